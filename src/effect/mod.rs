@@ -1,0 +1,158 @@
+//! What a tool call would do: the files it reads, writes and deletes, and what git would stage,
+//! commit and push.
+//!
+//! [`trace`] follows a command line with a picture of the disk that changes along the way, so that
+//! `echo x > .env && git add -A` is seen to stage `.env`. Each family of programs has a file.
+
+mod files;
+mod find;
+mod git;
+mod github;
+mod inline;
+mod patch;
+mod readers;
+mod scripts;
+mod tracer;
+
+use std::path::{Path, PathBuf};
+
+pub use readers::Search;
+
+use crate::event::{Replacement, Tool};
+use crate::repo::World;
+use crate::shell::{self, Invocation, Line};
+use tracer::Tracer;
+
+#[derive(Debug, Default)]
+pub struct Trace {
+    pub line: Line,
+    pub effects: Vec<Effect>,
+}
+
+#[derive(Debug)]
+pub struct Effect {
+    /// The invocation that causes it; `None` for a tool that is not the shell.
+    pub step: Option<usize>,
+    pub act: Act,
+}
+
+/// Paths are absolute, with links resolved.
+#[derive(Debug)]
+pub enum Act {
+    /// `shown` is false when the contents are only loaded, as by `source`.
+    Read { path: PathBuf, shown: bool },
+    Search(Search),
+    Write(Write),
+    /// A file, or a folder with all that is in it.
+    Delete(PathBuf),
+    Stage { root: PathBuf, paths: Vec<PathBuf> },
+    Commit(Commit),
+    Push(Push),
+    PullRequest { title: Option<String>, body: Option<String> },
+    Bypass(Bypass),
+    /// Pull, switch, merge, rebase or stash: files change, but not by the agent's hand.
+    MoveBaseline,
+}
+
+#[derive(Debug)]
+pub struct Write {
+    pub path: PathBuf,
+    /// The path as the call named it, if that goes through a link.
+    pub alias: Option<PathBuf>,
+    pub created: Option<bool>,
+    pub text: Text,
+}
+
+#[derive(Debug)]
+pub enum Text {
+    Unknown,
+    Whole(String),
+    Appended(String),
+    Replaced(Vec<Replacement>),
+}
+
+#[derive(Debug)]
+pub struct Commit {
+    pub root: PathBuf,
+    pub branch: Option<String>,
+    pub paths: Vec<PathBuf>,
+    pub removed: Vec<PathBuf>,
+    pub message: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Push {
+    pub root: PathBuf,
+    pub branch: Option<String>,
+    /// `None` when the branch is deleted.
+    pub source: Option<String>,
+    /// With or without a lease.
+    pub forced: bool,
+}
+
+/// A safety measure that the call goes around.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Bypass {
+    Hooks,
+    Signing,
+    Lease,
+    Permissions,
+}
+
+impl Write {
+    /// The file's text before and after, if the call tells what it writes. Where the old text
+    /// cannot be had, the replaced pieces stand in for it.
+    pub fn texts(&self, world: &World) -> Option<(String, String)> {
+        let old = || if self.created == Some(true) { Some(String::new()) } else { world.text(&self.path) };
+        match &self.text {
+            Text::Unknown => None,
+            Text::Whole(text) => Some((old()?, text.clone())),
+            Text::Appended(text) => old().or(Some(String::new())).map(|old| (old.clone(), old + text)),
+            Text::Replaced(replacements) => {
+                let pieces = |side: fn(&Replacement) -> &str| replacements.iter().map(side).collect::<Vec<_>>().join("\n");
+                let whole = old().map(|old| old.replace("\r\n", "\n")).and_then(|old| Some((old.clone(), replace(old, replacements)?)));
+                Some(whole.unwrap_or_else(|| (pieces(|r| &r.old), pieces(|r| &r.new))))
+            }
+        }
+    }
+}
+
+fn replace(text: String, replacements: &[Replacement]) -> Option<String> {
+    replacements.iter().try_fold(text, |text, Replacement { old, new, all }| {
+        let count = if *all && !old.is_empty() { (64 << 20) / new.len().max(1) } else { 1 };
+        text.contains(old).then(|| text.replacen(old, new, count))
+    })
+}
+
+impl Trace {
+    pub fn invocation(&self, effect: &Effect) -> Option<&Invocation> {
+        self.line.invocations.get(effect.step?)
+    }
+
+    /// The invocation at `step` and those that started it, innermost first.
+    pub fn lineage(&self, step: usize) -> impl Iterator<Item = &Invocation> {
+        let invocations = &self.line.invocations;
+        std::iter::successors(invocations.get(step), |invocation| invocations.get(invocation.parent?))
+    }
+
+    pub fn writes(&self) -> impl Iterator<Item = (&Effect, &Write)> {
+        self.effects.iter().filter_map(|effect| match &effect.act {
+            Act::Write(write) => Some((effect, write)),
+            _ => None,
+        })
+    }
+}
+
+pub fn trace(tool: &Tool, cwd: &Path, world: &World) -> Trace {
+    let mut tracer = Tracer::new(world, cwd);
+    let mut line = Line::default();
+    match tool {
+        Tool::Shell(command) => line = shell::run(command, cwd, world.home.as_deref(), &mut tracer),
+        Tool::Read(path) => tracer.read(&cwd.join(path), true),
+        Tool::Search { path, glob } => readers::search_tool(&mut tracer, &cwd.join(path), glob.as_deref()),
+        Tool::Edit { path, replacements } => tracer.write(&cwd.join(path), Text::Replaced(replacements.clone())),
+        Tool::Write { path, content } => tracer.write(&cwd.join(path), Text::Whole(content.clone())),
+        Tool::Patch(text) => patch::envelope(&mut tracer, text),
+    }
+    Trace { line, effects: tracer.effects }
+}

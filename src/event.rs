@@ -1,0 +1,101 @@
+//! What a client tells us and what we answer, free of any client's shapes.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug)]
+pub struct Event {
+    pub conversation: String,
+    pub cwd: PathBuf,
+    /// Nanoseconds since the Unix epoch.
+    pub at: i64,
+    pub kind: EventKind,
+}
+
+#[derive(Debug)]
+pub enum EventKind {
+    /// `fresh` is false when an earlier conversation is resumed or compacted.
+    SessionStart { fresh: bool },
+    SubagentStart,
+    Prompt(String),
+    BeforeTool(ToolCall),
+    AfterTool(ToolCall, ToolResult),
+    /// A background command ended. `task` is the id given in [`Status::Background`].
+    BackgroundResult { task: String, result: ToolResult },
+    /// `None` when the final message could not be had.
+    Stop(Option<String>),
+}
+
+#[derive(Debug, Clone)]
+pub struct ToolCall {
+    pub id: String,
+    pub tool: Tool,
+}
+
+#[derive(Debug, Clone)]
+pub enum Tool {
+    Shell(String),
+    Read(PathBuf),
+    /// A recursive search that shows matching lines.
+    Search { path: PathBuf, glob: Option<String> },
+    Edit { path: PathBuf, replacements: Vec<Replacement> },
+    Write { path: PathBuf, content: String },
+    /// A patch in the `*** Begin Patch` format.
+    Patch(String),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Replacement {
+    pub old: String,
+    pub new: String,
+    pub all: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct ToolResult {
+    pub status: Status,
+    pub output: String,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Status {
+    Exit(i32),
+    Unknown,
+    /// Still running, under this task id.
+    Background(String),
+}
+
+/// What happens to a call that breaks a rule. The strictest wins.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    Off,
+    Ask,
+    Deny,
+}
+
+impl Action {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Off => "off",
+            Self::Ask => "ask",
+            Self::Deny => "deny",
+        }
+    }
+}
+
+/// The default reply lets the event pass in silence.
+#[derive(Debug, Default)]
+pub struct Reply {
+    /// Stops the call, or sends the final message back, with this reason.
+    pub refusal: Option<(Action, String)>,
+    /// Text for the model.
+    pub context: Option<String>,
+    /// Lines for the user.
+    pub notices: Vec<String>,
+}
+
+pub fn now() -> i64 {
+    i64::try_from(jiff::Timestamp::now().as_nanosecond()).unwrap_or(i64::MAX)
+}

@@ -1,0 +1,16 @@
+//! The insides of the `rulebind` binary. This is no public API and promises nothing.
+//!
+//! A module uses only those listed before it.
+#![doc(hidden)]
+
+pub mod event;
+
+pub mod text;
+
+pub mod shell;
+
+pub mod repo;
+
+pub mod rule;
+
+pub mod effect;

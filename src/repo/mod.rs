@@ -1,0 +1,158 @@
+//! Read-only questions to git and the work tree.
+//!
+//! Every answer may be unknown (`None`): git may be missing or hang, and a [`World::past`], in
+//! which old transcripts are replayed, knows nothing of the disk.
+
+mod git;
+pub mod source;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+
+pub use git::{Entry, Git, TreeStatus};
+
+use crate::shell::{known, tidy};
+
+/// Larger files are not read.
+const TEXT_BYTES: u64 = 4 << 20;
+/// A walk gives up after this many names.
+const WALK_ENTRIES: usize = 20_000;
+
+#[derive(Default)]
+pub struct World {
+    past: bool,
+    pub home: Option<PathBuf>,
+    repositories: RefCell<HashMap<PathBuf, Rc<Git>>>,
+}
+
+impl World {
+    pub fn live() -> Self {
+        Self { home: std::env::home_dir(), ..Self::default() }
+    }
+
+    pub fn past() -> Self {
+        Self { past: true, ..Self::live() }
+    }
+
+    pub fn is_past(&self) -> bool {
+        self.past
+    }
+
+    fn can_see(&self, path: &Path) -> bool {
+        !self.past && known(&path.to_string_lossy())
+    }
+
+    pub fn exists(&self, path: &Path) -> Option<bool> {
+        self.can_see(path).then(|| path.symlink_metadata().is_ok())
+    }
+
+    pub fn is_dir(&self, path: &Path) -> bool {
+        !self.past && path.is_dir()
+    }
+
+    pub fn bytes(&self, path: &Path) -> Option<Vec<u8>> {
+        let readable = !self.past && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= TEXT_BYTES);
+        std::fs::read(Some(path).filter(|_| readable)?).ok()
+    }
+
+    pub fn text(&self, path: &Path) -> Option<String> {
+        self.bytes(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    /// When the file was last changed or, if it is gone, its nearest folder.
+    pub fn modified(&self, path: &Path) -> Option<i64> {
+        let time = path.ancestors().find_map(|path| path.symlink_metadata().ok())?.modified().ok()?;
+        let nanoseconds = jiff::Timestamp::try_from(time).ok()?.as_nanosecond();
+        i64::try_from(nanoseconds).ok().filter(|_| !self.past)
+    }
+
+    pub fn names_in(&self, dir: &Path) -> Vec<String> {
+        let entries = self.can_see(dir).then(|| dir.read_dir().ok()).flatten().into_iter().flatten();
+        let mut names: Vec<String> = entries.flatten().map(|entry| entry.file_name().to_string_lossy().into()).collect();
+        names.sort();
+        names
+    }
+
+    /// The files below `dir`, nearest first, in the folders that `enter` accepts.
+    pub fn walk(&self, dir: &Path, enter: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+        let mut queue = std::collections::VecDeque::from_iter(self.can_see(dir).then(|| dir.to_owned()));
+        let (mut files, mut seen) = (Vec::new(), 0);
+        while let Some(dir) = queue.pop_front().filter(|_| seen < WALK_ENTRIES) {
+            for entry in dir.read_dir().into_iter().flatten().flatten() {
+                seen += 1;
+                if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    files.push(entry.path());
+                } else if entry.file_name() != ".git" && enter(&entry.path()) {
+                    queue.push_back(entry.path());
+                }
+            }
+        }
+        files
+    }
+
+    /// The path with `..` and symbolic links resolved, as far as it exists.
+    pub fn real(&self, path: &Path) -> PathBuf {
+        let existing = path.ancestors().take(256).filter(|_| !self.past).find_map(|ancestor| {
+            Some(dunce::canonicalize(ancestor).ok()?.join(path.strip_prefix(ancestor).ok()?))
+        });
+        tidy(existing.as_deref().unwrap_or(path))
+    }
+
+    /// Like [`Self::real`], but a link at the very end stays itself.
+    pub fn real_entry(&self, path: &Path) -> PathBuf {
+        match (path.parent(), path.components().next_back()) {
+            (Some(parent), Some(Component::Normal(name))) => self.real(parent).join(name),
+            _ => self.real(path),
+        }
+    }
+
+    /// The repository that holds `dir`.
+    pub fn git(&self, dir: &Path) -> Option<Rc<Git>> {
+        let root = work_tree(Some(dir).filter(|dir| self.can_see(dir))?)?;
+        let mut repositories = self.repositories.borrow_mut();
+        Some(repositories.entry(root.into()).or_insert_with(|| Git::new(root).into()).clone())
+    }
+
+    /// Whether git had to be cut off.
+    pub fn git_hung(&self) -> bool {
+        self.repositories.borrow().values().any(|git| git.hung())
+    }
+}
+
+pub fn work_tree(dir: &Path) -> Option<&Path> {
+    dir.ancestors().find(|dir| dir.join(".git").exists())
+}
+
+/// The main work tree, if `root` is a linked one.
+pub fn main_work_tree(root: &Path) -> Option<PathBuf> {
+    let link = std::fs::read_to_string(root.join(".git")).ok()?;
+    let private = tidy(&root.join(link.strip_prefix("gitdir:")?.trim()));
+    Some(private.parent().filter(|dir| dir.ends_with(".git/worktrees"))?.parent()?.parent()?.into())
+}
+
+/// The path below `base`, written with `/`.
+pub fn relative(path: &Path, base: &Path) -> Option<String> {
+    let rest = path.strip_prefix(base).ok()?.to_string_lossy();
+    Some(if cfg!(windows) { rest.replace('\\', "/") } else { rest.into_owned() })
+}
+
+/// The path as a message shows it.
+pub fn shown(path: &Path, root: &Path) -> String {
+    let name = relative(path, root).unwrap_or_else(|| path.display().to_string());
+    if name.is_empty() { ".".to_owned() } else { name.replace(crate::shell::UNKNOWN, "…") }
+}
+
+/// Replaces a file in one step. A symbolic link to it, and its permissions, are kept.
+pub fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> std::io::Result<()> {
+    let path = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
+    let dir = path.parent().unwrap_or(Path::new("."));
+    std::fs::create_dir_all(dir)?;
+    let mut file = tempfile::Builder::new().make_in(dir, |name| std::fs::File::create_new(name))?;
+    std::io::Write::write_all(&mut file, content.as_ref())?;
+    if let Ok(old) = path.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}

@@ -1,0 +1,211 @@
+//! What kind of file a name is, and which parts of its text are code, comments and strings.
+
+use std::path::Path;
+
+use crate::text::listed;
+
+#[derive(Debug)]
+pub struct Syntax {
+    /// What people call the language, in lower case.
+    pub names: &'static str,
+    pub extensions: &'static str,
+    line_comments: &'static str,
+    block_comment: Option<(&'static str, &'static str)>,
+    /// Longest first.
+    quotes: &'static str,
+}
+
+const fn c_like(names: &'static str, extensions: &'static str, quotes: &'static str) -> Syntax {
+    Syntax { names, extensions, line_comments: "//", block_comment: Some(("/*", "*/")), quotes }
+}
+
+const fn hashed(names: &'static str, extensions: &'static str) -> Syntax {
+    Syntax { names, extensions, line_comments: "#", block_comment: None, quotes: "\"\"\" ''' \" '" }
+}
+
+pub const SYNTAXES: &[Syntax] = &[
+    c_like("typescript ts", "ts tsx mts cts", "\" ' `"),
+    c_like("javascript js", "js jsx mjs cjs", "\" ' `"),
+    c_like("vue svelte astro", "vue svelte astro", "\" ' `"),
+    c_like("rust", "rs", "\""),
+    c_like("go golang", "go", "\" ' `"),
+    c_like("java", "java", "\"\"\" \" '"),
+    c_like("kotlin", "kt kts", "\"\"\" \" '"),
+    c_like("scala groovy", "scala groovy gradle", "\"\"\" \""),
+    c_like("swift", "swift", "\"\"\" \""),
+    c_like("dart flutter", "dart", "\"\"\" ''' \" '"),
+    c_like("c++ cpp", "c h cc cpp cxx hpp hh cu m mm", "\" '"),
+    c_like("c# csharp", "cs", "\" '"),
+    c_like("php", "php", "\" '"),
+    c_like("zig solidity", "zig sol", "\""),
+    c_like("proto protobuf", "proto", "\""),
+    c_like("css scss", "css scss sass less styl", "\" '"),
+    hashed("python", "py pyi"),
+    hashed("ruby", "rb rake"),
+    hashed("elixir", "ex exs"),
+    hashed("shell bash", "sh bash zsh"),
+    hashed("perl julia", "pl pm jl r"),
+    hashed("terraform nix", "tf nix"),
+    hashed("yaml toml", "yml yaml toml"),
+    Syntax { line_comments: "--", ..c_like("sql", "sql", "'") },
+    Syntax { line_comments: "--", block_comment: None, ..c_like("lua haskell", "lua hs", "\"") },
+    Syntax { line_comments: "", block_comment: Some(("<!--", "-->")), ..c_like("html", "html htm xml", "") },
+];
+
+const DOCUMENTS: &str = "md mdx markdown rst adoc txt log out tmp bak orig pdf png jpg jpeg gif svg webp ico pyc";
+const DOCUMENT_NAMES: &str = "license licence notice authors changelog readme codeowners .gitignore .gitattributes .coverage .ds_store";
+const CODE_IN_TXT: &str = "requirements constraints cmakelists";
+const STYLES: &str = "css scss sass less styl";
+const TEST_FOLDERS: &str = "test tests __tests__ spec specs e2e testdata fixtures";
+
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+fn lower_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+pub fn syntax(path: &Path) -> Option<&'static Syntax> {
+    let extension = extension(path);
+    SYNTAXES.iter().find(|syntax| listed(syntax.extensions, &extension))
+}
+
+/// Source code, as opposed to data, settings and markup.
+pub fn is_program(path: &Path) -> bool {
+    syntax(path).is_some() && !listed("yml yaml toml html htm xml", &extension(path))
+}
+
+/// Prose, pictures and logs, which no check depends on.
+pub fn is_document(path: &Path) -> bool {
+    let name = lower_name(path);
+    let is_code = CODE_IN_TXT.split(' ').any(|stem| name.starts_with(stem));
+    listed(DOCUMENT_NAMES, &name) || (listed(DOCUMENTS, &extension(path)) && !is_code)
+}
+
+pub fn is_style(path: &Path) -> bool {
+    listed(STYLES, &extension(path))
+}
+
+/// Whether the file's own name marks it as a test.
+pub fn is_named_as_test(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let marked = ["_test", ".test", "_spec", ".spec", "Test", "Tests"].iter().any(|mark| stem.ends_with(mark));
+    is_program(path) && (marked || stem.starts_with("test_"))
+}
+
+/// `relative` is the path below the project's root.
+pub fn is_test(relative: &str) -> bool {
+    let path = Path::new(relative);
+    is_named_as_test(path) || lower_name(path) == "conftest.py" || relative.split('/').any(|part| listed(TEST_FOLDERS, part))
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Region {
+    Code,
+    Comment,
+    Text,
+}
+
+impl Syntax {
+    /// The whole text, cut into regions.
+    pub fn regions<'a>(&self, text: &'a str) -> Vec<(Region, &'a str)> {
+        let (mut regions, mut code_start, mut at) = (Vec::new(), 0, 0);
+        while let Some(offset) = text[at..].find(['/', '#', '-', '<', '"', '\'', '`']) {
+            at += offset;
+            let Some((region, length)) = self.region_at(&text[..at], &text[at..]) else {
+                at += 1;
+                continue;
+            };
+            regions.push((Region::Code, &text[code_start..at]));
+            regions.push((region, &text[at..at + length]));
+            at += length;
+            code_start = at;
+        }
+        regions.push((Region::Code, &text[code_start..]));
+        regions
+    }
+
+    fn region_at(&self, before: &str, rest: &str) -> Option<(Region, usize)> {
+        let line = || rest.find('\n').unwrap_or(rest.len());
+        // `$#` and `https://` open no comment.
+        if !self.line_comments.is_empty() && rest.starts_with(self.line_comments) && !before.ends_with(['$', '{', ':', '\\']) {
+            return Some((Region::Comment, line()));
+        }
+        if let Some((open, close)) = self.block_comment.filter(|(open, _)| rest.starts_with(open)) {
+            let end = rest[open.len()..].find(close).map(|at| open.len() + at + close.len());
+            return Some((Region::Comment, end.unwrap_or(rest.len())));
+        }
+        let quote = self.quotes.split_whitespace().find(|quote| rest.starts_with(quote))?;
+        let spans_lines = quote.len() == 3 || quote == "`";
+        let mut characters = rest.char_indices().skip(quote.len());
+        while let Some((at, character)) = characters.next() {
+            match character {
+                '\\' => drop(characters.next()),
+                '\n' if !spans_lines => return Some((Region::Text, at)),
+                _ if rest[at..].starts_with(quote) => {
+                    let is_docstring = quote.len() == 3 && before.trim_end_matches([' ', '\t']).ends_with('\n');
+                    return Some((if is_docstring { Region::Comment } else { Region::Text }, at + quote.len()));
+                }
+                _ => {}
+            }
+        }
+        Some((Region::Text, rest.len()))
+    }
+
+    /// The text with everything outside the kept regions blanked. Lines stay where they are.
+    pub fn only(&self, text: &str, keep: &[Region]) -> String {
+        let mut kept = String::with_capacity(text.len());
+        for (region, piece) in self.regions(text) {
+            if keep.contains(&region) {
+                kept += piece;
+            } else {
+                kept.extend(piece.chars().map(|c| if c == '\n' { c } else { ' ' }));
+            }
+        }
+        kept
+    }
+}
+
+/// What is left of a file without its comments, class attributes and blank space.
+pub fn behaviour(path: &Path, text: &str) -> String {
+    let code = syntax(path).map_or(text.to_owned(), |syntax| syntax.only(text, &[Region::Code, Region::Text]));
+    let code = ["className=", " class="].iter().fold(code, |code, attribute| without_attribute(&code, attribute));
+    if listed("py pyi yml yaml", &extension(path)) {
+        return code.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+    }
+    code.split_whitespace().collect()
+}
+
+fn without_attribute(code: &str, attribute: &str) -> String {
+    let mut pieces = code.split(attribute);
+    let mut kept = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let mut depth = 0;
+        let end = match piece.chars().next() {
+            Some(quote @ ('"' | '\'')) => piece[1..].find(quote).map(|at| at + 2),
+            Some('{') => piece.find(|c| {
+                depth += i32::from(c == '{') - i32::from(c == '}');
+                depth == 0
+            }).map(|at| at + 1),
+            _ => None,
+        };
+        kept += &piece[end.unwrap_or(0)..];
+    }
+    kept
+}
+
+/// The numbers, from 0, of the lines of `after` that `before` does not have. A line that was only
+/// moved or indented is not new.
+pub fn added_lines(before: &str, after: &str) -> Vec<usize> {
+    let mut old = std::collections::HashMap::<&str, usize>::new();
+    before.lines().for_each(|line| *old.entry(line.trim()).or_default() += 1);
+    let mut is_new = |line: &str| match old.get_mut(line.trim()) {
+        Some(count) if *count > 0 => {
+            *count -= 1;
+            false
+        }
+        _ => true,
+    };
+    after.lines().enumerate().filter(|(_, line)| is_new(line)).map(|(number, _)| number).collect()
+}

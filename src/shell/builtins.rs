@@ -1,0 +1,130 @@
+//! Commands that change the shell's own state, or whose output follows from their words.
+
+use super::expand::unescape;
+use super::proof::{Exit, Passed, meet};
+use super::walk::Shell;
+use super::{Args, Invocation, UNKNOWN};
+
+impl Shell<'_> {
+    /// `None` if the program is not one of these.
+    pub fn builtin(&mut self, invocation: &Invocation, passed: &Passed) -> Option<Exit> {
+        let args = invocation.args();
+        let mut exit = Exit::passes(Some(passed.clone()));
+        match invocation.program() {
+            "true" | ":" => {}
+            "false" => std::mem::swap(&mut exit.success, &mut exit.failure),
+            "echo" => exit.output = Some(echo(args)),
+            "printf" => exit.output = printf(args),
+            "pwd" => exit.output = Some(format!("{}\n", self.state.dir.display())),
+            "cd" | "pushd" | "popd" => {
+                self.change_dir(invocation);
+                exit.failure = Some(passed.clone());
+            }
+            "export" | "declare" | "local" | "readonly" | "typeset" => self.declare(invocation),
+            "unset" => self.state.variables.retain(|name, _| !args.contains(name)),
+            "set" => self.set(args),
+            "shift" => self.state.positional = self.state.positional.iter().skip(1).cloned().collect(),
+            "read" => {
+                self.read(args);
+                exit.failure = Some(passed.clone());
+            }
+            "eval" => exit = self.script(&args.join(" "), passed),
+            "exit" | "return" => {
+                let code = args.first().and_then(|code| code.parse::<u8>().ok());
+                let way = exit.success.take();
+                if code.is_none_or(|code| code != 0) {
+                    self.left.failure = meet(self.left.failure.take(), way.clone());
+                }
+                // A bare `exit` straight after `||` passes the failure on.
+                if code == Some(0) || (code.is_none() && !self.state.recovering) {
+                    self.left.success = meet(self.left.success.take(), way);
+                }
+            }
+            _ => return None,
+        }
+        Some(exit)
+    }
+
+    fn change_dir(&mut self, invocation: &Invocation) {
+        let args = Args::parse(invocation.args(), "");
+        let target = match args.operands.first() {
+            _ if invocation.program() == "popd" => self.variable("OLDPWD"),
+            Some(&"-") => self.variable("OLDPWD"),
+            Some(name) => (*name).to_owned(),
+            None => self.variable("HOME"),
+        };
+        let dir = self.resolve(&target);
+        let old = std::mem::replace(&mut self.state.dir, super::tidy(&dir));
+        self.state.variables.insert("OLDPWD".into(), old.to_string_lossy().into());
+    }
+
+    fn declare(&mut self, invocation: &Invocation) {
+        let args = Args::parse(invocation.args(), "");
+        for operand in &args.operands {
+            let (name, value) = operand.split_once('=').map_or((*operand, None), |(n, v)| (n, Some(v)));
+            self.state.variables.extend(value.map(|value| (name.to_owned(), value.into())));
+            if invocation.program() == "export" || args.has("-x") {
+                self.state.exported.push(name.to_owned());
+            }
+        }
+    }
+
+    fn set(&mut self, args: &[String]) {
+        let mut on = true;
+        for (at, word) in args.iter().enumerate() {
+            match word.as_str() {
+                "--" => return self.state.positional = args[at + 1..].to_vec(),
+                "pipefail" => self.state.pipefail = on,
+                "errexit" => self.state.errexit = on,
+                flags if flags.starts_with(['-', '+']) => {
+                    on = flags.starts_with('-');
+                    if flags.contains('e') {
+                        self.state.errexit = on;
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn read(&mut self, args: &[String]) {
+        let names = Args::parse(args, "-d -p -t -n -N -u").operands;
+        let input = self.state.stdin.take();
+        let split = input.as_deref().map(|input| input.split_once('\n').unwrap_or((input, "")));
+        self.state.stdin = split.map(|(_, rest)| rest.into());
+        self.spend(split.map_or(0, |(_, rest)| rest.len() / 16));
+        for name in &names {
+            let line = split.map(|(line, _)| line).filter(|line| names.len() == 1 && !line.is_empty());
+            self.state.variables.insert((*name).to_owned(), line.map_or(UNKNOWN.to_string(), Into::into).into());
+        }
+    }
+}
+
+fn echo(args: &[String]) -> String {
+    let is_option = |word: &&String| matches!(word.as_str(), "-n" | "-e" | "-E" | "-ne" | "-en");
+    let (options, words) = args.split_at(args.iter().take_while(is_option).count());
+    let has = |letter| options.iter().any(|option| option.contains(letter));
+    let text = if has('e') { unescape(&words.join(" ")) } else { words.join(" ") };
+    if has('n') { text } else { text + "\n" }
+}
+
+/// Knows only `%s`, and gives up on more than a megabyte.
+fn printf(args: &[String]) -> Option<String> {
+    let (format, values) = args.split_first()?;
+    let format = unescape(format);
+    let pieces: Vec<_> = format.split("%s").collect();
+    if pieces.iter().any(|piece| piece.contains('%')) || format.len() * values.len() > 1 << 20 {
+        return None;
+    }
+    let (mut values, mut output) = (values.iter().peekable(), String::new());
+    loop {
+        output += pieces[0];
+        for piece in &pieces[1..] {
+            output += values.next().map_or("", String::as_str);
+            output += piece;
+        }
+        if pieces.len() == 1 || values.peek().is_none() {
+            return Some(output);
+        }
+    }
+}

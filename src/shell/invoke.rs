@@ -1,0 +1,210 @@
+//! One simple command: its assignments, redirects and words, and whatever it starts in turn.
+
+use std::path::PathBuf;
+
+use brush_parser::ast::{
+    self, CommandPrefixOrSuffixItem as Item, IoFileRedirectKind as Kind,
+    IoFileRedirectTarget as Target, IoRedirect,
+};
+
+use super::proof::{Exit, Passed, meet};
+use super::walk::Shell;
+use super::{Child, Invocation, Redirect, UNKNOWN, wrappers};
+
+type Env = Vec<(String, String)>;
+
+/// A file that output is sent to.
+struct Sink {
+    path: PathBuf,
+    append: bool,
+    takes_stdout: bool,
+}
+
+impl Shell<'_> {
+    pub fn simple(&mut self, command: &ast::SimpleCommand, passed: &Passed) -> Exit {
+        let (mut words, mut env, mut redirects) = (Vec::new(), Env::new(), Vec::new());
+        let first_substitution = self.line.invocations.len();
+        for item in command.prefix.iter().flat_map(|prefix| &prefix.0) {
+            match item {
+                Item::AssignmentWord(assignment, _) => env.push(self.assignment(assignment, passed)),
+                Item::IoRedirect(redirect) => redirects.push(redirect),
+                _ => {}
+            }
+        }
+        if let Some(name) = &command.word_or_name {
+            words = self.fields(&name.value, passed);
+        }
+        for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
+            match item {
+                Item::IoRedirect(redirect) => redirects.push(redirect),
+                Item::Word(word) => words.extend(self.fields(&word.value, passed)),
+                Item::AssignmentWord(_, word) => words.push(self.text(&word.value, passed)),
+                Item::ProcessSubstitution(_, body) => {
+                    self.capture(|shell| shell.list(&body.list, Some(passed.clone())));
+                    words.push(UNKNOWN.to_string());
+                }
+            }
+        }
+        self.redirected(&redirects, passed, |shell| {
+            if !words.is_empty() {
+                return shell.invoke(words, env, passed);
+            }
+            shell.state.variables.extend(env.into_iter().map(|(name, value)| (name, value.into())));
+            let may_fail = shell.line.invocations.len() > first_substitution;
+            Exit { failure: may_fail.then(|| passed.clone()), ..Exit::passes(Some(passed.clone())) }
+        })
+    }
+
+    fn assignment(&mut self, assignment: &ast::Assignment, passed: &Passed) -> (String, String) {
+        let value = match &assignment.value {
+            ast::AssignmentValue::Scalar(word) if !assignment.append => self.text(&word.value, passed),
+            _ => UNKNOWN.to_string(),
+        };
+        (assignment.name.to_string(), value)
+    }
+
+    /// Runs `body` in a subshell whose output the agent does not see, and returns that output.
+    pub fn capture(&mut self, body: impl FnOnce(&mut Self) -> Exit) -> Option<String> {
+        let exit = self.subshell(|shell| {
+            shell.state.captured = true;
+            body(shell)
+        });
+        exit.output
+    }
+
+    pub fn redirected(&mut self, redirects: &[&IoRedirect], passed: &Passed, body: impl FnOnce(&mut Self) -> Exit) -> Exit {
+        if redirects.is_empty() {
+            return body(self);
+        }
+        let (stdin, captured) = (self.state.stdin.clone(), self.state.captured);
+        let sinks: Vec<_> = redirects.iter().filter_map(|redirect| self.open(redirect, passed)).collect();
+        let diverted = sinks.iter().any(|sink| sink.takes_stdout);
+        self.state.captured |= diverted;
+        let index = self.line.invocations.len();
+        let mut exit = body(self);
+        (self.state.stdin, self.state.captured) = (stdin, captured);
+        for Sink { path, append, takes_stdout } in sinks {
+            let text = exit.output.clone().filter(|_| takes_stdout);
+            self.machine.redirect(index, &path, Redirect::Write { text, append });
+        }
+        if diverted {
+            exit.output = Some(String::new());
+        }
+        exit
+    }
+
+    /// Applies an input redirect, or returns where an output redirect leads.
+    fn open(&mut self, redirect: &IoRedirect, passed: &Passed) -> Option<Sink> {
+        let stdin = match redirect {
+            IoRedirect::HereDocument(_, here) if here.requires_expansion => {
+                Some(self.here_document(&here.doc.value, passed))
+            }
+            IoRedirect::HereDocument(_, here) => Some(here.doc.value.clone()),
+            IoRedirect::HereString(_, word) => Some(self.text(&word.value, passed) + "\n"),
+            IoRedirect::OutputAndError(word, append) => {
+                return Some(Sink { path: self.path(word, passed), append: *append, takes_stdout: true });
+            }
+            IoRedirect::File(_, Kind::Read, Target::Filename(word)) => {
+                let path = self.path(word, passed);
+                self.machine.redirect(self.line.invocations.len(), &path, Redirect::Read);
+                None
+            }
+            IoRedirect::File(descriptor, kind, Target::Filename(word)) => {
+                let append = matches!(kind, Kind::Append | Kind::ReadAndWrite);
+                let takes_stdout = descriptor.unwrap_or(1) == 1;
+                return Some(Sink { path: self.path(word, passed), append, takes_stdout });
+            }
+            IoRedirect::File(_, _, Target::ProcessSubstitution(_, body)) => {
+                self.capture(|shell| shell.list(&body.list, Some(passed.clone())))
+            }
+            IoRedirect::File(..) => return None,
+        };
+        self.state.stdin = stdin.map(Into::into);
+        None
+    }
+
+    fn path(&mut self, word: &ast::Word, passed: &Passed) -> PathBuf {
+        let name = self.fields(&word.value, passed).into_iter().next().unwrap_or(UNKNOWN.into());
+        self.resolve(&name)
+    }
+
+    /// A word that begins with something unknown may be an absolute path, so it is left alone.
+    pub fn resolve(&self, name: &str) -> PathBuf {
+        if name.starts_with(UNKNOWN) { name.into() } else { self.state.dir.join(name) }
+    }
+
+    fn invoke(&mut self, words: Vec<String>, own_env: Env, passed: &Passed) -> Exit {
+        if words.is_empty() || !self.spend(words.iter().map(|word| word.len() + 8).sum()) {
+            return Exit::either(passed);
+        }
+        // A function is hidden while it runs, which ends any recursion.
+        if let Some(body) = self.state.functions.remove(&words[0]) {
+            let outer = std::mem::replace(&mut self.state.positional, words[1..].to_vec());
+            let exit = self.until_left(|shell| shell.group(&body.0, body.1.as_ref(), passed));
+            self.state.positional = outer;
+            self.state.functions.insert(words[0].clone(), body);
+            return exit;
+        }
+        self.spend(32 * self.state.exported.len());
+        let exported = self.state.exported.iter();
+        let value = |name: &String| Some((name.clone(), self.state.variables.get(name)?.to_string()));
+        let invocation = Invocation {
+            words,
+            env: exported.filter_map(value).chain(own_env).collect(),
+            dir: self.state.dir.clone(),
+            parent: self.state.parent,
+            after: passed.clone(),
+            background: self.state.background,
+            captured: self.state.captured,
+            piped_into: self.state.piped_into,
+        };
+        let index = self.line.invocations.len();
+        self.line.invocations.push(invocation.clone());
+        if let Some(exit) = self.builtin(&invocation, passed) {
+            return exit;
+        }
+        let stdin = self.state.stdin.clone();
+        let response = self.machine.run(index, &invocation, stdin.as_deref());
+        self.spend(response.output.as_ref().map_or(0, String::len));
+        let mut env = invocation.env.clone();
+        let mut children = response.children;
+        children.extend(wrappers::children(&invocation, stdin.as_deref(), &mut env));
+        let mut exit = if children.is_empty() {
+            Exit { output: response.output, ..Exit::either(passed) }
+        } else {
+            self.nested(|shell| shell.start(children, index, &env, passed))
+        };
+        exit.success = exit.success.map(|passed| passed.with(index));
+        exit
+    }
+
+    fn start(&mut self, children: Vec<Child>, parent: usize, env: &Env, passed: &Passed) -> Exit {
+        let mut exit = Exit::passes(Some(passed.clone()));
+        for child in children {
+            let Some(passed) = exit.success.take() else { break };
+            let next = self.subshell(|shell| {
+                let state = &mut shell.state;
+                state.variables.retain(|name, _| name == "HOME");
+                state.variables.extend(env.iter().map(|(name, value)| (name.clone(), value.as_str().into())));
+                state.exported = env.iter().map(|(name, _)| name.clone()).collect();
+                state.functions.clear();
+                (state.errexit, state.pipefail, state.tested) = (false, false, false);
+                state.parent = Some(parent);
+                match child {
+                    Child::Words { words, dir } => {
+                        state.dir = dir;
+                        shell.invoke(words, Env::new(), &passed)
+                    }
+                    Child::Script { text, args, dir } => {
+                        (state.dir, state.positional, state.stdin) = (dir, args, None);
+                        shell.script(&text, &passed)
+                    }
+                }
+            });
+            let failure = meet(exit.failure, next.failure.clone());
+            exit = Exit { failure, ..next.following(exit.output) };
+        }
+        // The parent can fail on its own, and what it starts may be a stand-in such as `exit 1`.
+        Exit { success: exit.success.or(Some(passed.clone())), failure: Some(passed.clone()), ..exit }
+    }
+}

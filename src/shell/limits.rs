@@ -1,0 +1,90 @@
+//! Bounds on a command line, set far above real use.
+
+pub const COMMAND_BYTES: usize = 1 << 20;
+pub const NESTING: usize = 64;
+pub const INVOCATIONS: usize = 20_000;
+/// Text that expansions and nested scripts may produce, in all.
+pub const EXPANDED_BYTES: usize = 16 << 20;
+pub const BRACE_WORDS: usize = 4096;
+/// A loop is followed for this many rounds.
+pub const ITERATIONS: usize = 1000;
+/// The parser backtracks inside a word, so its time doubles with each open bracket.
+const OPEN_IN_WORD: usize = 10;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Limit {
+    Size,
+    Nesting,
+    Expansion,
+}
+
+impl Limit {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Size => "1 MB of command text",
+            Self::Nesting => "64 levels of nesting, or 10 of substitutions, arithmetic or `case`",
+            Self::Expansion => "20,000 commands or 16 MB of text after expansion",
+        }
+    }
+}
+
+/// Whether substitutions are opened so deeply that the tokenizer would exhaust the stack.
+pub fn too_deep_to_tokenize(text: &str) -> bool {
+    deepest_substitution(text) > NESTING
+}
+
+/// Whether parsing this word could take exponential time.
+pub fn too_deep_to_expand(word: &str) -> bool {
+    deepest_substitution(word) > OPEN_IN_WORD
+}
+
+/// Counts brackets from each `$(`, `${` or `$[` until it is closed.
+fn deepest_substitution(text: &str) -> usize {
+    let (mut open, mut deepest, mut previous) = (Vec::new(), 0, 0);
+    for byte in text.bytes() {
+        match byte {
+            b'(' if previous == b'$' || (previous == b'(' && !open.is_empty()) => open.push(b')'),
+            b'{' if previous == b'$' => open.push(b'}'),
+            b'[' if previous == b'$' => open.push(b']'),
+            _ if open.last() == Some(&byte) => drop(open.pop()),
+            _ => {}
+        }
+        deepest = deepest.max(open.len());
+        previous = byte;
+    }
+    deepest
+}
+
+/// Whether compound commands nest too deeply to be parsed quickly.
+pub fn too_deep_to_parse<'a>(tokens: impl Iterator<Item = &'a str>) -> bool {
+    const COSTLY: usize = NESTING / OPEN_IN_WORD;
+    let mut open: Vec<(&str, usize)> = Vec::new();
+    let (mut previous, mut depth) = ("", 0);
+    for token in tokens {
+        let starts_command = matches!(
+            previous,
+            "" | "\n" | ";" | ";;" | "&" | "&&" | "||" | "|" | "(" | ")" | "{" | "!" | "do"
+                | "then" | "else" | "elif" | "if" | "while" | "until"
+        );
+        let opened = match token {
+            "(" if previous == "(" => Some((")", COSTLY)),
+            "(" => Some((")", 1)),
+            "{" => Some(("}", 1)),
+            "case" if starts_command => Some(("esac", COSTLY)),
+            "if" if starts_command => Some(("fi", 1)),
+            "for" | "while" | "until" if starts_command => Some(("done", 1)),
+            _ => None,
+        };
+        if let Some(opened) = opened {
+            depth += opened.1;
+            open.push(opened);
+        } else if let Some((_, cost)) = open.pop_if(|(closer, _)| *closer == token) {
+            depth -= cost;
+        }
+        if depth > NESTING {
+            return true;
+        }
+        previous = token;
+    }
+    false
+}

@@ -1,0 +1,73 @@
+//! Which invocations are sure to have passed at a point in a command line.
+
+/// Only the newest are kept, so that a very long `&&` chain stays linear.
+const KEPT: usize = 64;
+
+#[derive(Debug, Clone, Default)]
+pub struct Passed(Vec<usize>);
+
+impl Passed {
+    pub fn contains(&self, index: usize) -> bool {
+        self.0.contains(&index)
+    }
+
+    pub(super) fn with(mut self, index: usize) -> Self {
+        if !self.contains(index) {
+            self.0.push(index);
+        }
+        self.0.drain(..self.0.len().saturating_sub(KEPT));
+        self
+    }
+
+    pub(super) fn and(self, other: &Self) -> Self {
+        other.0.iter().fold(self, |passed, &index| passed.with(index))
+    }
+}
+
+/// A way through the line; `None` if it is never taken.
+pub type Way = Option<Passed>;
+
+/// What is sure where two ways meet.
+pub fn meet(one: Way, other: Way) -> Way {
+    match (one, other) {
+        (Some(mut one), Some(other)) => {
+            one.0.retain(|&index| other.contains(index));
+            Some(one)
+        }
+        (one, other) => one.or(other),
+    }
+}
+
+/// The ways out of a command, and what it printed if that is known.
+#[derive(Debug, Clone, Default)]
+pub struct Exit {
+    pub success: Way,
+    pub failure: Way,
+    pub output: Option<String>,
+}
+
+impl Exit {
+    pub fn passes(way: Way) -> Self {
+        Self { success: way, failure: None, output: Some(String::new()) }
+    }
+
+    pub fn either(passed: &Passed) -> Self {
+        Self { success: Some(passed.clone()), failure: Some(passed.clone()), output: None }
+    }
+
+    pub fn onward(&self) -> Way {
+        meet(self.success.clone(), self.failure.clone())
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        let output = self.output.filter(|output| Some(output) == other.output.as_ref());
+        let (success, failure) = (meet(self.success, other.success), meet(self.failure, other.failure));
+        Self { success, failure, output }
+    }
+
+    /// Puts earlier output in front of this command's.
+    pub fn following(mut self, earlier: Option<String>) -> Self {
+        self.output = earlier.zip(self.output).map(|(earlier, later)| earlier + &later);
+        self
+    }
+}

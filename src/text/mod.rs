@@ -1,0 +1,123 @@
+//! Words for people and models: both languages, and other people's text made safe to show.
+
+pub mod pack;
+mod redact;
+
+use serde::{Deserialize, Serialize};
+
+pub use redact::{mask_word, masked};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    #[default]
+    En,
+    Zh,
+}
+
+/// One message in both languages. `{0}` to `{9}` mark its blanks.
+#[derive(Debug, Clone, Copy)]
+pub struct Phrase {
+    pub en: &'static str,
+    pub zh: &'static str,
+}
+
+impl Phrase {
+    pub fn get(&self, language: Language) -> &'static str {
+        match language {
+            Language::En => self.en,
+            Language::Zh => self.zh,
+        }
+    }
+
+    pub fn fill(&self, language: Language, blanks: &[&str]) -> String {
+        let mut pieces = self.get(language).split('{');
+        let mut filled = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let (number, rest) = piece.split_once('}').unwrap_or(("", piece));
+            filled += number.parse().ok().and_then(|n: usize| blanks.get(n)).unwrap_or(&"");
+            filled += rest;
+        }
+        filled
+    }
+}
+
+/// Whether a space-separated table row holds this word.
+pub fn listed(row: &str, word: &str) -> bool {
+    row.split_ascii_whitespace().any(|entry| entry == word)
+}
+
+/// The text on one line, with no control codes and at most `limit` characters.
+pub fn one_line(text: &str, limit: usize) -> String {
+    let mut words = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let mut line: String = words.by_ref().take(limit).map(printable).collect();
+    if words.next().is_some() {
+        line.pop();
+        line.push('…');
+    }
+    line
+}
+
+/// Keeps a terminal from obeying the character.
+pub fn printable(character: char) -> char {
+    let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if character.is_control() || reorders { '\u{fffd}' } else { character }
+}
+
+/// A Markdown code span that the text cannot break out of.
+pub fn code_span(text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (fence, pad) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
+    format!("{fence}{pad}{text}{pad}{fence}")
+}
+
+/// "1 rule", "2 rules".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The first few names, and how many more there are.
+pub fn some_of(names: &[String]) -> String {
+    const SHOWN: usize = 3;
+    let shown = names[..names.len().min(SHOWN)].join(", ");
+    if names.len() > SHOWN { format!("{shown} (+{})", names.len() - SHOWN) } else { shown }
+}
+
+/// A hash that stays the same across releases and machines.
+pub fn fingerprint(bytes: impl AsRef<[u8]>) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(bytes.as_ref())
+}
+
+/// Where `needle` stands in `text` without being part of a longer word.
+pub fn find_words<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let wordy = |c: Option<char>| c.is_some_and(|c| c.is_ascii_alphanumeric() || c == '_');
+    let (opens, closes) = (wordy(needle.chars().next()), wordy(needle.chars().next_back()));
+    text.match_indices(needle).map(|(at, _)| at).filter(move |&at| {
+        let joins_left = opens && wordy(text[..at].chars().next_back());
+        let joins_right = closes && wordy(text[at + needle.len()..].chars().next());
+        !joins_left && !joins_right
+    })
+}
+
+/// Whether the text holds one of the `|`-separated phrases as whole words.
+pub fn mentions(text: &str, phrases: &str) -> bool {
+    phrases.split('|').any(|phrase| find_words(text, phrase.trim()).next().is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blanks_are_filled_once() {
+        let phrase = Phrase { en: "{1} and {0}", zh: "" };
+        assert_eq!(phrase.fill(Language::En, &["{1}", "b"]), "b and {1}");
+    }
+
+    #[test]
+    fn foreign_text_stays_text() {
+        assert_eq!(one_line("a\n\x1b[31m b", 20), "a \u{fffd}[31m b");
+        assert_eq!(one_line("abcdef", 4), "abc…");
+        assert_eq!(code_span("a `b`"), "`` a `b` ``");
+    }
+}

@@ -1,0 +1,1 @@
+//! The discipline pack and the reminders, embedded.

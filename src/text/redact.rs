@@ -1,0 +1,70 @@
+//! Masks evident secrets in commands before they are stored.
+
+use super::{listed, one_line};
+
+const MASK: &str = "***";
+const SECRET_NAMES: &str = "token secret password passwd pwd apikey api_key api-key _key -key credential authorization cookie";
+const SECRET_PREFIXES: &str = "sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghs_ ghu_ github_pat_ glpat- xoxb- xoxp- AKIA ASIA AIza npm_ pypi- hf_ eyJ";
+const SECRET_FOLLOWS: &str = "bearer basic -u --user";
+
+/// The first line of a command, shortened and masked. Later lines often hold a file's contents.
+pub fn masked(command: &str, limit: usize) -> String {
+    let mut lines = command.trim().lines();
+    let mut previous = "";
+    let words = lines.next().unwrap_or_default().split_whitespace().take(limit);
+    let mut words: Vec<_> =
+        words.map(|word| mask_word(std::mem::replace(&mut previous, word), word)).collect();
+    words.extend(lines.next().map(|_| "…".to_owned()));
+    one_line(&words.join(" "), limit)
+}
+
+/// The word, with whatever it or the word before it gives away as a secret masked.
+pub fn mask_word(previous: &str, word: &str) -> String {
+    let previous = previous.trim_matches(['"', '\'']).to_ascii_lowercase();
+    let announces = (previous.starts_with('-') && !previous.contains('=')) || previous.ends_with(':');
+    let credentials = listed(SECRET_FOLLOWS, &previous) && (!announces || word.contains(':'));
+    if credentials || (announces && names_a_secret(&previous)) {
+        return MASK.to_owned();
+    }
+    if let Some((scheme, rest)) = word.split_once("://")
+        && let Some((_, host)) = rest.rsplit_once('@')
+    {
+        return format!("{scheme}://{MASK}@{host}");
+    }
+    let mut values = word.match_indices(['=', ':']).take(8).map(|(at, _)| word.split_at(at + 1));
+    if let Some((name, _)) = values.find(|(name, value)| {
+        !value.is_empty() && names_a_secret(&name.to_ascii_lowercase())
+    }) {
+        return format!("{name}{MASK}");
+    }
+    let mut parts = word.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c));
+    if parts.any(looks_like_a_key) { MASK.to_owned() } else { word.to_owned() }
+}
+
+fn names_a_secret(name: &str) -> bool {
+    SECRET_NAMES.split(' ').any(|secret| name.contains(secret))
+}
+
+fn looks_like_a_key(word: &str) -> bool {
+    word.len() >= 16 && SECRET_PREFIXES.split(' ').any(|prefix| word.starts_with(prefix))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::masked;
+
+    #[test]
+    fn evident_secrets_are_masked() {
+        for (command, stored) in [
+            ("API_TOKEN=abc npm publish", "API_TOKEN=*** npm publish"),
+            ("deploy --password hunter2 prod", "deploy --password *** prod"),
+            ("curl -H 'Authorization: Bearer abc' x", "curl -H 'Authorization: *** *** x"),
+            ("git push https://me:pw@host/r", "git push https://***@host/r"),
+            ("echo ghp_0123456789abcdefghij", "echo ***"),
+            ("cat > f <<EOF\nbody\nEOF", "cat > f <<EOF …"),
+            ("git push -u origin main", "git push -u origin main"),
+        ] {
+            assert_eq!(masked(command, 200), stored);
+        }
+    }
+}
