@@ -10,19 +10,33 @@ pub struct Event {
     pub cwd: PathBuf,
     /// Nanoseconds since the Unix epoch.
     pub at: i64,
+    pub delivery: Delivery,
     pub kind: EventKind,
+}
+
+/// Lets one event that arrives twice, through a plugin and through settings say, be handled once.
+#[derive(Debug, Default)]
+pub struct Delivery {
+    pub fingerprint: u64,
+    /// Which registration sent it. `None` if the payload is unique, so that any repeat is a copy.
+    pub route: Option<&'static str>,
 }
 
 #[derive(Debug)]
 pub enum EventKind {
     /// `fresh` is false when an earlier conversation is resumed or compacted.
-    SessionStart { fresh: bool },
+    SessionStart {
+        fresh: bool,
+    },
     SubagentStart,
     Prompt(String),
     BeforeTool(ToolCall),
     AfterTool(ToolCall, ToolResult),
     /// A background command ended. `task` is the id given in [`Status::Background`].
-    BackgroundResult { task: String, result: ToolResult },
+    BackgroundResult {
+        task: String,
+        result: ToolResult,
+    },
     /// `None` when the final message could not be had.
     Stop(Option<String>),
 }
@@ -38,9 +52,18 @@ pub enum Tool {
     Shell(String),
     Read(PathBuf),
     /// A recursive search that shows matching lines.
-    Search { path: PathBuf, glob: Option<String> },
-    Edit { path: PathBuf, replacements: Vec<Replacement> },
-    Write { path: PathBuf, content: String },
+    Search {
+        path: PathBuf,
+        glob: Option<String>,
+    },
+    Edit {
+        path: PathBuf,
+        replacements: Vec<Replacement>,
+    },
+    Write {
+        path: PathBuf,
+        content: String,
+    },
     /// A patch in the `*** Begin Patch` format.
     Patch(String),
 }
@@ -67,7 +90,7 @@ pub enum Status {
 }
 
 /// What happens to a call that breaks a rule. The strictest wins.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     Off,

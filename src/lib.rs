@@ -14,3 +14,21 @@ pub mod repo;
 pub mod rule;
 
 pub mod effect;
+
+pub mod prose;
+
+pub mod project;
+
+pub mod ledger;
+
+pub mod guard;
+
+pub mod gate;
+
+pub mod engine;
+
+pub mod host;
+
+pub mod wiring;
+
+pub mod cli;

@@ -18,19 +18,57 @@ struct Editor {
 }
 
 const EDITORS: &[Editor] = &[
-    Editor { programs: "sed gsed", valued: "-e -f -i? --expression --file", writes_with: "-i --in-place", script_flags: Some("-e -f --expression --file") },
-    Editor { programs: "perl ruby", valued: "-e -E -i? -M -I -r", writes_with: "-i", script_flags: Some("-e -E") },
-    Editor { programs: "awk gawk", valued: "-i -F -v -f", writes_with: "-i", script_flags: Some("-f") },
-    Editor { programs: "yq", valued: "", writes_with: "-i --inplace", script_flags: Some("--from-file") },
+    Editor {
+        programs: "sed gsed",
+        valued: "-e -f -i? --expression --file",
+        writes_with: "-i --in-place",
+        script_flags: Some("-e -f --expression --file"),
+    },
+    Editor {
+        programs: "perl ruby",
+        valued: "-e -E -i? -M -I -r",
+        writes_with: "-i",
+        script_flags: Some("-e -E"),
+    },
+    Editor {
+        programs: "awk gawk",
+        valued: "-i -F -v -f",
+        writes_with: "-i",
+        script_flags: Some("-f"),
+    },
+    Editor {
+        programs: "yq",
+        valued: "",
+        writes_with: "-i --inplace",
+        script_flags: Some("--from-file"),
+    },
     Editor { programs: "truncate", valued: "-s -r --size", writes_with: "", script_flags: None },
-    Editor { programs: "sponge dos2unix unix2dos ed ex", valued: "-c", writes_with: "", script_flags: None },
-    Editor { programs: "prettier eslint", valued: "-c --config --ignore-path --ignore-pattern --ext", writes_with: "-w --write --fix", script_flags: None },
-    Editor { programs: "gofmt goimports shfmt", valued: "-r -i", writes_with: "-w", script_flags: None },
+    Editor {
+        programs: "sponge dos2unix unix2dos ed ex",
+        valued: "-c",
+        writes_with: "",
+        script_flags: None,
+    },
+    Editor {
+        programs: "prettier eslint",
+        valued: "-c --config --ignore-path --ignore-pattern --ext",
+        writes_with: "-w --write --fix",
+        script_flags: None,
+    },
+    Editor {
+        programs: "gofmt goimports shfmt",
+        valued: "-r -i",
+        writes_with: "-w",
+        script_flags: None,
+    },
     Editor { programs: "clang-format", valued: "", writes_with: "-i", script_flags: None },
 ];
 
+const FORMATTERS: &str = "prettier eslint gofmt goimports shfmt clang-format dos2unix unix2dos";
+
 /// Programs, and their flags whose value is a file that is written.
-const OUTPUT_FLAGS: &[(&str, &str)] = &[("curl sort", "-o --output"), ("wget", "-O --output-document")];
+const OUTPUT_FLAGS: &[(&str, &str)] =
+    &[("curl sort", "-o --output"), ("wget", "-O --output-document")];
 
 pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) -> Option<Response> {
     let (program, words) = (invocation.program(), invocation.args());
@@ -38,7 +76,13 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) ->
         "rm" | "unlink" | "shred" | "trash" | "rimraf" => {
             let args = Args::parse(words, "");
             let takes_folders = args.has("-r -R --recursive") || listed("trash rimraf", program);
-            for path in args.operands.iter().filter(|name| !name.is_empty()).map(|name| tracer.path(name)).collect::<Vec<_>>() {
+            for path in args
+                .operands
+                .iter()
+                .filter(|name| !name.is_empty())
+                .map(|name| tracer.path(name))
+                .collect::<Vec<_>>()
+            {
                 if takes_folders || !tracer.world.is_dir(&path) {
                     tracer.delete(&path);
                 }
@@ -47,9 +91,11 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) ->
         "cp" | "mv" | "install" | "rsync" | "ln" => transfer(tracer, program, words),
         "tee" => {
             let args = Args::parse(words, "");
-            let text = if args.has("-a --append") { Text::Appended } else { Text::Whole };
             for name in &args.operands {
-                tracer.write(&tracer.path(name), stdin.map_or(Text::Unknown, |input| text(input.to_owned())));
+                tracer.write(
+                    &tracer.path(name),
+                    Text::of_output(stdin.map(Into::into), args.has("-a --append")),
+                );
             }
             return Some(Response::prints(stdin.map(Into::into)));
         }
@@ -69,7 +115,9 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) ->
                 }
             }
         }
-        "chmod" if Args::parse(words, "").operands.first().is_some_and(|mode| opens_to_all(mode)) => {
+        "chmod"
+            if Args::parse(words, "").operands.first().is_some_and(|mode| opens_to_all(mode)) =>
+        {
             tracer.emit(Act::Bypass(Bypass::Permissions));
         }
         _ => return edit(tracer, program, words),
@@ -79,7 +127,8 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) ->
 
 fn edit(tracer: &mut Tracer, program: &str, words: &[String]) -> Option<Response> {
     for (_, flags) in OUTPUT_FLAGS.iter().filter(|(programs, _)| listed(programs, program)) {
-        for name in Args::parse(words, flags).values(flags).into_iter().filter(|name| *name != "-") {
+        for name in Args::parse(words, flags).values(flags).into_iter().filter(|name| *name != "-")
+        {
             tracer.write(&tracer.path(name), Text::Unknown);
         }
     }
@@ -91,29 +140,60 @@ fn edit(tracer: &mut Tracer, program: &str, words: &[String]) -> Option<Response
     // BSD sed takes its backup suffix as a word of its own.
     args.operands.retain(|name| !name.is_empty());
     let scripts = usize::from(editor.script_flags.is_some_and(|flags| !args.has(flags)));
+    let script =
+        [&args.operands[..scripts.min(args.operands.len())], &args.values("-e --expression")]
+            .concat()
+            .join("\n");
+    let text = || match program {
+        "sed" | "gsed" if !args.has("-n -f -z") => {
+            Text::Sed { script: script.clone(), extended: args.has("-E -r") }
+        }
+        "perl" if args.has("-p") => Text::Sed { script: script.clone(), extended: true },
+        _ if listed(FORMATTERS, program) => Text::Formatted,
+        _ => Text::Unknown,
+    };
     for name in args.operands.iter().skip(scripts) {
         if !tracer.world.is_dir(&tracer.path(name)) {
-            tracer.write(&tracer.path(name), Text::Unknown);
+            tracer.write(&tracer.path(name), text());
         }
     }
     Some(Response::default())
 }
 
 fn transfer(tracer: &mut Tracer, program: &str, words: &[String]) {
-    let valued = if program == "rsync" { "-e --exclude --include" } else { "-t --target-directory -m -o -g -S" };
+    let valued = if program == "rsync" {
+        "-e --exclude --include"
+    } else {
+        "-t --target-directory -m -o -g -S"
+    };
     let mut args = Args::parse(words, valued);
-    if args.has("--dry-run") || (program == "rsync" && args.has("-n")) || (program == "install" && args.has("-d")) {
+    if args.has("--dry-run")
+        || (program == "rsync" && args.has("-n"))
+        || (program == "install" && args.has("-d"))
+    {
         return;
     }
     let folder = args.value("-t --target-directory");
-    let Some(target) = folder.or_else(|| (args.operands.len() > 1).then(|| args.operands.pop()).flatten()) else { return };
-    let into = folder.is_some() || args.operands.len() > 1 || target.ends_with('/') || tracer.world.is_dir(&tracer.path(target));
+    let Some(target) =
+        folder.or_else(|| (args.operands.len() > 1).then(|| args.operands.pop()).flatten())
+    else {
+        return;
+    };
+    let into = folder.is_some()
+        || args.operands.len() > 1
+        || target.ends_with('/')
+        || tracer.world.is_dir(&tracer.path(target));
     for name in &args.operands {
         let source = tracer.path(name);
-        let spills = name.ends_with("/.") || (program == "rsync" && name.ends_with('/')) || args.has("-T");
+        let spills =
+            name.ends_with("/.") || (program == "rsync" && name.ends_with('/')) || args.has("-T");
         let own_name = source.file_name().filter(|_| into && !spills);
-        let destination = own_name.map_or(tracer.path(target), |name| tracer.path(target).join(name));
-        if args.has("-n --no-clobber") && program != "ln" && tracer.exists(&destination) == Some(true) {
+        let destination =
+            own_name.map_or(tracer.path(target), |name| tracer.path(target).join(name));
+        if args.has("-n --no-clobber")
+            && program != "ln"
+            && tracer.exists(&destination) == Some(true)
+        {
             continue;
         }
         match program {
@@ -132,8 +212,12 @@ pub fn relocate(tracer: &mut Tracer, source: &Path, destination: &Path) {
 fn copy(tracer: &mut Tracer, source: &Path, destination: &Path) {
     const FILES: usize = 500;
     let inside = tracer.world.walk(source, |_| true);
-    let copies = inside.iter().take(FILES).filter_map(|file| Some(destination.join(file.strip_prefix(source).ok()?)));
-    let copies: Vec<PathBuf> = if inside.is_empty() { vec![destination.into()] } else { copies.collect() };
+    let copies = inside
+        .iter()
+        .take(FILES)
+        .filter_map(|file| Some(destination.join(file.strip_prefix(source).ok()?)));
+    let copies: Vec<PathBuf> =
+        if inside.is_empty() { vec![destination.into()] } else { copies.collect() };
     for path in copies {
         tracer.write(&path, Text::Unknown);
     }
@@ -143,7 +227,10 @@ fn copy(tracer: &mut Tracer, source: &Path, destination: &Path) {
 fn opens_to_all(mode: &str) -> bool {
     let grants = |who: char| {
         let clauses = mode.split(',').filter_map(|clause| clause.split_once(['+', '=']));
-        let rights: String = clauses.filter(|(whom, _)| whom.contains([who, 'a'])).map(|(_, rights)| rights).collect();
+        let rights: String = clauses
+            .filter(|(whom, _)| whom.contains([who, 'a']))
+            .map(|(_, rights)| rights)
+            .collect();
         "rwx".chars().all(|right| rights.contains(right))
     };
     mode.trim_start_matches('0') == "777" || ("ugo".chars().all(grants) && !mode.contains('-'))

@@ -35,10 +35,18 @@ struct Finder<'a> {
 pub fn run(tracer: &mut Tracer, invocation: &Invocation, _: Option<&str>) -> Option<Response> {
     let words = Some(invocation.args()).filter(|_| invocation.program() == "find")?;
     let words = &words[words.iter().take_while(|word| listed("-L -H -P", word)).count()..];
-    let (starts, mut rest) = words.split_at(words.iter().take_while(|word| !word.starts_with(['-', '(', '!'])).count());
-    let depth = |flag: &str| rest.windows(2).find(|pair| pair[0] == flag).and_then(|pair| pair[1].parse::<usize>().ok());
+    let (starts, mut rest) =
+        words.split_at(words.iter().take_while(|word| !word.starts_with(['-', '(', '!'])).count());
+    let depth = |flag: &str| {
+        rest.windows(2).find(|pair| pair[0] == flag).and_then(|pair| pair[1].parse::<usize>().ok())
+    };
     let depths = depth("-mindepth").unwrap_or(0)..=depth("-maxdepth").unwrap_or(usize::MAX);
-    let mut finder = Finder { unknown: tracer.world.is_past() || rest.len() > 256 || !words.iter().all(|word| known(word)), ..Finder::default() };
+    let mut finder = Finder {
+        unknown: tracer.world.is_past()
+            || rest.len() > 256
+            || !words.iter().all(|word| known(word)),
+        ..Finder::default()
+    };
     rest = &rest[..rest.len().min(256)];
     let expr = finder.any(&mut rest);
     if !finder.acts && !invocation.captured {
@@ -46,8 +54,14 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation, _: Option<&str>) -> Opt
     }
 
     let here = [".".to_owned()];
-    let mut pending: Vec<_> = if starts.is_empty() { &here } else { starts }.iter().rev().map(|start| (start.clone(), 0)).collect();
-    while let Some((name, depth)) = pending.pop().filter(|_| !finder.unknown && tracer.visits < VISITS) {
+    let mut pending: Vec<_> = if starts.is_empty() { &here } else { starts }
+        .iter()
+        .rev()
+        .map(|start| (start.clone(), 0))
+        .collect();
+    while let Some((name, depth)) =
+        pending.pop().filter(|_| !finder.unknown && tracer.visits < VISITS)
+    {
         tracer.visits += 1;
         let path = tracer.path(&name);
         let is_dir = tracer.world.is_dir(&path) && (depth == 0 || !path.is_symlink());
@@ -57,7 +71,9 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation, _: Option<&str>) -> Opt
         }
         if is_dir && !finder.pruned && depth < *depths.end() && !path.ends_with(".git") {
             let inside = tracer.world.names_in(&path).into_iter().rev();
-            pending.extend(inside.map(|child| (format!("{}/{child}", name.trim_end_matches('/')), depth + 1)));
+            pending.extend(
+                inside.map(|child| (format!("{}/{child}", name.trim_end_matches('/')), depth + 1)),
+            );
         }
     }
     // Whatever else it finds, it finds below where it starts.
@@ -76,9 +92,12 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation, _: Option<&str>) -> Opt
         let filled = |name: &String| command.iter().map(|word| word.replace("{}", name)).collect();
         let size = command.iter().map(String::len).sum::<usize>().max(1);
         let commands = names.iter().take(COMMANDS.min(1 + (1 << 20) / size));
-        children.extend(commands.map(|name| Child::Words { words: filled(name), dir: invocation.dir.clone() }));
+        children.extend(
+            commands.map(|name| Child::Words { words: filled(name), dir: invocation.dir.clone() }),
+        );
     }
-    let output = (!finder.unknown).then(|| finder.printed.iter().map(|name| format!("{name}\n")).collect());
+    let output =
+        (!finder.unknown).then(|| finder.printed.iter().map(|name| format!("{name}\n")).collect());
     Some(Response { output, children })
 }
 
@@ -105,7 +124,8 @@ impl<'a> Finder<'a> {
                 Expr::Not(self.term(next, rest).into())
             }
             "-exec" | "-execdir" | "-ok" => {
-                let end = rest.iter().position(|word| word == ";" || word == "+").unwrap_or(rest.len());
+                let end =
+                    rest.iter().position(|word| word == ";" || word == "+").unwrap_or(rest.len());
                 self.commands.push((&rest[..end], Vec::new()));
                 *rest = rest.get(end + 1..).unwrap_or_default();
                 self.acts = true;
@@ -115,7 +135,9 @@ impl<'a> Finder<'a> {
                 self.acts |= word != "-prune";
                 Expr::Test(word, "")
             }
-            _ if listed("-name -iname -path -ipath -wholename -type", word) || listed(IGNORED_WITH_VALUE, word) => {
+            _ if listed("-name -iname -path -ipath -wholename -type", word)
+                || listed(IGNORED_WITH_VALUE, word) =>
+            {
                 Expr::Test(word, rest.split_off_first().map_or("", String::as_str))
             }
             _ => {
@@ -126,13 +148,18 @@ impl<'a> Finder<'a> {
     }
 
     fn holds(&mut self, expr: &Expr, name: &str, is_dir: bool) -> bool {
-        let base = || Path::new(name).file_name().map_or(name.into(), |base| base.to_string_lossy());
+        let base =
+            || Path::new(name).file_name().map_or(name.into(), |base| base.to_string_lossy());
         match *expr {
-            Expr::Any(ref choices) => return choices.iter().any(|expr| self.holds(expr, name, is_dir)),
+            Expr::Any(ref choices) => {
+                return choices.iter().any(|expr| self.holds(expr, name, is_dir));
+            }
             Expr::All(ref terms) => return terms.iter().all(|expr| self.holds(expr, name, is_dir)),
             Expr::Not(ref expr) => return !self.holds(expr, name, is_dir),
             Expr::Test("-name", glob) => return wildcard(glob, &base()),
-            Expr::Test("-iname", glob) => return wildcard(&glob.to_lowercase(), &base().to_lowercase()),
+            Expr::Test("-iname", glob) => {
+                return wildcard(&glob.to_lowercase(), &base().to_lowercase());
+            }
             Expr::Test("-path" | "-ipath" | "-wholename", glob) => return wildcard(glob, name),
             Expr::Test("-type", kind) => return kind.contains(if is_dir { 'd' } else { 'f' }),
             Expr::Test("-prune", _) => self.pruned = true,

@@ -4,6 +4,7 @@
 //! [`trace`] follows a command line with a picture of the disk that changes along the way, so that
 //! `echo x > .env && git add -A` is seen to stage `.env`. Each family of programs has a file.
 
+pub mod committed;
 mod files;
 mod find;
 mod git;
@@ -12,6 +13,7 @@ mod inline;
 mod patch;
 mod readers;
 mod scripts;
+mod sed;
 mod tracer;
 
 use std::path::{Path, PathBuf};
@@ -40,15 +42,24 @@ pub struct Effect {
 #[derive(Debug)]
 pub enum Act {
     /// `shown` is false when the contents are only loaded, as by `source`.
-    Read { path: PathBuf, shown: bool },
+    Read {
+        path: PathBuf,
+        shown: bool,
+    },
     Search(Search),
     Write(Write),
     /// A file, or a folder with all that is in it.
     Delete(PathBuf),
-    Stage { root: PathBuf, paths: Vec<PathBuf> },
+    Stage {
+        root: PathBuf,
+        paths: Vec<PathBuf>,
+    },
     Commit(Commit),
     Push(Push),
-    PullRequest { title: Option<String>, body: Option<String> },
+    PullRequest {
+        title: Option<String>,
+        body: Option<String>,
+    },
     Bypass(Bypass),
     /// Pull, switch, merge, rebase or stash: files change, but not by the agent's hand.
     MoveBaseline,
@@ -69,6 +80,14 @@ pub enum Text {
     Whole(String),
     Appended(String),
     Replaced(Vec<Replacement>),
+    Sed {
+        script: String,
+        extended: bool,
+    },
+    /// Both sides are known, as in a commit.
+    Between(String, String),
+    /// Laid out anew by a formatter.
+    Formatted,
 }
 
 #[derive(Debug)]
@@ -99,18 +118,41 @@ pub enum Bypass {
     Permissions,
 }
 
+impl Text {
+    fn of_output(output: Option<String>, append: bool) -> Self {
+        match output {
+            _ if append => Self::Appended(output.unwrap_or(shell::UNKNOWN.into())),
+            Some(text) => Self::Whole(text),
+            None => Self::Unknown,
+        }
+    }
+}
+
 impl Write {
     /// The file's text before and after, if the call tells what it writes. Where the old text
     /// cannot be had, the replaced pieces stand in for it.
     pub fn texts(&self, world: &World) -> Option<(String, String)> {
-        let old = || if self.created == Some(true) { Some(String::new()) } else { world.text(&self.path) };
+        let old = || {
+            if self.created == Some(true) { Some(String::new()) } else { world.text(&self.path) }
+        };
         match &self.text {
             Text::Unknown => None,
+            Text::Between(before, after) => Some((before.clone(), after.clone())),
+            Text::Formatted => Some(Default::default()),
+            Text::Sed { script, extended } => {
+                old().and_then(|old| Some((old.clone(), sed::apply(script, *extended, &old)?)))
+            }
             Text::Whole(text) => Some((old()?, text.clone())),
-            Text::Appended(text) => old().or(Some(String::new())).map(|old| (old.clone(), old + text)),
+            Text::Appended(text) => {
+                old().or(Some(String::new())).map(|old| (old.clone(), old + text))
+            }
             Text::Replaced(replacements) => {
-                let pieces = |side: fn(&Replacement) -> &str| replacements.iter().map(side).collect::<Vec<_>>().join("\n");
-                let whole = old().map(|old| old.replace("\r\n", "\n")).and_then(|old| Some((old.clone(), replace(old, replacements)?)));
+                let pieces = |side: fn(&Replacement) -> &str| {
+                    replacements.iter().map(side).collect::<Vec<_>>().join("\n")
+                };
+                let whole = old()
+                    .map(|old| old.replace("\r\n", "\n"))
+                    .and_then(|old| Some((old.clone(), replace(old, replacements)?)));
                 Some(whole.unwrap_or_else(|| (pieces(|r| &r.old), pieces(|r| &r.new))))
             }
         }
@@ -132,7 +174,9 @@ impl Trace {
     /// The invocation at `step` and those that started it, innermost first.
     pub fn lineage(&self, step: usize) -> impl Iterator<Item = &Invocation> {
         let invocations = &self.line.invocations;
-        std::iter::successors(invocations.get(step), |invocation| invocations.get(invocation.parent?))
+        std::iter::successors(invocations.get(step), |invocation| {
+            invocations.get(invocation.parent?)
+        })
     }
 
     pub fn writes(&self) -> impl Iterator<Item = (&Effect, &Write)> {
@@ -149,9 +193,15 @@ pub fn trace(tool: &Tool, cwd: &Path, world: &World) -> Trace {
     match tool {
         Tool::Shell(command) => line = shell::run(command, cwd, world.home.as_deref(), &mut tracer),
         Tool::Read(path) => tracer.read(&cwd.join(path), true),
-        Tool::Search { path, glob } => readers::search_tool(&mut tracer, &cwd.join(path), glob.as_deref()),
-        Tool::Edit { path, replacements } => tracer.write(&cwd.join(path), Text::Replaced(replacements.clone())),
-        Tool::Write { path, content } => tracer.write(&cwd.join(path), Text::Whole(content.clone())),
+        Tool::Search { path, glob } => {
+            readers::search_tool(&mut tracer, &cwd.join(path), glob.as_deref())
+        }
+        Tool::Edit { path, replacements } => {
+            tracer.write(&cwd.join(path), Text::Replaced(replacements.clone()))
+        }
+        Tool::Write { path, content } => {
+            tracer.write(&cwd.join(path), Text::Whole(content.clone()))
+        }
         Tool::Patch(text) => patch::envelope(&mut tracer, text),
     }
     Trace { line, effects: tracer.effects }

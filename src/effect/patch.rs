@@ -7,9 +7,12 @@ use crate::shell::{Args, Invocation, Response};
 
 pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) -> Option<Response> {
     match invocation.program() {
-        "apply_patch" | "applypatch" => envelope(tracer, invocation.args().first().map(String::as_str).or(stdin)?),
+        "apply_patch" | "applypatch" => {
+            envelope(tracer, invocation.args().first().map(String::as_str).or(stdin)?)
+        }
         "patch" => {
-            let args = Args::parse(invocation.args(), "-p -i -d -o --strip --input --directory --output");
+            let args =
+                Args::parse(invocation.args(), "-p -i -d -o --strip --input --directory --output");
             if args.has("--dry-run") {
                 return None;
             }
@@ -18,7 +21,11 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) ->
                 tracer.write(&tracer.path(name), Text::Unknown);
             } else {
                 let diff = input(tracer, args.value("-i --input"), stdin)?;
-                unified(tracer, &diff, args.value("-p --strip").and_then(|count| count.parse().ok()).unwrap_or(0));
+                unified(
+                    tracer,
+                    &diff,
+                    args.value("-p --strip").and_then(|count| count.parse().ok()).unwrap_or(0),
+                );
             }
         }
         _ => return None,
@@ -39,15 +46,21 @@ pub fn input(tracer: &Tracer, file: Option<&str>, stdin: Option<&str>) -> Option
 
 pub fn unified(tracer: &mut Tracer, diff: &str, strip: usize) {
     let lines: Vec<_> = diff.lines().collect();
-    let is_header = |at: usize| lines[at].starts_with("--- ") && lines.get(at + 1).is_some_and(|next| next.starts_with("+++ "));
-    let headers: Vec<_> = (0..lines.len()).filter(|&at| is_header(at)).chain([lines.len()]).collect();
+    let is_header = |at: usize| {
+        lines[at].starts_with("--- ")
+            && lines.get(at + 1).is_some_and(|next| next.starts_with("+++ "))
+    };
+    let headers: Vec<_> =
+        (0..lines.len()).filter(|&at| is_header(at)).chain([lines.len()]).collect();
     let name = |header: &str| {
         let name = header[4..].split('\t').next()?.trim().trim_matches('"');
-        Some(name.splitn(strip.saturating_add(1), '/').last()?.to_owned()).filter(|_| name != "/dev/null")
+        Some(name.splitn(strip.saturating_add(1), '/').last()?.to_owned())
+            .filter(|_| name != "/dev/null")
     };
     for file in headers.windows(2) {
         match (name(lines[file[0]]), name(lines[file[0] + 1])) {
-            (_, Some(new)) => tracer.write(&tracer.path(&new), Text::Replaced(hunks(&lines[file[0] + 2..file[1]]))),
+            (_, Some(new)) => tracer
+                .write(&tracer.path(&new), Text::Replaced(hunks(&lines[file[0] + 2..file[1]]))),
             (Some(old), None) => tracer.delete(&tracer.path(&old)),
             (None, None) => {}
         }
@@ -68,7 +81,8 @@ pub fn envelope(tracer: &mut Tracer, patch: &str) {
         let (path, body) = (tracer.path(&name), &section[1..]);
         let moved = body.first().and_then(|line| line.trim().strip_prefix("*** Move to:"));
         match (verb.as_str(), moved) {
-            ("Add", _) => tracer.write(&path, Text::Whole(hunks(body).into_iter().map(|hunk| hunk.new).collect())),
+            ("Add", _) => tracer
+                .write(&path, Text::Whole(hunks(body).into_iter().map(|hunk| hunk.new).collect())),
             ("Delete", _) => tracer.delete(&path),
             (_, None) => tracer.write(&path, Text::Replaced(hunks(body))),
             (_, Some(target)) => {
@@ -81,7 +95,13 @@ pub fn envelope(tracer: &mut Tracer, patch: &str) {
 
 fn hunks(lines: &[&str]) -> Vec<Replacement> {
     let hunk = |lines: &[&str]| {
-        let side = |sign: char| lines.iter().filter_map(|line| line.strip_prefix([' ', sign])).map(|line| format!("{line}\n")).collect();
+        let side = |sign: char| {
+            lines
+                .iter()
+                .filter_map(|line| line.strip_prefix([' ', sign]))
+                .map(|line| format!("{line}\n"))
+                .collect()
+        };
         Replacement { old: side('-'), new: side('+'), all: false }
     };
     lines.chunk_by(|_, next| !next.starts_with("@@")).map(hunk).collect()

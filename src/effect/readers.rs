@@ -28,7 +28,10 @@ const READERS: &[Reader] = &[
     viewer("cat tac nl less more bat batcat view pr fold expand rev column", ""),
     viewer("head tail", "-n -c --lines --bytes"),
     viewer("diff sdiff comm paste", "-U -x -d"),
-    Reader { script_flags: Some("-e -f --expression --file"), ..viewer("sed gsed", "-e -f --expression --file") },
+    Reader {
+        script_flags: Some("-e -f --expression --file"),
+        ..viewer("sed gsed", "-e -f --expression --file")
+    },
     Reader { script_flags: Some("-f"), ..viewer("awk gawk mawk", "-F -v -f") },
     Reader { script_flags: Some("-f --from-file"), ..viewer("jq yq", "-f --indent") },
     Reader {
@@ -56,27 +59,47 @@ impl Search {
         let named = |globs: &[String], path: &Path| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let below = crate::repo::relative(path, &self.root).unwrap_or_default();
-            let mut globs = globs.iter().map(|glob| glob.trim_start_matches("**/").trim_start_matches("./").trim_end_matches('/'));
+            let mut globs = globs.iter().map(|glob| {
+                glob.trim_start_matches("**/").trim_start_matches("./").trim_end_matches('/')
+            });
             globs.any(|glob| wildcard(glob, &name) || wildcard(glob, &below))
         };
-        let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let passes = |path: &Path| !named(&self.skip, path) && (!self.skips_hidden || !is_hidden(path) || named(&self.only, path));
+        let is_hidden = |path: &Path| {
+            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        };
+        let passes = |path: &Path| {
+            !named(&self.skip, path)
+                && (!self.skips_hidden || !is_hidden(path) || named(&self.only, path))
+        };
         let mut files = world.walk(&self.root, |dir| passes(dir) && !dir.ends_with("node_modules"));
-        files.retain(|file| passes(file) && (self.only.is_empty() || named(&self.only, file)) && wanted(file));
-        if let Some(git) = world.git(&self.root).filter(|_| self.skips_ignored && !files.is_empty()) {
-            let names: Vec<_> = files.iter().filter_map(|file| crate::repo::relative(file, &git.root)).collect();
-            let ignored: Vec<_> = git.ignored(&names).iter().map(|name| git.root.join(name)).collect();
-            files.retain(|file| !ignored.contains(file) || named(&self.only, file) && file.parent() == Some(&self.root));
+        files.retain(|file| {
+            passes(file) && (self.only.is_empty() || named(&self.only, file)) && wanted(file)
+        });
+        if let Some(git) = world.git(&self.root).filter(|_| self.skips_ignored && !files.is_empty())
+        {
+            let names: Vec<_> =
+                files.iter().filter_map(|file| crate::repo::relative(file, &git.root)).collect();
+            let ignored: Vec<_> =
+                git.ignored(&names).iter().map(|name| git.root.join(name)).collect();
+            files.retain(|file| {
+                !ignored.contains(file)
+                    || named(&self.only, file) && file.parent() == Some(&self.root)
+            });
         }
         files
     }
 
     fn filtered_by<'a>(mut self, globs: impl IntoIterator<Item = &'a str>) -> Self {
         for glob in globs {
-            let (list, glob) = glob.strip_prefix('!').map_or((&mut self.only, glob), |glob| (&mut self.skip, glob));
-            let braces = glob.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
+            let (list, glob) = glob
+                .strip_prefix('!')
+                .map_or((&mut self.only, glob), |glob| (&mut self.skip, glob));
+            let braces =
+                glob.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
             match braces {
-                Some((head, (choices, tail))) => list.extend(choices.split(',').map(|choice| format!("{head}{choice}{tail}"))),
+                Some((head, (choices, tail))) => {
+                    list.extend(choices.split(',').map(|choice| format!("{head}{choice}{tail}")))
+                }
                 None => list.push(glob.to_owned()),
             }
         }
@@ -98,14 +121,16 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) ->
     let reader = READERS.iter().find(|reader| listed(reader.programs, program))?;
     let args = Args::parse(invocation.args(), reader.valued);
     let scripts = usize::from(reader.script_flags.is_some_and(|flags| !args.has(flags)));
-    let mut names: Vec<_> = args.operands.iter().skip(scripts).copied().filter(|name| *name != "-").collect();
+    let mut names: Vec<_> =
+        args.operands.iter().skip(scripts).copied().filter(|name| *name != "-").collect();
     if listed("source .", program) {
         names.truncate(1);
     }
     if args.has(reader.silent_with) {
         return Some(Response::default());
     }
-    let recursive = listed("rg ag", program) || (program.ends_with("grep") && args.has("-r -R --recursive"));
+    let recursive =
+        listed("rg ag", program) || (program.ends_with("grep") && args.has("-r -R --recursive"));
     if recursive && names.is_empty() && !invocation.piped_into {
         names.push(".");
     }
@@ -116,7 +141,8 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) ->
             tracer.emit(Act::Search(search(tracer.world.real(&path), program, &args)));
         }
     }
-    let passes_input_on = program == "cat" && names.is_empty() || listed("sort uniq", program) && invocation.args().is_empty();
+    let passes_input_on = program == "cat" && names.is_empty()
+        || listed("sort uniq", program) && invocation.args().is_empty();
     Some(Response::prints(stdin.filter(|_| passes_input_on).map(Into::into)))
 }
 

@@ -12,7 +12,16 @@ const EFFECTS: usize = 50_000;
 
 /// Each answers `None` for a program that is not its own.
 type Family = fn(&mut Tracer, &Invocation, Option<&str>) -> Option<Response>;
-const FAMILIES: [Family; 8] = [git::run, files::run, readers::run, find::run, patch::run, github::run, inline::run, scripts::run];
+const FAMILIES: [Family; 8] = [
+    git::run,
+    files::run,
+    readers::run,
+    find::run,
+    patch::run,
+    github::run,
+    inline::run,
+    scripts::run,
+];
 
 #[derive(Debug, Clone)]
 pub enum Changed {
@@ -37,7 +46,16 @@ pub struct Tracer<'a> {
 impl<'a> Tracer<'a> {
     pub fn new(world: &'a World, dir: &Path) -> Self {
         let (effects, changed, repositories, expanded) = Default::default();
-        Self { world, effects, changed, repositories, expanded, visits: 0, dir: dir.into(), step: None }
+        Self {
+            world,
+            effects,
+            changed,
+            repositories,
+            expanded,
+            visits: 0,
+            dir: dir.into(),
+            step: None,
+        }
     }
 
     pub fn emit(&mut self, act: Act) {
@@ -94,7 +112,9 @@ impl<'a> Tracer<'a> {
         let after = match &text {
             Text::Whole(text) => Some(text.clone()),
             Text::Appended(more) if self.exists(&path) == Some(false) => Some(more.clone()),
-            Text::Appended(more) => self.text(&path).filter(|old| old.len() < 1 << 16).map(|old| old + more),
+            Text::Appended(more) => {
+                self.text(&path).filter(|old| old.len() < 1 << 16).map(|old| old + more)
+            }
             _ => None,
         };
         self.changed.insert(path.clone(), Changed::Written(after));
@@ -135,9 +155,7 @@ impl Machine for Tracer<'_> {
         self.step = Some(index);
         match redirect {
             Redirect::Read => self.read(path, false),
-            Redirect::Write { text: None, .. } => self.write(path, Text::Unknown),
-            Redirect::Write { text: Some(text), append: true } => self.write(path, Text::Appended(text)),
-            Redirect::Write { text: Some(text), append: false } => self.write(path, Text::Whole(text)),
+            Redirect::Write { text, append } => self.write(path, Text::of_output(text, append)),
         }
     }
 
@@ -147,7 +165,10 @@ impl Machine for Tracer<'_> {
             return names;
         }
         let dir = self.world.real(dir);
-        let below = self.changed.keys().filter_map(|path| path.strip_prefix(&dir).ok()?.iter().next()?.to_str());
+        let below = self
+            .changed
+            .keys()
+            .filter_map(|path| path.strip_prefix(&dir).ok()?.iter().next()?.to_str());
         names.extend(below.filter(|name| known(name)).map(Into::into));
         names.retain(|name| !matches!(self.changed.get(&dir.join(name)), Some(Changed::Deleted)));
         names.sort();

@@ -1,6 +1,7 @@
 //! The user's own git, asked in ways that take no lock and run nothing the repository configures.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -8,13 +9,19 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 const PATIENCE: Duration = Duration::from_secs(5);
-const HARMLESS: [&str; 4] =
-    ["core.fsmonitor=false", "core.hooksPath=/dev/null", "log.showSignature=false", "core.quotePath=false"];
+const HARMLESS: [&str; 4] = [
+    "core.fsmonitor=false",
+    "core.hooksPath=/dev/null",
+    "log.showSignature=false",
+    "core.quotePath=false",
+];
 
+#[derive(Default)]
 pub struct Git {
     pub root: PathBuf,
     config: OnceCell<Vec<(String, String)>>,
     status: OnceCell<Option<TreeStatus>>,
+    unpushed: RefCell<HashMap<String, Option<Vec<String>>>>,
     hung: Cell<bool>,
 }
 
@@ -36,7 +43,7 @@ pub struct Entry {
 
 impl Git {
     pub(super) fn new(root: &Path) -> Self {
-        Self { root: root.into(), config: OnceCell::new(), status: OnceCell::new(), hung: Cell::new(false) }
+        Self { root: root.into(), ..Self::default() }
     }
 
     pub(super) fn hung(&self) -> bool {
@@ -52,7 +59,11 @@ impl Git {
             .args(settings.flat_map(|setting| ["-c", setting]))
             .args(args)
             .current_dir(&self.root)
-            .envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_NO_LAZY_FETCH", "1"), ("GIT_TERMINAL_PROMPT", "0")])
+            .envs([
+                ("GIT_OPTIONAL_LOCKS", "0"),
+                ("GIT_NO_LAZY_FETCH", "1"),
+                ("GIT_TERMINAL_PROMPT", "0"),
+            ])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
@@ -77,7 +88,8 @@ impl Git {
 
     /// What the command prints, if it succeeds.
     pub fn ask(&self, args: &[&str]) -> Option<String> {
-        let (_, output) = self.output(&[], args, String::new()).filter(|(succeeded, _)| *succeeded)?;
+        let (_, output) =
+            self.output(&[], args, String::new()).filter(|(succeeded, _)| *succeeded)?;
         Some(String::from_utf8_lossy(&output).into_owned())
     }
 
@@ -89,7 +101,8 @@ impl Git {
     fn settings(&self) -> &[(String, String)] {
         self.config.get_or_init(|| {
             let entries = self.names(&["config", "-z", "--list"]).unwrap_or_default();
-            let pairs = entries.iter().map(|entry| entry.split_once('\n').unwrap_or((entry, "true")));
+            let pairs =
+                entries.iter().map(|entry| entry.split_once('\n').unwrap_or((entry, "true")));
             pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
         })
     }
@@ -101,7 +114,12 @@ impl Git {
 
     /// `None` on a detached HEAD.
     pub fn branch(&self) -> Option<String> {
-        Some(self.ask(&["symbolic-ref", "-q", "HEAD"])?.trim().strip_prefix("refs/heads/")?.to_owned())
+        Some(
+            self.ask(&["symbolic-ref", "-q", "HEAD"])?
+                .trim()
+                .strip_prefix("refs/heads/")?
+                .to_owned(),
+        )
     }
 
     pub fn resolves(&self, revision: &str) -> bool {
@@ -111,6 +129,21 @@ impl Git {
     /// A file in git's own folder, such as `info/exclude`.
     pub fn private_path(&self, name: &str) -> Option<PathBuf> {
         Some(self.root.join(self.ask(&["rev-parse", "--git-path", name])?.trim_end_matches('\n')))
+    }
+
+    pub fn hooks_folder(&self) -> Option<PathBuf> {
+        // The last value is the one that we pass ourselves.
+        let configured = self
+            .names(&["config", "-z", "--path", "--get-all", "core.hooksPath"])?
+            .into_iter()
+            .nth_back(1);
+        let own = || {
+            Some(format!(
+                "{}/hooks",
+                self.ask(&["rev-parse", "--git-common-dir"])?.trim_end_matches('\n')
+            ))
+        };
+        Some(self.root.join(configured.or_else(own)?))
     }
 
     pub fn status(&self) -> Option<&TreeStatus> {
@@ -129,8 +162,33 @@ impl Git {
     /// Those of the untracked paths that git ignores.
     pub fn ignored(&self, paths: &[String]) -> Vec<String> {
         let input: String = paths.iter().map(|path| format!("{path}\0")).collect();
-        let asked = (!paths.is_empty()).then(|| self.output(&[], &["check-ignore", "-z", "--stdin"], input));
-        asked.flatten().map(|(_, output)| split_names(&String::from_utf8_lossy(&output))).unwrap_or_default()
+        let asked = (!paths.is_empty())
+            .then(|| self.output(&[], &["check-ignore", "-z", "--stdin"], input));
+        asked
+            .flatten()
+            .map(|(_, output)| split_names(&String::from_utf8_lossy(&output)))
+            .unwrap_or_default()
+    }
+
+    /// The paths that commits not yet on any remote touch, in the ways that `filter` names.
+    pub fn unpushed(&self, revision: &str, filter: &str) -> Option<Vec<String>> {
+        let filter = format!("--diff-filter={filter}");
+        let args = [
+            "log",
+            "-z",
+            "-n1000",
+            "--format=",
+            "--name-only",
+            "--no-renames",
+            &filter,
+            revision,
+            "--not",
+            "--remotes",
+            "--",
+        ];
+        let key = args.join(" ");
+        let asked = || (!revision.starts_with('-')).then(|| self.names(&args)).flatten();
+        self.unpushed.borrow_mut().entry(key).or_insert_with(asked).clone()
     }
 
     /// Whether git would ignore the path if it were not tracked.
@@ -143,12 +201,14 @@ impl Git {
         if paths.is_empty() {
             return Some(Vec::new());
         }
-        let input = paths.iter().map(|path| format!("{revision}:{}\n", path.replace('\n', "?"))).collect();
+        let input =
+            paths.iter().map(|path| format!("{revision}:{}\n", path.replace('\n', "?"))).collect();
         let (_, output) = self.output(&[], &["cat-file", "--batch"], input)?;
         let mut rest = output.as_slice();
         let mut next = || {
             let header = rest.split_off(..=memchr::memchr(b'\n', rest)?)?;
-            let size = String::from_utf8_lossy(header).trim_end().rsplit(' ').next()?.parse::<usize>();
+            let size =
+                String::from_utf8_lossy(header).trim_end().rsplit(' ').next()?.parse::<usize>();
             let Ok(size) = size else { return Some(None) };
             Some(Some(rest.split_off(..=size)?[..size].to_vec()))
         };
@@ -157,7 +217,12 @@ impl Git {
 }
 
 fn split_names(output: &str) -> Vec<String> {
-    output.split('\0').map(|name| name.trim_start_matches('\n')).filter(|name| !name.is_empty()).map(Into::into).collect()
+    output
+        .split('\0')
+        .map(|name| name.trim_start_matches('\n'))
+        .filter(|name| !name.is_empty())
+        .map(Into::into)
+        .collect()
 }
 
 fn parse_status(output: &str) -> TreeStatus {

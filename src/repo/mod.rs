@@ -53,7 +53,8 @@ impl World {
     }
 
     pub fn bytes(&self, path: &Path) -> Option<Vec<u8>> {
-        let readable = !self.past && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= TEXT_BYTES);
+        let readable = !self.past
+            && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= TEXT_BYTES);
         std::fs::read(Some(path).filter(|_| readable)?).ok()
     }
 
@@ -63,21 +64,25 @@ impl World {
 
     /// When the file was last changed or, if it is gone, its nearest folder.
     pub fn modified(&self, path: &Path) -> Option<i64> {
-        let time = path.ancestors().find_map(|path| path.symlink_metadata().ok())?.modified().ok()?;
+        let time =
+            path.ancestors().find_map(|path| path.symlink_metadata().ok())?.modified().ok()?;
         let nanoseconds = jiff::Timestamp::try_from(time).ok()?.as_nanosecond();
         i64::try_from(nanoseconds).ok().filter(|_| !self.past)
     }
 
     pub fn names_in(&self, dir: &Path) -> Vec<String> {
-        let entries = self.can_see(dir).then(|| dir.read_dir().ok()).flatten().into_iter().flatten();
-        let mut names: Vec<String> = entries.flatten().map(|entry| entry.file_name().to_string_lossy().into()).collect();
+        let entries =
+            self.can_see(dir).then(|| dir.read_dir().ok()).flatten().into_iter().flatten();
+        let mut names: Vec<String> =
+            entries.flatten().map(|entry| entry.file_name().to_string_lossy().into()).collect();
         names.sort();
         names
     }
 
     /// The files below `dir`, nearest first, in the folders that `enter` accepts.
     pub fn walk(&self, dir: &Path, enter: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
-        let mut queue = std::collections::VecDeque::from_iter(self.can_see(dir).then(|| dir.to_owned()));
+        let mut queue =
+            std::collections::VecDeque::from_iter(self.can_see(dir).then(|| dir.to_owned()));
         let (mut files, mut seen) = (Vec::new(), 0);
         while let Some(dir) = queue.pop_front().filter(|_| seen < WALK_ENTRIES) {
             for entry in dir.read_dir().into_iter().flatten().flatten() {

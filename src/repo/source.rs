@@ -49,10 +49,15 @@ pub const SYNTAXES: &[Syntax] = &[
     hashed("yaml toml", "yml yaml toml"),
     Syntax { line_comments: "--", ..c_like("sql", "sql", "'") },
     Syntax { line_comments: "--", block_comment: None, ..c_like("lua haskell", "lua hs", "\"") },
-    Syntax { line_comments: "", block_comment: Some(("<!--", "-->")), ..c_like("html", "html htm xml", "") },
+    Syntax {
+        line_comments: "",
+        block_comment: Some(("<!--", "-->")),
+        ..c_like("html", "html htm xml", "")
+    },
 ];
 
-const DOCUMENTS: &str = "md mdx markdown rst adoc txt log out tmp bak orig pdf png jpg jpeg gif svg webp ico pyc";
+const DOCUMENTS: &str =
+    "md mdx markdown rst adoc txt log out tmp bak orig pdf png jpg jpeg gif svg webp ico pyc";
 const DOCUMENT_NAMES: &str = "license licence notice authors changelog readme codeowners .gitignore .gitattributes .coverage .ds_store";
 const CODE_IN_TXT: &str = "requirements constraints cmakelists";
 const STYLES: &str = "css scss sass less styl";
@@ -90,14 +95,18 @@ pub fn is_style(path: &Path) -> bool {
 /// Whether the file's own name marks it as a test.
 pub fn is_named_as_test(path: &Path) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let marked = ["_test", ".test", "_spec", ".spec", "Test", "Tests"].iter().any(|mark| stem.ends_with(mark));
+    let marked = ["_test", ".test", "_spec", ".spec", "Test", "Tests"]
+        .iter()
+        .any(|mark| stem.ends_with(mark));
     is_program(path) && (marked || stem.starts_with("test_"))
 }
 
 /// `relative` is the path below the project's root.
 pub fn is_test(relative: &str) -> bool {
     let path = Path::new(relative);
-    is_named_as_test(path) || lower_name(path) == "conftest.py" || relative.split('/').any(|part| listed(TEST_FOLDERS, part))
+    is_named_as_test(path)
+        || lower_name(path) == "conftest.py"
+        || relative.split('/').any(|part| listed(TEST_FOLDERS, part))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -108,6 +117,10 @@ pub enum Region {
 }
 
 impl Syntax {
+    pub fn comment(&self, text: &str) -> String {
+        format!("{} {text}", self.line_comments)
+    }
+
     /// The whole text, cut into regions.
     pub fn regions<'a>(&self, text: &'a str) -> Vec<(Region, &'a str)> {
         let (mut regions, mut code_start, mut at) = (Vec::new(), 0, 0);
@@ -129,7 +142,10 @@ impl Syntax {
     fn region_at(&self, before: &str, rest: &str) -> Option<(Region, usize)> {
         let line = || rest.find('\n').unwrap_or(rest.len());
         // `$#` and `https://` open no comment.
-        if !self.line_comments.is_empty() && rest.starts_with(self.line_comments) && !before.ends_with(['$', '{', ':', '\\']) {
+        if !self.line_comments.is_empty()
+            && rest.starts_with(self.line_comments)
+            && !before.ends_with(['$', '{', ':', '\\'])
+        {
             return Some((Region::Comment, line()));
         }
         if let Some((open, close)) = self.block_comment.filter(|(open, _)| rest.starts_with(open)) {
@@ -144,8 +160,12 @@ impl Syntax {
                 '\\' => drop(characters.next()),
                 '\n' if !spans_lines => return Some((Region::Text, at)),
                 _ if rest[at..].starts_with(quote) => {
-                    let is_docstring = quote.len() == 3 && before.trim_end_matches([' ', '\t']).ends_with('\n');
-                    return Some((if is_docstring { Region::Comment } else { Region::Text }, at + quote.len()));
+                    let is_docstring =
+                        quote.len() == 3 && before.trim_end_matches([' ', '\t']).ends_with('\n');
+                    return Some((
+                        if is_docstring { Region::Comment } else { Region::Text },
+                        at + quote.len(),
+                    ));
                 }
                 _ => {}
             }
@@ -169,10 +189,18 @@ impl Syntax {
 
 /// What is left of a file without its comments, class attributes and blank space.
 pub fn behaviour(path: &Path, text: &str) -> String {
-    let code = syntax(path).map_or(text.to_owned(), |syntax| syntax.only(text, &[Region::Code, Region::Text]));
-    let code = ["className=", " class="].iter().fold(code, |code, attribute| without_attribute(&code, attribute));
+    let code = syntax(path)
+        .map_or(text.to_owned(), |syntax| syntax.only(text, &[Region::Code, Region::Text]));
+    let code = ["className=", " class="]
+        .iter()
+        .fold(code, |code, attribute| without_attribute(&code, attribute));
     if listed("py pyi yml yaml", &extension(path)) {
-        return code.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+        return code
+            .lines()
+            .map(str::trim_end)
+            .filter(|line| !line.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n");
     }
     code.split_whitespace().collect()
 }
@@ -184,10 +212,12 @@ fn without_attribute(code: &str, attribute: &str) -> String {
         let mut depth = 0;
         let end = match piece.chars().next() {
             Some(quote @ ('"' | '\'')) => piece[1..].find(quote).map(|at| at + 2),
-            Some('{') => piece.find(|c| {
-                depth += i32::from(c == '{') - i32::from(c == '}');
-                depth == 0
-            }).map(|at| at + 1),
+            Some('{') => piece
+                .find(|c| {
+                    depth += i32::from(c == '{') - i32::from(c == '}');
+                    depth == 0
+                })
+                .map(|at| at + 1),
             _ => None,
         };
         kept += &piece[end.unwrap_or(0)..];

@@ -26,7 +26,12 @@ impl CommandPattern {
     /// Placeholders such as `<file>` and leading variables are dropped. `None` if no program is left.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().trim_start_matches("$ ");
-        let is_blank = |word: &String| word.contains(['<', '[', '{', '$', '…']) || word == "..." || word.contains("path/to");
+        let is_blank = |word: &String| {
+            word.contains(['<', '[', '{', '$', '…'])
+                || word == "..."
+                || is_placeholder(word)
+                || word.contains("path/to")
+        };
         let mut open = false;
         let mut words = shlex::split(text)?;
         words.retain(|word| {
@@ -35,7 +40,9 @@ impl CommandPattern {
             !inside
         });
         words.drain(..words.iter().take_while(|word| word.contains('=')).count());
-        let named = words.first().is_some_and(|word| !word.starts_with('-') && !program_name(word).is_empty());
+        let named = words
+            .first()
+            .is_some_and(|word| !word.starts_with('-') && !program_name(word).is_empty());
         named.then(|| Self { text: text.to_owned(), words, ..Self::default() })
     }
 
@@ -44,7 +51,10 @@ impl CommandPattern {
         let may_match = self.words[0].contains(call.program);
         may_match && {
             let wanted = Call::new(&self.words);
-            let lacks = self.without.as_ref().is_none_or(|flag| !call.has_flag(flag) && !call.operands.iter().any(|o| o.word == flag.trim_start_matches('-')));
+            let lacks = self.without.as_ref().is_none_or(|flag| {
+                !call.has_flag(flag)
+                    && !call.operands.iter().any(|o| o.word == flag.trim_start_matches('-'))
+            });
             call.includes(&wanted) && lacks && (!self.bare || call.adds_nothing_to(&wanted))
         }
     }
@@ -52,16 +62,28 @@ impl CommandPattern {
     /// Like [`Self::matches`], but lenient, as befits a command that must be run: `npx tsc` is
     /// met by `tsc`, and `ruff check .` by `ruff check`.
     pub fn is_met_by(&self, call: &Call) -> bool {
-        let mut layers = std::iter::successors(Some(self.words.as_slice()), |words| Some(shell::unwrap(words)?.0));
+        let mut layers = std::iter::successors(Some(self.words.as_slice()), |words| {
+            Some(shell::unwrap(words)?.0)
+        });
         layers.any(|words| {
             words.first().is_some_and(|program| program.contains(call.program)) && {
                 let mut wanted = Call::new(words);
                 wanted.operands.retain(|operand| !operand.word.is_empty());
-                wanted.flags.retain(|flag| !matches!(flag.as_str(), "-q" | "--quiet" | "-v" | "--verbose"));
+                wanted
+                    .flags
+                    .retain(|flag| !matches!(flag.as_str(), "-q" | "--quiet" | "-v" | "--verbose"));
                 call.includes(&wanted)
             }
         })
     }
+}
+
+/// `ARGS` or `SCRIPT.py`.
+fn is_placeholder(word: &str) -> bool {
+    crate::text::listed(
+        "ARGS SCRIPT FILE FILES NAME PACKAGE PATH COMMAND CMD BRANCH",
+        word.split('.').next().unwrap_or(word),
+    )
 }
 
 impl fmt::Display for CommandPattern {
@@ -99,9 +121,14 @@ impl<'a> Call<'a> {
             program => (program, None),
         };
         let spelling = programs::lookup(program);
-        let mut call = Self { program, flags: Vec::new(), operands: first.into_iter().collect(), spelling };
+        let mut call =
+            Self { program, flags: Vec::new(), operands: first.into_iter().collect(), spelling };
         let mut role = Role::Plain;
-        for word in words[1..].iter().take(512).filter(|word| *word != "--" && !(program == "cargo" && word.starts_with('+'))) {
+        for word in words[1..]
+            .iter()
+            .take(512)
+            .filter(|word| *word != "--" && !(program == "cargo" && word.starts_with('+')))
+        {
             if role == Role::Value || word.len() < 2 || !word.starts_with('-') {
                 call.push_operand(word, std::mem::replace(&mut role, Role::Plain));
             } else if let Some((flag, value)) = word.split_once('=') {
@@ -110,9 +137,14 @@ impl<'a> Call<'a> {
                 role = Role::Plain;
             } else {
                 call.push_flag(word);
-                let takes_value = call.flags.last().is_some_and(|flag| crate::text::listed(spelling.valued, flag));
+                let takes_value = call
+                    .flags
+                    .last()
+                    .is_some_and(|flag| crate::text::listed(spelling.valued, flag));
                 // After git's subcommand, `-c` and `-C` are that subcommand's own flags.
-                let is_global = program == "git" && word.eq_ignore_ascii_case("-c") && call.subcommands().next().is_some();
+                let is_global = program == "git"
+                    && word.eq_ignore_ascii_case("-c")
+                    && call.subcommands().next().is_some();
                 role = if takes_value && !is_global { Role::Value } else { Role::AfterFlag };
             }
         }
@@ -122,12 +154,18 @@ impl<'a> Call<'a> {
 
     fn push_operand(&mut self, word: &'a str, role: Role) {
         let word = word.strip_prefix("./").unwrap_or(word);
-        let word = if word == "." { "" } else { word.strip_suffix('/').filter(|rest| !rest.is_empty()).unwrap_or(word) };
+        let word = if word == "." {
+            ""
+        } else {
+            word.strip_suffix('/').filter(|rest| !rest.is_empty()).unwrap_or(word)
+        };
         self.operands.push(Operand { word, role });
     }
 
     fn push_flag(&mut self, word: &str) {
-        let is_cluster = self.spelling.style != Style::SingleDash && word.len() <= 6 && word[1..].chars().all(|c| c.is_ascii_alphabetic());
+        let is_cluster = self.spelling.style != Style::SingleDash
+            && word.len() <= 6
+            && word[1..].chars().all(|c| c.is_ascii_alphabetic());
         if is_cluster {
             self.flags.extend(word.chars().skip(1).map(|letter| format!("-{letter}")));
         } else {
@@ -136,16 +174,21 @@ impl<'a> Call<'a> {
     }
 
     fn respell(&mut self) {
-        let Some(first) = self.operands.iter().position(|operand| operand.role != Role::Value) else {
+        let Some(first) = self.operands.iter().position(|operand| operand.role != Role::Value)
+        else {
             return self.respell_flags("");
         };
-        let mut aliases = self.spelling.aliases.split(' ').filter_map(|alias| alias.split_once('='));
+        let mut aliases =
+            self.spelling.aliases.split(' ').filter_map(|alias| alias.split_once('='));
         if let Some((_, full)) = aliases.find(|(short, _)| *short == self.operands[first].word) {
             self.operands[first].word = full;
         }
         let subcommand = self.operands[first].word;
         // `bun test` is bun's own runner, and `bun run test` is the package's script.
-        let script = self.operands.get(first + 1).filter(|script| (self.program, script.word) != ("bun", "test"));
+        let script = self
+            .operands
+            .get(first + 1)
+            .filter(|script| (self.program, script.word) != ("bun", "test"));
         if self.spelling.style == Style::Scripts && subcommand == "run" && script.is_some() {
             self.operands.remove(first);
             self.operands[first].role = Role::Plain;
@@ -156,8 +199,14 @@ impl<'a> Call<'a> {
     fn respell_flags(&mut self, subcommand: &str) {
         for group in self.spelling.synonyms.split('|') {
             let group = group.strip_prefix(subcommand).unwrap_or(group).trim_start();
-            let Some(main) = group.split(' ').next().filter(|main| main.starts_with('-')) else { continue };
-            for flag in self.flags.iter_mut().filter(|flag| group.split(' ').any(|name| abbreviates(flag, name))) {
+            let Some(main) = group.split(' ').next().filter(|main| main.starts_with('-')) else {
+                continue;
+            };
+            for flag in self
+                .flags
+                .iter_mut()
+                .filter(|flag| group.split(' ').any(|name| abbreviates(flag, name)))
+            {
                 main.clone_into(flag);
             }
         }
@@ -165,16 +214,24 @@ impl<'a> Call<'a> {
 
     /// The subcommands and operands, without the values of flags.
     pub fn subcommands(&self) -> impl Iterator<Item = &'a str> {
-        self.operands.iter().filter(|operand| operand.role != Role::Value).map(|operand| operand.word)
+        self.operands
+            .iter()
+            .filter(|operand| operand.role != Role::Value)
+            .map(|operand| operand.word)
     }
 
     pub fn has_flag(&self, flag: &str) -> bool {
-        self.flags.iter().any(|given| given == flag || (self.program == "git" && abbreviates(given, flag)))
+        self.flags
+            .iter()
+            .any(|given| given == flag || (self.program == "git" && abbreviates(given, flag)))
     }
 
     /// Whether the program is only asked to talk.
     pub fn is_harmless(&self) -> bool {
-        HARMLESS.iter().any(|flag| self.has_flag(flag)) || (self.flags == ["-h"] && self.program != "shutdown" && self.operands.iter().all(|o| o.role == Role::Plain))
+        HARMLESS.iter().any(|flag| self.has_flag(flag))
+            || (self.flags == ["-h"]
+                && self.program != "shutdown"
+                && self.operands.iter().all(|o| o.role == Role::Plain))
     }
 
     fn includes(&self, wanted: &Self) -> bool {
@@ -186,15 +243,21 @@ impl<'a> Call<'a> {
 
     fn has_operands(&self, wanted: &Self) -> bool {
         let same = |wanted: &Operand, given: &Operand| {
-            wanted.word == given.word || (wanted.word.len() > 1 && wanted.word.contains('*') && wildcard(wanted.word, given.word))
+            wanted.word == given.word
+                || (wanted.word.len() > 1
+                    && wanted.word.contains('*')
+                    && wildcard(wanted.word, given.word))
         };
         let mut given = self.operands.iter().filter(|operand| operand.role != Role::Value);
         wanted.operands.iter().enumerate().all(|(position, wanted)| {
             // Past two subcommands come names and files, which may stand in any order.
-            if wanted.role != Role::Plain || self.spelling.style == Style::Unordered || position > 1 {
+            if wanted.role != Role::Plain || self.spelling.style == Style::Unordered || position > 1
+            {
                 return self.operands.iter().any(|given| same(wanted, given));
             }
-            given.find(|given| same(wanted, given) || given.role == Role::Plain).is_some_and(|given| same(wanted, given))
+            given
+                .find(|given| same(wanted, given) || given.role == Role::Plain)
+                .is_some_and(|given| same(wanted, given))
         })
     }
 

@@ -20,7 +20,10 @@ pub enum Content {
 /// Snippets that belong to one family of languages, by how they start.
 const HOMES: &[(&str, &str)] = &[
     ("any unknown @ts- enum namespace", "ts tsx mts cts vue svelte"),
-    ("var console. require eslint- debugger fetch alert", "ts tsx mts cts js jsx mjs cjs vue svelte astro"),
+    (
+        "var console. require eslint- debugger fetch alert",
+        "ts tsx mts cts js jsx mjs cjs vue svelte astro",
+    ),
     ("unwrap .unwrap expect .expect unsafe #[ panic! println! dbg! todo!", "rs"),
     ("Any Optional Union List Dict except hasattr getattr", "py pyi"),
     ("print", "py swift dart lua"),
@@ -28,7 +31,8 @@ const HOMES: &[(&str, &str)] = &[
 ];
 const COMMENT_MARKS: &str = "// # /* @ts- eslint- biome-ignore noqa type: pylint: pyright: nolint TODO FIXME XXX HACK prettier-ignore";
 /// A line that the project's linter has been told to excuse is excused here too.
-const EXCUSES: &str = "eslint-disable|eslint-disable-next-line|biome-ignore|oxlint-disable|noqa|nolint";
+const EXCUSES: &str =
+    "eslint-disable|eslint-disable-next-line|biome-ignore|oxlint-disable|noqa|nolint";
 const IMPORT_WORDS: &str = "import|from|require|use|using|#include|extern crate";
 
 impl Content {
@@ -43,12 +47,16 @@ impl Content {
         let syntax = source::syntax(path);
         match (self, syntax) {
             (Self::Emoji, _) => lines_where(text, |line| line.chars().any(is_emoji)),
-            (Self::NonAscii, _) => lines_where(text, |line| !line.trim_start_matches('\u{feff}').is_ascii()),
+            (Self::NonAscii, _) => {
+                lines_where(text, |line| !line.trim_start_matches('\u{feff}').is_ascii())
+            }
             (Self::Import(module), Some(syntax)) if source::is_program(path) => {
                 let code = syntax.only(text, &[Region::Code, Region::Text]);
                 lines_where(&code, |line| imports(line.trim(), module, path))
             }
-            (Self::Snippet(snippet), Some(syntax)) if fits(snippet, path) => snippet_lines(snippet, syntax, path, text),
+            (Self::Snippet(snippet), Some(syntax)) if fits(snippet, path) => {
+                snippet_lines(snippet, syntax, path, text)
+            }
             _ => Vec::new(),
         }
     }
@@ -66,15 +74,19 @@ fn lines_where(text: &str, test: impl Fn(&str) -> bool) -> Vec<usize> {
 
 fn home(snippet: &str) -> Option<&'static str> {
     let starts = |start: &str| find_words(snippet, start).next() == Some(0);
-    HOMES.iter().find(|(starts_with, _)| starts_with.split(' ').any(starts)).map(|(_, extensions)| *extensions)
+    HOMES
+        .iter()
+        .find(|(starts_with, _)| starts_with.split(' ').any(starts))
+        .map(|(_, extensions)| *extensions)
 }
 
 fn fits(snippet: &str, path: &Path) -> bool {
-    home(snippet).map_or(source::is_program(path), |extensions| listed(extensions, &source::extension(path)))
+    home(snippet)
+        .map_or(source::is_program(path), |extensions| listed(extensions, &source::extension(path)))
 }
 
 fn snippet_lines(snippet: &str, syntax: &Syntax, path: &Path, text: &str) -> Vec<usize> {
-    let in_comment = COMMENT_MARKS.split(' ').any(|mark| snippet.starts_with(mark)) && !is_directive(snippet);
+    let in_comment = is_comment(snippet);
     let regions: &[Region] = match () {
         () if in_comment => &[Region::Comment],
         () if snippet.contains(['"', '\'']) => &[Region::Code, Region::Text],
@@ -87,50 +99,105 @@ fn snippet_lines(snippet: &str, syntax: &Syntax, path: &Path, text: &str) -> Vec
     }
     let needle = needle(snippet);
     let original: Vec<_> = text.lines().collect();
-    let excused = |&line: &usize| !in_comment && original[line.saturating_sub(1)..=line].iter().any(|line| mentions(line, EXCUSES));
-    let found = lines_where(&visible, |line| find_words(line, &needle).any(|at| is_use(&needle, &line[..at], &line[at + needle.len()..])));
+    let excused = |&line: &usize| {
+        !in_comment
+            && original[line.saturating_sub(1)..=line].iter().any(|line| mentions(line, EXCUSES))
+    };
+    let found = lines_where(&visible, |line| {
+        find_words(line, &needle).any(|at| is_use(&needle, &line[..at], &line[at + needle.len()..]))
+    });
     found.into_iter().filter(|line| !excused(line)).collect()
 }
 
-fn is_directive(snippet: &str) -> bool {
-    ["#[", "#!", "#include", "#define", "#pragma", "#if", "#region"].iter().any(|start| snippet.starts_with(start))
+pub fn is_comment(snippet: &str) -> bool {
+    let is_directive = ["#[", "#!", "#include", "#define", "#pragma", "#if", "#region"]
+        .iter()
+        .any(|start| snippet.starts_with(start));
+    COMMENT_MARKS.split(' ').any(|mark| snippet.starts_with(mark)) && !is_directive
 }
 
 /// `f()` is any call of `f`, and `String.substr()` any call of that method.
 fn needle(snippet: &str) -> String {
-    let start = snippet.split("...").next().unwrap_or(snippet).split('…').next().unwrap_or(snippet).trim_end_matches('*');
-    let call = start.trim_end_matches(';').strip_suffix("()").map_or(start.to_owned(), |name| format!("{name}("));
-    let method = ["String", "Array"].iter().find_map(|class| call.strip_prefix(class)).map(|rest| rest.trim_start_matches(".prototype"));
-    method.filter(|method| method.starts_with('.') && !method.starts_with(".from") && !method.starts_with(".is") && !method.starts_with(".format")).map_or(call.clone(), Into::into)
+    let start = snippet
+        .split("...")
+        .next()
+        .unwrap_or(snippet)
+        .split('…')
+        .next()
+        .unwrap_or(snippet)
+        .trim_end_matches('*');
+    let call = start
+        .trim_end_matches(';')
+        .strip_suffix("()")
+        .map_or(start.to_owned(), |name| format!("{name}("));
+    let method = ["String", "Array"]
+        .iter()
+        .find_map(|class| call.strip_prefix(class))
+        .map(|rest| rest.trim_start_matches(".prototype"));
+    method
+        .filter(|method| {
+            method.starts_with('.')
+                && !method.starts_with(".from")
+                && !method.starts_with(".is")
+                && !method.starts_with(".format")
+        })
+        .map_or(call.clone(), Into::into)
 }
 
 /// Tells a use of the name from a look-alike, such as a method that is also called `print`.
 fn is_use(needle: &str, before: &str, after: &str) -> bool {
     let before = before.trim_end();
     if needle == "any" {
-        let typed = before.ends_with([':', '<', ',', '|', '&', '=', '>', '[']) || before.ends_with(" as");
+        let typed =
+            before.ends_with([':', '<', ',', '|', '&', '=', '>', '[']) || before.ends_with(" as");
         return typed && !after.trim_start().starts_with(['(', ':', '.']);
     }
     let name = needle.trim_end_matches('(');
-    let is_global = listed("print eval exec fetch open exit input alert require var enum debugger panic assert", name);
+    let is_global = listed(
+        "print eval exec fetch open exit input alert require var enum debugger panic assert",
+        name,
+    );
     !(is_global && (before.ends_with('.') || before.ends_with("def") || after.starts_with(':')))
 }
 
 fn imports(line: &str, module: &str, path: &Path) -> bool {
     let module = module.trim_end_matches(['*', '/']);
-    let go_list_entry = source::extension(path) == "go" && line.ends_with('"') && line.split_whitespace().count() <= 2 && !line.starts_with("return");
+    let go_list_entry = source::extension(path) == "go"
+        && line.ends_with('"')
+        && line.split_whitespace().count() <= 2
+        && !line.starts_with("return");
     let opens = IMPORT_WORDS.split('|').any(|word| find_words(line, word).next() == Some(0));
-    let loads = go_list_entry || opens || ["require(", "import(", " from \"", " from '"].iter().any(|form| line.contains(form));
+    let loads = go_list_entry
+        || opens
+        || ["require(", "import(", " from \"", " from '"].iter().any(|form| line.contains(form));
     loads
         && find_words(line, module).any(|at| {
             let (before, after) = (line[..at].trim_end(), &line[at + module.len()..]);
-            let unquoted = !line.contains(['"', '\'']) && listed("import from use using crate", before.trim_start_matches("pub ").trim_start_matches("extern "));
+            let unquoted = !line.contains(['"', '\''])
+                && listed(
+                    "import from use using crate",
+                    before.trim_start_matches("pub ").trim_start_matches("extern "),
+                );
             (before.ends_with(['"', '\'', '<']) || unquoted) && !after.starts_with('-')
         })
 }
 
 pub fn is_emoji(character: char) -> bool {
-    matches!(character, '\u{1f300}'..='\u{1faff}' | '\u{fe0f}' | '✅' | '❌' | '✨' | '⚡' | '⭐' | '❗' | '❓' | '⛔' | '⏳')
+    matches!(
+        character,
+        '\u{1f300}'
+            ..='\u{1faff}'
+                | '\u{fe0f}'
+                | '✅'
+                | '❌'
+                | '✨'
+                | '⚡'
+                | '⭐'
+                | '❗'
+                | '❓'
+                | '⛔'
+                | '⏳'
+    )
 }
 
 impl fmt::Display for Content {

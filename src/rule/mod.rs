@@ -9,7 +9,7 @@ pub mod programs;
 use serde::{Deserialize, Serialize};
 
 pub use command::{Call, CommandPattern};
-pub use content::{Content, is_emoji};
+pub use content::{Content, is_comment, is_emoji};
 pub use paths::{Paths, TESTS};
 
 use crate::event::Action;
@@ -34,15 +34,40 @@ pub enum Kind {
     NeverRead(Paths),
     NeverCreate(Paths),
     NeverRun(CommandPattern),
-    ProtectedBranch { branch: String, from: GitStep },
+    ProtectedBranch {
+        branch: String,
+        from: GitStep,
+    },
     /// Any one of `required` will do. `when` limits the rule to work on those files.
-    RunBefore { required: Vec<CommandPattern>, gated: CommandPattern, when: Paths },
-    RunAfter { required: Vec<CommandPattern>, when: Paths },
-    SaveTo { files: Paths, folders: Vec<String> },
-    UseInstead { banned: CommandPattern, remedies: Vec<CommandPattern> },
-    NeverWrite { content: Content, files: Paths },
-    Message { demand: Demand, of: Subject },
-    MaxLines { limit: usize, files: Paths },
+    RunBefore {
+        required: Vec<CommandPattern>,
+        gated: CommandPattern,
+        when: Paths,
+    },
+    RunAfter {
+        required: Vec<CommandPattern>,
+        when: Paths,
+    },
+    SaveTo {
+        files: Paths,
+        folders: Vec<String>,
+    },
+    UseInstead {
+        banned: CommandPattern,
+        remedies: Vec<CommandPattern>,
+    },
+    NeverWrite {
+        content: Content,
+        files: Paths,
+    },
+    Message {
+        demand: Demand,
+        of: Subject,
+    },
+    MaxLines {
+        limit: usize,
+        files: Paths,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -70,8 +95,7 @@ pub enum Demand {
 
 impl Rule {
     pub fn new(kind: Kind, action: Action, text: String, line: usize) -> Self {
-        let id = format!("{}-{:08x}", kind.name(), fingerprint(kind.canonical(Action::Deny)) as u32);
-        Self { id, kind, action, text, remedy: None, line }
+        Self { id: kind.id(), kind, action, text, remedy: None, line }
     }
 
     pub fn canonical(&self) -> String {
@@ -80,6 +104,10 @@ impl Rule {
 }
 
 impl Kind {
+    pub fn id(&self) -> String {
+        format!("{}-{:08x}", self.name(), fingerprint(self.canonical(Action::Deny)) as u32)
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::NeverCommit(_) => "never-commit",
@@ -101,9 +129,14 @@ impl Kind {
     /// The paths that the rule names.
     pub fn paths(&self) -> Option<&Paths> {
         match self {
-            Self::NeverCommit(paths) | Self::NeverEdit(paths) | Self::NeverRead(paths) | Self::NeverCreate(paths) => Some(paths),
+            Self::NeverCommit(paths)
+            | Self::NeverEdit(paths)
+            | Self::NeverRead(paths)
+            | Self::NeverCreate(paths) => Some(paths),
             Self::RunBefore { when, .. } | Self::RunAfter { when, .. } => Some(when),
-            Self::SaveTo { files, .. } | Self::NeverWrite { files, .. } | Self::MaxLines { files, .. } => Some(files),
+            Self::SaveTo { files, .. }
+            | Self::NeverWrite { files, .. }
+            | Self::MaxLines { files, .. } => Some(files),
             _ => None,
         }
     }
@@ -133,17 +166,25 @@ impl Kind {
                 format!("NEVER {step} to {}", code_span(branch))
             }
             Self::RunBefore { required, gated, when } => {
-                format!("ALWAYS run {} before {gated}{}", any_of(required), when.clause("when editing"))
+                format!(
+                    "ALWAYS run {} before {gated}{}",
+                    any_of(required),
+                    when.clause("when editing")
+                )
             }
             Self::RunAfter { required, when } if when.is_everything() => {
                 format!("ALWAYS run {} before finishing", any_of(required))
             }
-            Self::RunAfter { required, when } => format!("ALWAYS run {} after editing {when}", any_of(required)),
+            Self::RunAfter { required, when } => {
+                format!("ALWAYS run {} after editing {when}", any_of(required))
+            }
             Self::SaveTo { files, folders } => {
                 let folders: Vec<_> = folders.iter().map(|folder| code_span(folder)).collect();
                 format!("ALWAYS save {files} to {}", folders.join(" or "))
             }
-            Self::UseInstead { banned, remedies } => format!("ALWAYS use {} instead of {banned}", any_of(remedies)),
+            Self::UseInstead { banned, remedies } => {
+                format!("ALWAYS use {} instead of {banned}", any_of(remedies))
+            }
             Self::NeverWrite { content, files } => format!("NEVER {content}{}", files.clause("in")),
             Self::Message { demand, of } => demand.canonical(*of),
             Self::MaxLines { limit, files } => format!("Keep {files} under {limit} lines"),

@@ -34,20 +34,37 @@ impl Paths {
     /// `base` is the folder that the rule governs.
     pub fn cover(&self, path: &Path, base: &Path, world: &World) -> bool {
         let matches = |pattern: &String| {
-            let (pattern, base) = match (pattern.strip_prefix('~').filter(|rest| rest.starts_with('/')), &world.home) {
-                (Some(rest), Some(home)) => (rest, home.as_path()),
-                _ => (pattern.as_str(), base),
-            };
+            let (pattern, base) =
+                match (pattern.strip_prefix('~').filter(|rest| rest.starts_with('/')), &world.home)
+                {
+                    (Some(rest), Some(home)) => (rest, home.as_path()),
+                    _ => (pattern.as_str(), base),
+                };
             let is_dir = || world.is_dir(path);
             let Some(name) = relative(path, base) else {
                 // `/etc/hosts` is no part of the project, so its slash is the disk's own root.
-                let absolute = pattern.starts_with('/') && pattern[1..].trim_end_matches('/').contains('/');
-                return absolute && matches(pattern, path.to_string_lossy().trim_start_matches('/'), FOLD_CASE, is_dir);
+                let absolute =
+                    pattern.starts_with('/') && pattern[1..].trim_end_matches('/').contains('/');
+                return absolute
+                    && matches(
+                        pattern,
+                        path.to_string_lossy().trim_start_matches('/'),
+                        FOLD_CASE,
+                        is_dir,
+                    );
             };
-            let elsewhere = || self.layout && !name.starts_with(pattern.trim_matches('/')) && base.join(pattern).is_dir();
+            let elsewhere = || {
+                self.layout
+                    && !name.starts_with(pattern.trim_matches('/'))
+                    && base.join(pattern).is_dir()
+            };
             matches(pattern, &name, FOLD_CASE, is_dir) && !elsewhere()
         };
-        let included = if self.include.is_empty() { path.starts_with(base) } else { self.include.iter().any(matches) };
+        let included = if self.include.is_empty() {
+            path.starts_with(base)
+        } else {
+            self.include.iter().any(matches)
+        };
         included && !self.except.iter().any(matches)
     }
 
@@ -65,10 +82,15 @@ fn matches(pattern: &str, name: &str, fold_case: bool, is_dir: impl Fn() -> bool
     let (only_folders, trimmed) = (pattern.ends_with('/'), pattern.trim_end_matches('/'));
     let anchored = trimmed.contains('/');
     let glob = trimmed.trim_start_matches('/');
-    let mode = Mode::NO_MATCH_SLASH_LITERAL | if fold_case { Mode::IGNORE_CASE } else { Mode::empty() };
+    let mode =
+        Mode::NO_MATCH_SLASH_LITERAL | if fold_case { Mode::IGNORE_CASE } else { Mode::empty() };
     let mut ends = name.match_indices('/').map(|(at, _)| at).chain([name.len()]);
     ends.any(|end| {
-        let candidate = if anchored { &name[..end] } else { name[..end].rsplit('/').next().unwrap_or_default() };
+        let candidate = if anchored {
+            &name[..end]
+        } else {
+            name[..end].rsplit('/').next().unwrap_or_default()
+        };
         // A route folder such as `[id]` is meant literally.
         let same = glob == candidate || gix_glob::wildmatch(glob.into(), candidate.into(), mode);
         same && (!only_folders || end < name.len() || is_dir())
@@ -78,10 +100,16 @@ fn matches(pattern: &str, name: &str, fold_case: bool, is_dir: impl Fn() -> bool
 impl fmt::Display for Paths {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let list = |patterns: &[String]| {
-            let shown = patterns.iter().map(|pattern| if pattern == TESTS { "tests".to_owned() } else { code_span(pattern) });
+            let shown = patterns.iter().map(|pattern| {
+                if pattern == TESTS { "tests".to_owned() } else { code_span(pattern) }
+            });
             shown.collect::<Vec<_>>().join(" or ")
         };
-        f.write_str(&if self.include.is_empty() { "files".to_owned() } else { list(&self.include) })?;
+        f.write_str(&if self.include.is_empty() {
+            "files".to_owned()
+        } else {
+            list(&self.include)
+        })?;
         if self.except.is_empty() { Ok(()) } else { write!(f, " except {}", list(&self.except)) }
     }
 }

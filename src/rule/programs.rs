@@ -26,7 +26,12 @@ pub enum Style {
     Scripts,
 }
 
-const fn program(names: &'static str, valued: &'static str, synonyms: &'static str, style: Style) -> Program {
+const fn program(
+    names: &'static str,
+    valued: &'static str,
+    synonyms: &'static str,
+    style: Style,
+) -> Program {
     Program { names, valued, synonyms, aliases: "", style }
 }
 
@@ -42,23 +47,59 @@ const PROGRAMS: &[Program] = &[
     program("sed", "-e", "-i --in-place", Style::Unordered),
     program("make gmake", "-C -f", "--dry-run -n --just-print", Style::Unordered),
     program("gradle gradlew mvn mvnw", "-pl -p -f -x", "", Style::Unordered),
-    program("pytest", "-k -m -p -c -n", "-v --verbose|-x --exitfirst|--dry-run --collect-only --co", Style::Unordered),
-    program("docker podman", "-f --file -p --project-name --profile --context -H --env-file", "-v --volumes|-a --all|-d --detach", Style::Ordered),
-    program("kubectl helm", "-n --namespace --context --kubeconfig -f", "-A --all-namespaces", Style::Ordered),
+    program(
+        "pytest",
+        "-k -m -p -c -n",
+        "-v --verbose|-x --exitfirst|--dry-run --collect-only --co",
+        Style::Unordered,
+    ),
+    program(
+        "docker podman",
+        "-f --file -p --project-name --profile --context -H --env-file",
+        "-v --volumes|-a --all|-d --detach",
+        Style::Ordered,
+    ),
+    program(
+        "kubectl helm",
+        "-n --namespace --context --kubeconfig -f",
+        "-A --all-namespaces",
+        Style::Ordered,
+    ),
     program("gh", "-R --repo -t --title -b --body", "", Style::Ordered),
     program("aws gcloud", "--profile --region --project", "", Style::Ordered),
     program("terraform tofu go find java xcodebuild", "", "", Style::SingleDash),
     program("mise", "-C", "", Style::Scripts),
-    Program { aliases: "t=test b=build c=check r=run", ..program("cargo", "-p --package --manifest-path -F --features -Z", "--workspace --all|-p --package|-r --release", Style::Ordered) },
+    Program {
+        aliases: "t=test b=build c=check r=run",
+        ..program(
+            "cargo",
+            "-p --package --manifest-path -F --features -Z",
+            "--workspace --all|-p --package|-r --release",
+            Style::Ordered,
+        )
+    },
     Program {
         aliases: "i=install add=install t=test run-script=run rm=uninstall remove=uninstall",
-        ..program("npm", "--prefix -w --workspace", "-g --global|-D --save-dev|-f --force|-w --workspace", Style::Scripts)
+        ..program(
+            "npm",
+            "--prefix -w --workspace",
+            "-g --global|-D --save-dev|-f --force|-w --workspace",
+            Style::Scripts,
+        )
     },
     Program {
         aliases: "i=install t=test rm=remove",
-        ..program("pnpm yarn", "-F --filter -C --dir --cwd", "-g --global|-D --save-dev --dev|-F --filter|-r --recursive", Style::Scripts)
+        ..program(
+            "pnpm yarn",
+            "-F --filter -C --dir --cwd",
+            "-g --global|-D --save-dev --dev|-F --filter|-r --recursive",
+            Style::Scripts,
+        )
     },
-    Program { aliases: "i=install rm=remove", ..program("bun", "-F --filter --cwd", "-g --global|-F --filter", Style::Scripts) },
+    Program {
+        aliases: "i=install rm=remove",
+        ..program("bun", "-F --filter --cwd", "-g --global|-F --filter", Style::Scripts)
+    },
 ];
 
 const OTHER: Program = program("", "", "", Style::Ordered);

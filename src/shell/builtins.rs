@@ -23,7 +23,9 @@ impl Shell<'_> {
             "export" | "declare" | "local" | "readonly" | "typeset" => self.declare(invocation),
             "unset" => self.state.variables.retain(|name, _| !args.contains(name)),
             "set" => self.set(args),
-            "shift" => self.state.positional = self.state.positional.iter().skip(1).cloned().collect(),
+            "shift" => {
+                self.state.positional = self.state.positional.iter().skip(1).cloned().collect()
+            }
             "read" => {
                 self.read(args);
                 exit.failure = Some(passed.clone());
@@ -61,7 +63,8 @@ impl Shell<'_> {
     fn declare(&mut self, invocation: &Invocation) {
         let args = Args::parse(invocation.args(), "");
         for operand in &args.operands {
-            let (name, value) = operand.split_once('=').map_or((*operand, None), |(n, v)| (n, Some(v)));
+            let (name, value) =
+                operand.split_once('=').map_or((*operand, None), |(n, v)| (n, Some(v)));
             self.state.variables.extend(value.map(|value| (name.to_owned(), value.into())));
             if invocation.program() == "export" || args.has("-x") {
                 self.state.exported.push(name.to_owned());
@@ -94,8 +97,11 @@ impl Shell<'_> {
         self.state.stdin = split.map(|(_, rest)| rest.into());
         self.spend(split.map_or(0, |(_, rest)| rest.len() / 16));
         for name in &names {
-            let line = split.map(|(line, _)| line).filter(|line| names.len() == 1 && !line.is_empty());
-            self.state.variables.insert((*name).to_owned(), line.map_or(UNKNOWN.to_string(), Into::into).into());
+            let line =
+                split.map(|(line, _)| line).filter(|line| names.len() == 1 && !line.is_empty());
+            self.state
+                .variables
+                .insert((*name).to_owned(), line.map_or(UNKNOWN.to_string(), Into::into).into());
         }
     }
 }

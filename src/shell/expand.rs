@@ -70,7 +70,11 @@ impl Shell<'_> {
             }
             fields.push(field);
         }
-        fields.into_iter().filter(|field| field.started).flat_map(|field| self.glob(field)).collect()
+        fields
+            .into_iter()
+            .filter(|field| field.started)
+            .flat_map(|field| self.glob(field))
+            .collect()
     }
 
     /// The word as one string, as in an assignment.
@@ -112,15 +116,26 @@ impl Shell<'_> {
         parts
     }
 
-    fn pieces(&mut self, pieces: &[WordPieceWithSource], quoted: bool, passed: &Passed, parts: &mut Vec<Part>) {
+    fn pieces(
+        &mut self,
+        pieces: &[WordPieceWithSource],
+        quoted: bool,
+        passed: &Passed,
+        parts: &mut Vec<Part>,
+    ) {
         let expanded = if quoted { Part::Quoted } else { Part::Loose };
         for WordPieceWithSource { piece, .. } in pieces {
             let part = match piece {
                 WordPiece::Text(text) if !quoted => Part::Bare(text.clone()),
-                WordPiece::Text(text) | WordPiece::SingleQuotedText(text) => Part::Quoted(text.clone()),
+                WordPiece::Text(text) | WordPiece::SingleQuotedText(text) => {
+                    Part::Quoted(text.clone())
+                }
                 WordPiece::AnsiCQuotedText(text) => Part::Quoted(unescape(text)),
-                WordPiece::EscapeSequence(text) => Part::Quoted(text.chars().skip(1).filter(|&c| c != '\n').collect()),
-                WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
+                WordPiece::EscapeSequence(text) => {
+                    Part::Quoted(text.chars().skip(1).filter(|&c| c != '\n').collect())
+                }
+                WordPiece::DoubleQuotedSequence(inner)
+                | WordPiece::GettextDoubleQuotedSequence(inner) => {
                     if inner.is_empty() {
                         parts.push(Part::Quoted(String::new()));
                     }
@@ -128,7 +143,8 @@ impl Shell<'_> {
                     continue;
                 }
                 WordPiece::TildeExpansion(TildeExpr::Home) => Part::Quoted(self.variable("HOME")),
-                WordPiece::CommandSubstitution(script) | WordPiece::BackquotedCommandSubstitution(script) => {
+                WordPiece::CommandSubstitution(script)
+                | WordPiece::BackquotedCommandSubstitution(script) => {
                     expanded(self.substitute(script, passed))
                 }
                 WordPiece::ParameterExpansion(ParameterExpr::Parameter {
@@ -137,7 +153,9 @@ impl Shell<'_> {
                 }) => {
                     self.spend(self.state.positional.iter().map(|word| word.len() + 8).sum());
                     let words = self.state.positional.iter();
-                    parts.extend(words.flat_map(|word| [Part::Break, expanded(word.clone())]).skip(1));
+                    parts.extend(
+                        words.flat_map(|word| [Part::Break, expanded(word.clone())]).skip(1),
+                    );
                     continue;
                 }
                 WordPiece::ParameterExpansion(expression) => expanded(self.parameter(expression)),
@@ -160,13 +178,16 @@ impl Shell<'_> {
     fn parameter(&self, expression: &ParameterExpr) -> String {
         let (ParameterExpr::Parameter { parameter, indirect: false }
         | ParameterExpr::UseDefaultValues { parameter, indirect: false, .. }
-        | ParameterExpr::IndicateErrorIfNullOrUnset { parameter, indirect: false, .. }) = expression
+        | ParameterExpr::IndicateErrorIfNullOrUnset { parameter, indirect: false, .. }) =
+            expression
         else {
             return UNKNOWN.into();
         };
         let value = match parameter {
             Parameter::Named(name) => Some(self.variable(name)),
-            Parameter::Positional(number) => self.state.positional.get((*number as usize).wrapping_sub(1)).cloned(),
+            Parameter::Positional(number) => {
+                self.state.positional.get((*number as usize).wrapping_sub(1)).cloned()
+            }
             _ => None,
         };
         let plain = matches!(expression, ParameterExpr::Parameter { .. });
@@ -174,7 +195,8 @@ impl Shell<'_> {
     }
 
     fn braces(&mut self, typed: &str) -> Vec<String> {
-        let plausible = (1..=8).contains(&typed.matches('{').count()) && !typed.contains(['\n', '(']);
+        let plausible =
+            (1..=8).contains(&typed.matches('{').count()) && !typed.contains(['\n', '(']);
         let parsed = plausible.then(|| word::parse_brace_expansions(typed, &self.options).ok());
         let Some(pieces) = parsed.flatten().flatten() else { return vec![typed.to_owned()] };
         let words = alternatives(&pieces).unwrap_or_else(|| vec![UNKNOWN.into()]);
@@ -198,8 +220,13 @@ impl Shell<'_> {
                 if !self.spend(256 + 16 * names.len()) {
                     return Vec::new();
                 }
-                let visible = names.iter().filter(|name| !name.starts_with('.') || pattern.starts_with('.'));
-                next.extend(visible.filter(|name| wildcard(pattern, name)).map(|name| format!("{prefix}{name}")));
+                let visible =
+                    names.iter().filter(|name| !name.starts_with('.') || pattern.starts_with('.'));
+                next.extend(
+                    visible
+                        .filter(|name| wildcard(pattern, name))
+                        .map(|name| format!("{prefix}{name}")),
+                );
             }
             found = next;
         }
@@ -217,7 +244,10 @@ fn around_here_document(typed: &str) -> Option<(&str, &str)> {
 }
 
 fn is_single_quoted(typed: &str) -> bool {
-    typed.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).is_some_and(|text| !text.contains('\''))
+    typed
+        .strip_prefix('\'')
+        .and_then(|rest| rest.strip_suffix('\''))
+        .is_some_and(|text| !text.contains('\''))
 }
 
 fn join(parts: Vec<Part>) -> String {
@@ -237,20 +267,30 @@ fn alternatives(pieces: &[Braced]) -> Option<Vec<String>> {
             Braced::Expr(members) => {
                 let expand = |member: &Member| match member {
                     Member::Child(inner) => alternatives(inner),
-                    Member::NumberSequence { start, end, .. } => {
-                        Some((*start.min(end)..=*start.max(end)).take(16).map(|n| n.to_string()).collect())
+                    Member::NumberSequence { start, end, .. } => Some(
+                        (*start.min(end)..=*start.max(end))
+                            .take(16)
+                            .map(|n| n.to_string())
+                            .collect(),
+                    ),
+                    Member::CharSequence { start, end, .. } => {
+                        Some((*start..=*end).map(Into::into).collect())
                     }
-                    Member::CharSequence { start, end, .. } => Some((*start..=*end).map(Into::into).collect()),
                 };
                 members.iter().map(expand).collect::<Option<Vec<_>>>()?.concat()
             }
         };
         let longest = |words: &[String]| words.iter().map(String::len).max().unwrap_or(0);
         let count = words.len() * endings.len();
-        if count > limits::BRACE_WORDS || count * (longest(&words) + longest(&endings)) > limits::COMMAND_BYTES {
+        if count > limits::BRACE_WORDS
+            || count * (longest(&words) + longest(&endings)) > limits::COMMAND_BYTES
+        {
             return None;
         }
-        words = words.iter().flat_map(|word| endings.iter().map(move |end| format!("{word}{end}"))).collect();
+        words = words
+            .iter()
+            .flat_map(|word| endings.iter().map(move |end| format!("{word}{end}")))
+            .collect();
     }
     Some(words)
 }

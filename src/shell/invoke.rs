@@ -26,7 +26,9 @@ impl Shell<'_> {
         let first_substitution = self.line.invocations.len();
         for item in command.prefix.iter().flat_map(|prefix| &prefix.0) {
             match item {
-                Item::AssignmentWord(assignment, _) => env.push(self.assignment(assignment, passed)),
+                Item::AssignmentWord(assignment, _) => {
+                    env.push(self.assignment(assignment, passed))
+                }
                 Item::IoRedirect(redirect) => redirects.push(redirect),
                 _ => {}
             }
@@ -57,7 +59,9 @@ impl Shell<'_> {
 
     fn assignment(&mut self, assignment: &ast::Assignment, passed: &Passed) -> (String, String) {
         let value = match &assignment.value {
-            ast::AssignmentValue::Scalar(word) if !assignment.append => self.text(&word.value, passed),
+            ast::AssignmentValue::Scalar(word) if !assignment.append => {
+                self.text(&word.value, passed)
+            }
             _ => UNKNOWN.to_string(),
         };
         (assignment.name.to_string(), value)
@@ -72,12 +76,18 @@ impl Shell<'_> {
         exit.output
     }
 
-    pub fn redirected(&mut self, redirects: &[&IoRedirect], passed: &Passed, body: impl FnOnce(&mut Self) -> Exit) -> Exit {
+    pub fn redirected(
+        &mut self,
+        redirects: &[&IoRedirect],
+        passed: &Passed,
+        body: impl FnOnce(&mut Self) -> Exit,
+    ) -> Exit {
         if redirects.is_empty() {
             return body(self);
         }
         let (stdin, captured) = (self.state.stdin.clone(), self.state.captured);
-        let sinks: Vec<_> = redirects.iter().filter_map(|redirect| self.open(redirect, passed)).collect();
+        let sinks: Vec<_> =
+            redirects.iter().filter_map(|redirect| self.open(redirect, passed)).collect();
         let diverted = sinks.iter().any(|sink| sink.takes_stdout);
         self.state.captured |= diverted;
         let index = self.line.invocations.len();
@@ -102,7 +112,11 @@ impl Shell<'_> {
             IoRedirect::HereDocument(_, here) => Some(here.doc.value.clone()),
             IoRedirect::HereString(_, word) => Some(self.text(&word.value, passed) + "\n"),
             IoRedirect::OutputAndError(word, append) => {
-                return Some(Sink { path: self.path(word, passed), append: *append, takes_stdout: true });
+                return Some(Sink {
+                    path: self.path(word, passed),
+                    append: *append,
+                    takes_stdout: true,
+                });
             }
             IoRedirect::File(_, Kind::Read, Target::Filename(word)) => {
                 let path = self.path(word, passed);
@@ -147,7 +161,8 @@ impl Shell<'_> {
         }
         self.spend(32 * self.state.exported.len());
         let exported = self.state.exported.iter();
-        let value = |name: &String| Some((name.clone(), self.state.variables.get(name)?.to_string()));
+        let value =
+            |name: &String| Some((name.clone(), self.state.variables.get(name)?.to_string()));
         let invocation = Invocation {
             words,
             env: exported.filter_map(value).chain(own_env).collect(),
@@ -185,7 +200,9 @@ impl Shell<'_> {
             let next = self.subshell(|shell| {
                 let state = &mut shell.state;
                 state.variables.retain(|name, _| name == "HOME");
-                state.variables.extend(env.iter().map(|(name, value)| (name.clone(), value.as_str().into())));
+                state
+                    .variables
+                    .extend(env.iter().map(|(name, value)| (name.clone(), value.as_str().into())));
                 state.exported = env.iter().map(|(name, _)| name.clone()).collect();
                 state.functions.clear();
                 (state.errexit, state.pipefail, state.tested) = (false, false, false);
@@ -205,6 +222,10 @@ impl Shell<'_> {
             exit = Exit { failure, ..next.following(exit.output) };
         }
         // The parent can fail on its own, and what it starts may be a stand-in such as `exit 1`.
-        Exit { success: exit.success.or(Some(passed.clone())), failure: Some(passed.clone()), ..exit }
+        Exit {
+            success: exit.success.or(Some(passed.clone())),
+            failure: Some(passed.clone()),
+            ..exit
+        }
     }
 }

@@ -63,8 +63,24 @@ pub fn too_deep_to_parse<'a>(tokens: impl Iterator<Item = &'a str>) -> bool {
     for token in tokens {
         let starts_command = matches!(
             previous,
-            "" | "\n" | ";" | ";;" | "&" | "&&" | "||" | "|" | "(" | ")" | "{" | "!" | "do"
-                | "then" | "else" | "elif" | "if" | "while" | "until"
+            "" | "\n"
+                | ";"
+                | ";;"
+                | "&"
+                | "&&"
+                | "||"
+                | "|"
+                | "("
+                | ")"
+                | "{"
+                | "!"
+                | "do"
+                | "then"
+                | "else"
+                | "elif"
+                | "if"
+                | "while"
+                | "until"
         );
         let opened = match token {
             "(" if previous == "(" => Some((")", COSTLY)),

@@ -61,7 +61,8 @@ impl Exit {
 
     pub fn or(self, other: Self) -> Self {
         let output = self.output.filter(|output| Some(output) == other.output.as_ref());
-        let (success, failure) = (meet(self.success, other.success), meet(self.failure, other.failure));
+        let (success, failure) =
+            (meet(self.success, other.success), meet(self.failure, other.failure));
         Self { success, failure, output }
     }
 

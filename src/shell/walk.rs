@@ -46,7 +46,8 @@ pub struct Shell<'a> {
 impl<'a> Shell<'a> {
     pub fn new(dir: &Path, home: Option<&Path>, machine: &'a mut dyn Machine) -> Self {
         let home = home.map(|home| ("HOME".to_owned(), home.to_string_lossy().into()));
-        let state = State { dir: dir.into(), variables: home.into_iter().collect(), ..State::default() };
+        let state =
+            State { dir: dir.into(), variables: home.into_iter().collect(), ..State::default() };
         let (options, line, left) = Default::default();
         Self { machine, options, state, line, left, depth: 0, expanded: 0 }
     }
@@ -73,7 +74,9 @@ impl<'a> Shell<'a> {
     /// Counts produced text against the limit, and says whether to go on.
     pub fn spend(&mut self, bytes: usize) -> bool {
         self.expanded += bytes;
-        if self.expanded > limits::EXPANDED_BYTES || self.line.invocations.len() > limits::INVOCATIONS {
+        if self.expanded > limits::EXPANDED_BYTES
+            || self.line.invocations.len() > limits::INVOCATIONS
+        {
             self.exceed(Limit::Expansion);
         }
         !self.halted()
@@ -133,7 +136,11 @@ impl<'a> Shell<'a> {
         program
     }
 
-    fn items<'t>(&mut self, items: impl Iterator<Item = &'t ast::CompoundListItem>, way: Way) -> Exit {
+    fn items<'t>(
+        &mut self,
+        items: impl Iterator<Item = &'t ast::CompoundListItem>,
+        way: Way,
+    ) -> Exit {
         let mut exit = Exit::passes(way);
         for ast::CompoundListItem(chain, separator) in items {
             let Some(passed) = exit.onward() else { break };
@@ -197,7 +204,8 @@ impl<'a> Shell<'a> {
         if let [command] = commands {
             return self.command(command, passed);
         }
-        let mut exit = Exit { output: self.state.stdin.as_deref().map(Into::into), ..Exit::default() };
+        let mut exit =
+            Exit { output: self.state.stdin.as_deref().map(Into::into), ..Exit::default() };
         let mut all_passed = passed.clone();
         for (position, command) in commands.iter().enumerate() {
             exit = self.subshell(|shell| {
@@ -218,16 +226,27 @@ impl<'a> Shell<'a> {
         match command {
             _ if !self.spend(64) => Exit::default(),
             ast::Command::Simple(simple) => self.simple(simple, passed),
-            ast::Command::Compound(compound, redirects) => self.group(compound, redirects.as_ref(), passed),
+            ast::Command::Compound(compound, redirects) => {
+                self.group(compound, redirects.as_ref(), passed)
+            }
             ast::Command::Function(function) => {
-                self.state.functions.insert(function.fname.value.clone(), function.body.clone().into());
+                self.state
+                    .functions
+                    .insert(function.fname.value.clone(), function.body.clone().into());
                 Exit::passes(Some(passed.clone()))
             }
-            ast::Command::ExtendedTest(..) => Exit { output: Some(String::new()), ..Exit::either(passed) },
+            ast::Command::ExtendedTest(..) => {
+                Exit { output: Some(String::new()), ..Exit::either(passed) }
+            }
         }
     }
 
-    pub fn group(&mut self, body: &CompoundCommand, redirects: Option<&ast::RedirectList>, passed: &Passed) -> Exit {
+    pub fn group(
+        &mut self,
+        body: &CompoundCommand,
+        redirects: Option<&ast::RedirectList>,
+        passed: &Passed,
+    ) -> Exit {
         let redirects: Vec<_> = redirects.iter().flat_map(|list| &list.0).collect();
         self.redirected(&redirects, passed, |shell| shell.compound(body, passed))
     }
@@ -247,7 +266,9 @@ impl<'a> Shell<'a> {
             }
             CompoundCommand::CaseClause(clause) => {
                 let bodies = clause.cases.iter().filter_map(|case| case.cmd.as_ref());
-                bodies.fold(Exit::either(passed), |exit, body| exit.or(self.branch(body, way.clone())))
+                bodies.fold(Exit::either(passed), |exit, body| {
+                    exit.or(self.branch(body, way.clone()))
+                })
             }
             _ => Exit::either(passed),
         }
@@ -273,9 +294,12 @@ impl<'a> Shell<'a> {
     }
 
     fn conditional(&mut self, clause: &ast::IfClauseCommand, way: Way) -> Exit {
-        let others = clause.elses.iter().flatten().map(|other| (other.condition.as_ref(), &other.body));
+        let others =
+            clause.elses.iter().flatten().map(|other| (other.condition.as_ref(), &other.body));
         let (mut exit, mut untaken) = (Exit::default(), way);
-        for (condition, body) in std::iter::once((Some(&clause.condition), &clause.then)).chain(others) {
+        for (condition, body) in
+            std::iter::once((Some(&clause.condition), &clause.then)).chain(others)
+        {
             let test = match condition {
                 Some(condition) => self.condition(condition, untaken),
                 None => Exit::passes(untaken),

@@ -49,7 +49,8 @@ pub fn listed(row: &str, word: &str) -> bool {
 
 /// The text on one line, with no control codes and at most `limit` characters.
 pub fn one_line(text: &str, limit: usize) -> String {
-    let mut words = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let mut words =
+        text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
     let mut line: String = words.by_ref().take(limit).map(printable).collect();
     if words.next().is_some() {
         line.pop();

@@ -21,7 +21,8 @@ pub fn masked(command: &str, limit: usize) -> String {
 /// The word, with whatever it or the word before it gives away as a secret masked.
 pub fn mask_word(previous: &str, word: &str) -> String {
     let previous = previous.trim_matches(['"', '\'']).to_ascii_lowercase();
-    let announces = (previous.starts_with('-') && !previous.contains('=')) || previous.ends_with(':');
+    let announces =
+        (previous.starts_with('-') && !previous.contains('=')) || previous.ends_with(':');
     let credentials = listed(SECRET_FOLLOWS, &previous) && (!announces || word.contains(':'));
     if credentials || (announces && names_a_secret(&previous)) {
         return MASK.to_owned();
@@ -32,9 +33,9 @@ pub fn mask_word(previous: &str, word: &str) -> String {
         return format!("{scheme}://{MASK}@{host}");
     }
     let mut values = word.match_indices(['=', ':']).take(8).map(|(at, _)| word.split_at(at + 1));
-    if let Some((name, _)) = values.find(|(name, value)| {
-        !value.is_empty() && names_a_secret(&name.to_ascii_lowercase())
-    }) {
+    if let Some((name, _)) =
+        values.find(|(name, value)| !value.is_empty() && names_a_secret(&name.to_ascii_lowercase()))
+    {
         return format!("{name}{MASK}");
     }
     let mut parts = word.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c));

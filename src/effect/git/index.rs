@@ -30,8 +30,11 @@ pub struct Pathspec {
 
 impl Pathspec {
     pub fn matches(&self, path: &str) -> bool {
-        let names = |spec: &String| spec.is_empty() || Path::new(path).starts_with(spec) || wildcard(spec, path);
-        (self.include.is_empty() || self.include.iter().any(names)) && !self.exclude.iter().any(names)
+        let names = |spec: &String| {
+            spec.is_empty() || Path::new(path).starts_with(spec) || wildcard(spec, path)
+        };
+        (self.include.is_empty() || self.include.iter().any(names))
+            && !self.exclude.iter().any(names)
     }
 }
 
@@ -39,13 +42,20 @@ impl Command<'_, '_> {
     pub fn pathspec(&self, operands: &[&str]) -> Pathspec {
         let mut pathspec = Pathspec::default();
         for operand in operands {
-            let (magic, name) = match operand.strip_prefix(":(").and_then(|rest| rest.split_once(')')) {
-                Some(long) => long,
-                None if operand.starts_with(':') => operand.split_at(operand.find(|c| !":!^/".contains(c)).unwrap_or(operand.len())),
-                None => ("", *operand),
+            let (magic, name) =
+                match operand.strip_prefix(":(").and_then(|rest| rest.split_once(')')) {
+                    Some(long) => long,
+                    None if operand.starts_with(':') => operand
+                        .split_at(operand.find(|c| !":!^/".contains(c)).unwrap_or(operand.len())),
+                    None => ("", *operand),
+                };
+            let path = if magic.contains('/') || magic.contains("top") {
+                self.root.join(name)
+            } else {
+                self.tracer.path(name)
             };
-            let path = if magic.contains('/') || magic.contains("top") { self.root.join(name) } else { self.tracer.path(name) };
-            let spec = relative(&self.tracer.world.real_entry(&path), &self.root).unwrap_or_else(|| crate::shell::UNKNOWN.into());
+            let spec = relative(&self.tracer.world.real_entry(&path), &self.root)
+                .unwrap_or_else(|| crate::shell::UNKNOWN.into());
             let excludes = magic.contains(['!', '^']) || magic.contains("exclude");
             if excludes { &mut pathspec.exclude } else { &mut pathspec.include }.push(spec);
         }
@@ -55,16 +65,29 @@ impl Command<'_, '_> {
     pub fn index(&mut self) -> &mut Index {
         let git = self.git.clone();
         self.state().index.get_or_insert_with(|| {
-            let entries = git.iter().filter_map(|git| git.status()).flat_map(|status| &status.entries);
-            entries.filter(|entry| entry.staged != '.').map(|entry| (entry.path.clone(), entry.staged == 'D')).collect()
+            let entries =
+                git.iter().filter_map(|git| git.status()).flat_map(|status| &status.entries);
+            entries
+                .filter(|entry| entry.staged != '.')
+                .map(|entry| (entry.path.clone(), entry.staged == 'D'))
+                .collect()
         })
     }
 
     /// The files that `git add` could take. Ignored ones count only when `forced`.
-    pub fn differences(&mut self, pathspec: &Pathspec, forced: bool) -> BTreeMap<String, Difference> {
+    pub fn differences(
+        &mut self,
+        pathspec: &Pathspec,
+        forced: bool,
+    ) -> BTreeMap<String, Difference> {
         let Some(git) = self.git.clone() else { return BTreeMap::new() };
         let mut found = BTreeMap::new();
-        for entry in git.status().iter().flat_map(|status| &status.entries).filter(|entry| entry.unstaged != '.') {
+        for entry in git
+            .status()
+            .iter()
+            .flat_map(|status| &status.entries)
+            .filter(|entry| entry.unstaged != '.')
+        {
             let difference = match entry.unstaged {
                 '?' => Difference::Untracked,
                 'D' => Difference::Removed,
@@ -73,31 +96,60 @@ impl Command<'_, '_> {
             found.insert(entry.path.clone(), difference);
         }
         if forced {
-            let specs = pathspec.include.iter().filter(|spec| known(spec)).map(|spec| if spec.is_empty() { "." } else { spec });
-            let args: Vec<_> = ["ls-files", "-z", "-o", "-i", "--exclude-standard", "--"].into_iter().chain(specs).collect();
-            found.extend(git.names(&args).into_iter().flatten().map(|name| (name, Difference::Untracked)));
+            let specs = pathspec
+                .include
+                .iter()
+                .filter(|spec| known(spec))
+                .map(|spec| if spec.is_empty() { "." } else { spec });
+            let args: Vec<_> = ["ls-files", "-z", "-o", "-i", "--exclude-standard", "--"]
+                .into_iter()
+                .chain(specs)
+                .collect();
+            found.extend(
+                git.names(&args).into_iter().flatten().map(|name| (name, Difference::Untracked)),
+            );
         }
 
-        let changed = self.tracer.changed.iter().filter_map(|(path, change)| Some((relative(path, &self.root)?, change)));
-        let (written, deleted): (Vec<_>, Vec<_>) = changed.filter(|(name, _)| known(name)).partition(|(_, change)| matches!(change, Changed::Written(_)));
+        let changed = self
+            .tracer
+            .changed
+            .iter()
+            .filter_map(|(path, change)| Some((relative(path, &self.root)?, change)));
+        let (written, deleted): (Vec<_>, Vec<_>) = changed
+            .filter(|(name, _)| known(name))
+            .partition(|(_, change)| matches!(change, Changed::Written(_)));
         for (gone, _) in deleted {
-            found.retain(|name, difference| !Path::new(name).starts_with(&gone) || *difference != Difference::Untracked);
-            found.iter_mut().filter(|(name, _)| Path::new(name).starts_with(&gone)).for_each(|(_, difference)| *difference = Difference::Removed);
+            found.retain(|name, difference| {
+                !Path::new(name).starts_with(&gone) || *difference != Difference::Untracked
+            });
+            found
+                .iter_mut()
+                .filter(|(name, _)| Path::new(name).starts_with(&gone))
+                .for_each(|(_, difference)| *difference = Difference::Removed);
         }
         let written: Vec<_> = written.into_iter().map(|(name, _)| name).collect();
         let ignored = if forced { Vec::new() } else { git.ignored(&written) };
         for name in written.into_iter().filter(|name| !ignored.contains(name)) {
             let existed = self.tracer.world.exists(&self.root.join(&name)) == Some(true);
-            found.entry(name).or_insert(if existed { Difference::Modified } else { Difference::Untracked });
+            found.entry(name).or_insert(if existed {
+                Difference::Modified
+            } else {
+                Difference::Untracked
+            });
         }
         for name in self.state().untracked.clone() {
-            if self.tracer.exists(&self.root.join(&name)) == Some(true) && (forced || !git.ignores_by_pattern(&name)) {
+            if self.tracer.exists(&self.root.join(&name)) == Some(true)
+                && (forced || !git.ignores_by_pattern(&name))
+            {
                 found.insert(name, Difference::Untracked);
             } else {
                 found.remove(&name);
             }
         }
-        found.retain(|name, difference| pathspec.matches(name) && (forced || *difference != Difference::Untracked || !self.newly_ignored(name)));
+        found.retain(|name, difference| {
+            pathspec.matches(name)
+                && (forced || *difference != Difference::Untracked || !self.newly_ignored(name))
+        });
         found
     }
 
@@ -105,14 +157,22 @@ impl Command<'_, '_> {
     fn newly_ignored(&self, name: &str) -> bool {
         let path = self.root.join(name);
         let files = path.ancestors().skip(1).map(|dir| (dir, dir.join(".gitignore")));
-        files.chain([(self.root.as_path(), self.root.join(".git/info/exclude"))]).any(|(dir, file)| match self.tracer.changed.get(&file) {
-            Some(Changed::Written(Some(text))) => {
-                let covers = |line: &&str| Paths::of(line.trim_start_matches('!')).cover(&path, dir, self.tracer.world);
-                text.lines().map(str::trim).filter(|line| !line.is_empty()).rfind(covers).is_some_and(|line| !line.starts_with('!'))
-            }
-            Some(Changed::Written(None)) => true,
-            _ => false,
-        })
+        files.chain([(self.root.as_path(), self.root.join(".git/info/exclude"))]).any(
+            |(dir, file)| match self.tracer.changed.get(&file) {
+                Some(Changed::Written(Some(text))) if known(text) => {
+                    let covers = |line: &&str| {
+                        Paths::of(line.trim_start_matches('!')).cover(&path, dir, self.tracer.world)
+                    };
+                    text.lines()
+                        .map(str::trim)
+                        .filter(|line| !line.is_empty())
+                        .rfind(covers)
+                        .is_some_and(|line| !line.starts_with('!'))
+                }
+                Some(Changed::Written(_)) => true,
+                _ => false,
+            },
+        )
     }
 
     pub fn add(&mut self) {
@@ -123,10 +183,14 @@ impl Command<'_, '_> {
         }
         let mut found = self.differences(&self.pathspec(&args.operands), args.has("-f --force"));
         let index = self.index();
-        found.retain(|name, difference| !only_tracked || *difference != Difference::Untracked || index.get(name) == Some(&false));
+        found.retain(|name, difference| {
+            !only_tracked || *difference != Difference::Untracked || index.get(name) == Some(&false)
+        });
         // A file that the call names is judged even when git cannot say that it changed.
         if self.git.as_ref().is_none_or(|git| git.status().is_none()) {
-            let named = args.operands.iter().filter_map(|name| relative(&self.tracer.world.real_entry(&self.tracer.path(name)), &self.root));
+            let named = args.operands.iter().filter_map(|name| {
+                relative(&self.tracer.world.real_entry(&self.tracer.path(name)), &self.root)
+            });
             found.extend(named.map(|name| (name, Difference::Untracked)));
         }
         self.stage(found);
@@ -135,7 +199,9 @@ impl Command<'_, '_> {
     pub fn stage(&mut self, found: BTreeMap<String, Difference>) {
         let added = found.iter().filter(|(_, difference)| **difference != Difference::Removed);
         let paths: Vec<PathBuf> = added.map(|(name, _)| self.root.join(name)).collect();
-        self.index().extend(found.into_iter().map(|(name, difference)| (name, difference == Difference::Removed)));
+        self.index().extend(
+            found.into_iter().map(|(name, difference)| (name, difference == Difference::Removed)),
+        );
         self.tracer.emit(Act::Stage { root: self.root.clone(), paths });
     }
 
@@ -144,25 +210,46 @@ impl Command<'_, '_> {
         let (pathspec, repository) = (self.pathspec(operands), self.root.clone());
         self.index().retain(|name, _| !pathspec.matches(name));
         for effect in &mut self.tracer.effects {
-            if let Act::Stage { root, paths } = &mut effect.act && *root == repository {
-                paths.retain(|path| !relative(path, root).is_some_and(|name| pathspec.matches(&name)));
+            if let Act::Stage { root, paths } = &mut effect.act
+                && *root == repository
+            {
+                paths.retain(|path| {
+                    !relative(path, root).is_some_and(|name| pathspec.matches(&name))
+                });
             }
         }
     }
 
     pub fn list_files(&mut self) -> Option<String> {
         let args = Args::parse(self.words, "");
-        let pathspec = self.pathspec(if args.operands.is_empty() { &["."] } else { &args.operands });
+        let pathspec =
+            self.pathspec(if args.operands.is_empty() { &["."] } else { &args.operands });
         let mut names = Vec::new();
         if args.has("-o --others -m --modified") {
-            let found = self.differences(&pathspec, !args.has("--exclude-standard") && args.has("-o --others"));
-            let wanted = |difference| args.has(if difference == Difference::Untracked { "-o --others" } else { "-m --modified" });
-            names.extend(found.into_iter().filter(|(_, difference)| wanted(*difference)).map(|(name, _)| name));
+            let found = self
+                .differences(&pathspec, !args.has("--exclude-standard") && args.has("-o --others"));
+            let wanted = |difference| {
+                args.has(if difference == Difference::Untracked {
+                    "-o --others"
+                } else {
+                    "-m --modified"
+                })
+            };
+            names.extend(
+                found
+                    .into_iter()
+                    .filter(|(_, difference)| wanted(*difference))
+                    .map(|(name, _)| name),
+            );
         } else {
             names = self.git.as_ref()?.names(&["ls-files", "-z"])?;
         }
         let here = self.tracer.world.real(&self.tracer.dir);
-        let names = names.iter().filter(|name| pathspec.matches(name)).filter_map(|name| relative(&self.root.join(name), &here));
-        (!args.has("-i --ignored -d --deleted -s --stage -u --unmerged")).then(|| names.map(|name| name + "\n").collect())
+        let names = names
+            .iter()
+            .filter(|name| pathspec.matches(name))
+            .filter_map(|name| relative(&self.root.join(name), &here));
+        (!args.has("-i --ignored -d --deleted -s --stage -u --unmerged"))
+            .then(|| names.map(|name| name + "\n").collect())
     }
 }

@@ -20,7 +20,13 @@ const BUILT_IN: &str = "add am apply bisect blame branch cat-file check-ignore c
     restore rev-list rev-parse revert rm shortlog show show-ref stage stash status submodule switch symbolic-ref tag worktree";
 const RUNS_HOOKS: &str = "commit push merge pull rebase am cherry-pick revert";
 /// Variables with which hook managers are told to do nothing.
-const HOOKS_OFF: &[(&str, &str)] = &[("HUSKY", "0"), ("HUSKY_SKIP_HOOKS", "1"), ("LEFTHOOK", "0"), ("LEFTHOOK", "false"), ("OVERCOMMIT_DISABLE", "1")];
+const HOOKS_OFF: &[(&str, &str)] = &[
+    ("HUSKY", "0"),
+    ("HUSKY_SKIP_HOOKS", "1"),
+    ("LEFTHOOK", "0"),
+    ("LEFTHOOK", "false"),
+    ("OVERCOMMIT_DISABLE", "1"),
+];
 
 /// What the line has done to one repository so far.
 #[derive(Default)]
@@ -45,25 +51,36 @@ struct Command<'t, 'w> {
 
 pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) -> Option<Response> {
     let words = Some(invocation.args()).filter(|_| invocation.program() == "git")?;
-    let (options, rest) = Args::leading(words, "-C -c --git-dir --work-tree --namespace --config-env");
+    let (options, rest) =
+        Args::leading(words, "-C -c --git-dir --work-tree --namespace --config-env");
     let (subcommand, rest) = rest.split_first()?;
     for dir in options.values("-C") {
         tracer.dir = tracer.world.real(&tracer.path(dir));
     }
-    let elsewhere = options.has("--git-dir --work-tree") || invocation.variable("GIT_DIR").is_some();
+    let elsewhere =
+        options.has("--git-dir --work-tree") || invocation.variable("GIT_DIR").is_some();
     let git = tracer.world.git(&tracer.world.real(&tracer.dir)).filter(|_| !elsewhere);
     let root = git.as_ref().map_or(tracer.dir.clone(), |git| git.root.clone());
     let settings = settings(&options, invocation);
-    let setting = |key: &str| settings.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| *value);
+    let setting = |key: &str| {
+        settings.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| *value)
+    };
 
     if !listed(BUILT_IN, subcommand) {
         let key = format!("alias.{subcommand}");
-        let alias = setting(&key).or_else(|| git.as_ref()?.config(&key)).filter(|_| tracer.may_expand(key.clone()))?;
+        let alias = setting(&key)
+            .or_else(|| git.as_ref()?.config(&key))
+            .filter(|_| tracer.may_expand(key.clone()))?;
         let child = match alias.strip_prefix('!') {
-            Some(script) => Child::Script { text: format!("{script} \"$@\""), args: rest.to_vec(), dir: root },
+            Some(script) => {
+                Child::Script { text: format!("{script} \"$@\""), args: rest.to_vec(), dir: root }
+            }
             None => {
                 let front = &invocation.words[..invocation.words.len() - rest.len() - 1];
-                Child::Words { words: [front, &shlex::split(alias)?, rest].concat(), dir: invocation.dir.clone() }
+                Child::Words {
+                    words: [front, &shlex::split(alias)?, rest].concat(),
+                    dir: invocation.dir.clone(),
+                }
             }
         };
         return Some(Response::starts(vec![child]));
@@ -76,11 +93,17 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) ->
     }
     if listed(RUNS_HOOKS, subcommand) {
         let flags = if subcommand == "commit" { "--no-verify -n" } else { "--no-verify" };
-        let manager_off = HOOKS_OFF.iter().any(|(name, value)| invocation.variable(name) == Some(value));
-        if args.switched_on(flags, "--verify") || manager_off || setting("core.hooksPath").is_some() || command.state().hooks_redirected {
+        let manager_off =
+            HOOKS_OFF.iter().any(|(name, value)| invocation.variable(name) == Some(value));
+        if args.switched_on(flags, "--verify")
+            || manager_off
+            || setting("core.hooksPath").is_some()
+            || command.state().hooks_redirected
+        {
             command.tracer.emit(Act::Bypass(Bypass::Hooks));
         }
-        let unsigned = args.switched_on("--no-gpg-sign", "-S --gpg-sign") || setting("commit.gpgsign").is_some_and(is_false);
+        let unsigned = args.switched_on("--no-gpg-sign", "-S --gpg-sign")
+            || setting("commit.gpgsign").is_some_and(is_false);
         if subcommand != "push" && (unsigned || command.state().signing_off) {
             command.tracer.emit(Act::Bypass(Bypass::Signing));
         }
@@ -91,9 +114,14 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) ->
 /// Settings given with `-c` or through the environment.
 fn settings<'a>(options: &Args<'a>, invocation: &'a Invocation) -> Vec<(&'a str, &'a str)> {
     let numbered = (0..8).filter_map(|n| {
-        invocation.variable(&format!("GIT_CONFIG_KEY_{n}")).zip(invocation.variable(&format!("GIT_CONFIG_VALUE_{n}")))
+        invocation
+            .variable(&format!("GIT_CONFIG_KEY_{n}"))
+            .zip(invocation.variable(&format!("GIT_CONFIG_VALUE_{n}")))
     });
-    let given = options.values("-c").into_iter().map(|setting| setting.split_once('=').unwrap_or((setting, "true")));
+    let given = options
+        .values("-c")
+        .into_iter()
+        .map(|setting| setting.split_once('=').unwrap_or((setting, "true")));
     numbered.chain(given).collect()
 }
 
@@ -116,7 +144,9 @@ impl Command<'_, '_> {
             "apply" => self.apply(),
             "config" => self.configure(),
             "show" | "cat-file" | "diff" | "blame" => self.show(subcommand),
-            "pull" | "merge" | "rebase" | "stash" | "cherry-pick" | "revert" | "am" => self.move_baseline(subcommand),
+            "pull" | "merge" | "rebase" | "stash" | "cherry-pick" | "revert" | "am" => {
+                self.move_baseline(subcommand)
+            }
             _ if wanted => return self.answer(subcommand),
             _ => {}
         }
@@ -134,18 +164,22 @@ impl Command<'_, '_> {
     fn configure(&mut self) {
         let args = Args::parse(self.words, "");
         if let [.., key, value] = args.operands[..] {
-            self.state().hooks_redirected |= key.eq_ignore_ascii_case("core.hooksPath") && listed("/dev/null nul", value);
-            self.state().signing_off |= key.eq_ignore_ascii_case("commit.gpgsign") && is_false(value) && self.git.is_some();
+            self.state().hooks_redirected |=
+                key.eq_ignore_ascii_case("core.hooksPath") && listed("/dev/null nul", value);
+            self.state().signing_off |=
+                key.eq_ignore_ascii_case("commit.gpgsign") && is_false(value) && self.git.is_some();
         }
     }
 
     fn answer(&mut self, subcommand: &str) -> Option<String> {
         let words: Vec<_> = self.words.iter().map(String::as_str).collect();
         match (subcommand, &words[..]) {
-            ("branch", ["--show-current"]) | ("rev-parse", ["--abbrev-ref", "HEAD"]) | ("symbolic-ref", ["--short", "HEAD"]) => {
-                Some(self.branch()? + "\n")
+            ("branch", ["--show-current"])
+            | ("rev-parse", ["--abbrev-ref", "HEAD"])
+            | ("symbolic-ref", ["--short", "HEAD"]) => Some(self.branch()? + "\n"),
+            ("rev-parse", ["--show-toplevel"]) => {
+                Some(format!("{}\n", self.git.as_ref()?.root.display()))
             }
-            ("rev-parse", ["--show-toplevel"]) => Some(format!("{}\n", self.git.as_ref()?.root.display())),
             ("ls-files", _) => self.list_files(),
             _ => None,
         }

@@ -8,13 +8,23 @@ impl Command<'_, '_> {
     pub fn push(&mut self) {
         let args = Args::parse(self.words, "-o --push-option --repo --receive-pack --exec");
         let refspecs = args.operands.get(1..).unwrap_or_default();
-        let blind = args.switched_on("-f --force", "--no-force") || args.has("--mirror") || refspecs.iter().any(|refspec| refspec.starts_with('+'));
+        let blind = args.switched_on("-f --force", "--no-force")
+            || args.has("--mirror")
+            || refspecs.iter().any(|refspec| refspec.starts_with('+'));
         if blind {
             self.tracer.emit(Act::Bypass(Bypass::Lease));
         }
-        let updates: Vec<(Option<String>, Option<String>)> = if args.has("--all --branches --mirror") {
-            let branches = self.git.as_ref().and_then(|git| git.ask(&["for-each-ref", "--format=%(refname:short)", "refs/heads"]));
-            branches.iter().flat_map(|names| names.lines()).map(|name| (Some(name.into()), Some(name.into()))).collect()
+        let updates: Vec<(Option<String>, Option<String>)> = if args
+            .has("--all --branches --mirror")
+        {
+            let branches = self.git.as_ref().and_then(|git| {
+                git.ask(&["for-each-ref", "--format=%(refname:short)", "refs/heads"])
+            });
+            branches
+                .iter()
+                .flat_map(|names| names.lines())
+                .map(|name| (Some(name.into()), Some(name.into())))
+                .collect()
         } else if !refspecs.is_empty() {
             refspecs.iter().map(|refspec| self.update(refspec, args.has("-d --delete"))).collect()
         } else if args.has("--tags") {
@@ -37,12 +47,22 @@ impl Command<'_, '_> {
             "HEAD" | "@" => self.branch(),
             _ => Some(target.trim_start_matches("refs/").trim_start_matches("heads/").to_owned()),
         };
-        (Some(source.to_owned()).filter(|source| !source.is_empty() && known(source) && !deleting), branch)
+        (
+            Some(source.to_owned())
+                .filter(|source| !source.is_empty() && known(source) && !deleting),
+            branch,
+        )
     }
 
     fn default_target(&self, branch: String) -> String {
-        let follows_upstream = |git: &&crate::repo::Git| matches!(git.config("push.default"), Some("upstream" | "tracking"));
-        let upstream = self.git.as_deref().filter(follows_upstream).and_then(|git| git.config(&format!("branch.{branch}.merge")));
+        let follows_upstream = |git: &&crate::repo::Git| {
+            matches!(git.config("push.default"), Some("upstream" | "tracking"))
+        };
+        let upstream = self
+            .git
+            .as_deref()
+            .filter(follows_upstream)
+            .and_then(|git| git.config(&format!("branch.{branch}.merge")));
         upstream.map_or(branch, |name| name.trim_start_matches("refs/heads/").to_owned())
     }
 }

@@ -55,8 +55,11 @@ impl Command<'_, '_> {
 
     pub fn reset(&mut self) {
         let args = Args::parse(self.words, "");
-        let is_revision = |word: &&str| word.starts_with("HEAD") || self.tracer.exists(&self.tracer.path(word)) == Some(false);
-        let revisions = args.separator.unwrap_or(usize::from(args.operands.first().is_some_and(is_revision)));
+        let is_revision = |word: &&str| {
+            word.starts_with("HEAD") || self.tracer.exists(&self.tracer.path(word)) == Some(false)
+        };
+        let revisions =
+            args.separator.unwrap_or(usize::from(args.operands.first().is_some_and(is_revision)));
         if !args.has("--soft") {
             self.unstage(&args.operands[revisions..]);
         }
@@ -66,15 +69,25 @@ impl Command<'_, '_> {
     pub fn switch(&mut self, takes_paths: bool) {
         let creating = "-b -B -c -C --create --force-create --orphan";
         let args = Args::parse(self.words, creating);
-        let is_path = |word: &&str| self.tracer.exists(&self.tracer.path(word)) == Some(true) && !self.git.as_ref().is_some_and(|git| git.resolves(word));
-        let revisions = args.separator.unwrap_or(usize::from(!args.operands.first().is_some_and(is_path)));
+        let is_path = |word: &&str| {
+            self.tracer.exists(&self.tracer.path(word)) == Some(true)
+                && !self.git.as_ref().is_some_and(|git| git.resolves(word))
+        };
+        let revisions =
+            args.separator.unwrap_or(usize::from(!args.operands.first().is_some_and(is_path)));
         if takes_paths && !args.has(creating) && args.operands.len() > revisions {
             return self.overwrite(&args.operands[revisions..]);
         }
-        let target = args.value(creating).or(args.operands.first().copied().filter(|_| !args.has("--detach -d")));
+        let target = args.value(creating).or(args
+            .operands
+            .first()
+            .copied()
+            .filter(|_| !args.has("--detach -d")));
         let branch = match target {
             Some("-") if self.state().branch.is_some() => None,
-            Some("-") => self.git.as_ref().and_then(|git| git.ask(&["rev-parse", "--abbrev-ref", "@{-1}"])),
+            Some("-") => {
+                self.git.as_ref().and_then(|git| git.ask(&["rev-parse", "--abbrev-ref", "@{-1}"]))
+            }
             target => target.filter(|name| known(name)).map(Into::into),
         };
         self.state().branch = Some(branch.map(|name| name.trim().to_owned()));
@@ -94,10 +107,17 @@ impl Command<'_, '_> {
 
     pub fn apply(&mut self) {
         let args = Args::parse(self.words, "-p --directory --exclude --include");
-        let only_looks = args.has("--check --stat --numstat --summary --cached") && !args.has("--apply");
-        if let Some(diff) = patch::input(self.tracer, args.operands.first().copied(), self.stdin).filter(|_| !only_looks) {
+        let only_looks =
+            args.has("--check --stat --numstat --summary --cached") && !args.has("--apply");
+        if let Some(diff) = patch::input(self.tracer, args.operands.first().copied(), self.stdin)
+            .filter(|_| !only_looks)
+        {
             self.tracer.dir = self.root.join(args.value("--directory").unwrap_or_default());
-            patch::unified(self.tracer, &diff, args.value("-p").and_then(|count| count.parse().ok()).unwrap_or(1));
+            patch::unified(
+                self.tracer,
+                &diff,
+                args.value("-p").and_then(|count| count.parse().ok()).unwrap_or(1),
+            );
         }
     }
 
@@ -108,8 +128,12 @@ impl Command<'_, '_> {
         }
         for operand in args.operands {
             match operand.split_once(':') {
-                Some((_, name)) if subcommand != "diff" => self.tracer.read(&self.root.join(name), false),
-                _ if self.tracer.path(operand).is_file() => self.tracer.read(&self.tracer.path(operand), true),
+                Some((_, name)) if subcommand != "diff" => {
+                    self.tracer.read(&self.root.join(name), false)
+                }
+                _ if self.tracer.path(operand).is_file() => {
+                    self.tracer.read(&self.tracer.path(operand), true)
+                }
                 _ => {}
             }
         }

@@ -1,0 +1,66 @@
+//! `rulebind allow`.
+
+use anyhow::{Context, ensure};
+use jiff::{SignedDuration, Timestamp};
+
+use super::output::say;
+use super::{Answer, duration, root};
+use crate::host::HOSTS;
+use crate::ledger::audit::{self, Decision, Record};
+use crate::project::Project;
+use crate::project::grants::Grants;
+use crate::project::state::State;
+use crate::repo::World;
+use crate::rule::builtin::is_built_in;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  rulebind allow force-push --once\n  rulebind allow never-edit-3fa2c91e --for 1h"
+)]
+pub struct Arguments {
+    /// The id in square brackets at the end of a denial
+    id: String,
+    /// Let one call through (the default)
+    #[arg(long, conflicts_with = "length")]
+    once: bool,
+    /// Let calls through for this long, such as 30m or 1h
+    #[arg(long = "for", value_parser = duration)]
+    length: Option<SignedDuration>,
+}
+
+pub fn run(Arguments { id, length, .. }: &Arguments) -> Answer {
+    let world = World::live();
+    let mut projects =
+        HOSTS.iter().filter_map(|host| Project::here(&host.conventions(), &world).ok());
+    let is_known = is_built_in(id)
+        || id == crate::engine::LIMIT
+        || projects.any(|project| project.rules.iter().any(|bound| bound.rule.id == *id));
+    ensure!(
+        is_known,
+        "`{id}` is no rule or guard of this project. `rulebind compile --dry-run` lists the ids"
+    );
+
+    let (root, time) = (root(&world)?, Timestamp::now());
+    let until = length
+        .map(|length| i64::try_from(time.as_nanosecond() + length.as_nanos()).unwrap_or(i64::MAX));
+    let dir = State::locate()?.project(&root);
+    let extent = length.map_or("once".to_owned(), |length| format!("for {length:#}"));
+    let (rule, call, project) =
+        (id.clone(), format!("allowed {extent}"), root.display().to_string());
+    let record = Record {
+        version: 1,
+        time,
+        decision: Decision::Grant,
+        rule,
+        text: None,
+        source: None,
+        call,
+        project,
+        conversation: None,
+    };
+    let granted = audit::append(&dir, &[record])
+        .and_then(|()| Grants::open(&dir, crate::event::now())?.add(id, until));
+    granted.with_context(|| format!("cannot store the exception in {}", dir.display()))?;
+    say(format_args!("{id} is allowed {extent} in this project."));
+    Ok(true)
+}

@@ -1,0 +1,155 @@
+//! `rulebind compile`.
+
+use anyhow::ensure;
+use serde_json::json;
+
+use super::output::{self, FAINT, STRONG, plain, say, styled};
+use super::{Answer, explain, sound_project};
+use crate::event::Action;
+use crate::host::Host;
+use crate::project::Project;
+use crate::prose::Reason;
+use crate::repo::World;
+use crate::text::counted;
+use crate::wiring::{self, Plan, setup};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  rulebind compile --dry-run --explain\n  rulebind compile --check    # in CI"
+)]
+pub struct Arguments {
+    /// Change nothing
+    #[arg(long, short = 'n')]
+    dry_run: bool,
+    /// Show each statement at its source line, with what was understood or why not
+    #[arg(long)]
+    explain: bool,
+    /// Print the rules and the unenforced statements as JSON
+    #[arg(long)]
+    json: bool,
+    /// Change nothing, and exit with 1 if rules.json is out of date
+    #[arg(long)]
+    check: bool,
+    /// Register the hooks in your own settings, for every project
+    #[arg(long)]
+    user: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Answer {
+    let world = World::live();
+    let project = sound_project(Host::Claude, &world)?;
+    refuse_home(&project, arguments.user, &world)?;
+    let mut plan = Plan::default();
+    if !arguments.user {
+        plan.write_record(&project)?;
+    }
+    let is_current = plan.changes.is_empty();
+    let wired = setup::wired_hosts(&project.root, arguments.user);
+    for host in if wired.is_empty() { vec![Host::Claude] } else { wired } {
+        plan.wire(host, &project.root, arguments.user)?;
+    }
+    if arguments.json {
+        if !arguments.dry_run && !arguments.check {
+            plan.apply()?;
+        }
+        output::say_json(&as_json(&project));
+        plan.notes.iter().for_each(|note| output::warn(note));
+    } else if arguments.check {
+        say(format_args!(
+            "{} is {}",
+            setup::RECORD,
+            if is_current { "up to date." } else { "out of date. Run `rulebind compile`." }
+        ));
+    } else {
+        if arguments.explain {
+            explain::show(&project, &world)
+        } else {
+            list(&project)
+        }
+        output::carry_out(&plan, &project.root, arguments.dry_run)?;
+        if !arguments.dry_run && wiring::binary_on_path().is_none() {
+            output::warn("rulebind is not on PATH, so the hooks will do nothing until it is.");
+        }
+    }
+    Ok(is_current || !arguments.check)
+}
+
+/// There, the project's settings file is the user's own.
+pub fn refuse_home(project: &Project, user: bool, world: &World) -> anyhow::Result<()> {
+    let is_home = world.home.as_ref().is_some_and(|home| world.real(home) == project.root);
+    ensure!(
+        user || !is_home,
+        "this is your home folder. Go to a project, or pass --user to wire every project at once"
+    );
+    Ok(())
+}
+
+fn as_json(project: &Project) -> serde_json::Value {
+    let rules: Vec<_> = project
+        .distinct_rules()
+        .iter()
+        .map(|bound| setup::describe(project, bound, project.action(bound)))
+        .collect();
+    let unenforced = project.unenforced.iter().map(|(origin, statement)| {
+        let mut entry = json!({"text": statement.text, "source": {"file": project.name_of(&origin.file), "line": statement.line}, "reason": statement.reason.describe()});
+        if let Some(suggestion) = &statement.suggestion {
+            entry["suggestion"] = json!(suggestion);
+        }
+        entry
+    });
+    json!({"version": 1, "rules": rules, "unenforced": unenforced.collect::<Vec<_>>()})
+}
+
+pub fn list(project: &Project) {
+    const SHOWN: usize = 10;
+    for bound in project.distinct_rules() {
+        let off = if project.action(bound) == Action::Off { " (off)" } else { "" };
+        say(format_args!(
+            "  {}{off}  {}",
+            plain(&bound.rule.canonical()),
+            styled(FAINT, &format!("{} [{}]", project.source_of(bound), bound.rule.id))
+        ));
+    }
+    let mut statements: Vec<_> = project.unenforced.iter().collect();
+    statements.sort_by_key(|(_, statement)| {
+        (statement.suggestion.is_none(), statement.reason == Reason::Judgement)
+    });
+    for (origin, statement) in statements.iter().take(SHOWN) {
+        let (text, place) = (
+            crate::text::one_line(&statement.text, 70),
+            format!("{}:{}", project.name_of(&origin.file), statement.line),
+        );
+        say(styled(
+            FAINT,
+            &format!("  not enforced: {text}  {place} ({})", statement.reason.describe()),
+        ));
+    }
+    say(styled(STRONG, &totals(project)));
+    if !statements.is_empty() {
+        say(
+            "`rulebind compile --explain` shows every statement, with a rewrite where there is one.",
+        );
+    }
+}
+
+pub fn totals(project: &Project) -> String {
+    let advice = project
+        .unenforced
+        .iter()
+        .filter(|(_, statement)| statement.reason == Reason::Judgement)
+        .count();
+    let enforced = project
+        .distinct_rules()
+        .iter()
+        .filter(|bound| project.action(bound) != Action::Off)
+        .count();
+    if project.files.is_empty() {
+        return "No CLAUDE.md or AGENTS.md was found. The built-in guards and the stop gate apply."
+            .to_owned();
+    }
+    format!(
+        "{} enforced, {} not enforced, {advice} left to judgement.",
+        counted(enforced, "rule"),
+        project.unenforced.len() - advice
+    )
+}

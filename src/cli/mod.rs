@@ -1,0 +1,156 @@
+//! One file per subcommand: arguments in, text out, no policy.
+
+mod allow;
+mod audit;
+mod check;
+mod compile;
+mod demo;
+mod doctor;
+mod explain;
+mod hook;
+mod install;
+mod output;
+mod replay;
+mod reset;
+mod small;
+mod verify;
+
+use std::process::ExitCode;
+
+use anyhow::bail;
+use clap::{Parser, Subcommand};
+
+use crate::host::Host;
+use crate::project::Project;
+use crate::repo::World;
+
+const EXAMPLES: &str = "\
+Examples:
+  rulebind demo                   See it work, in a temporary repository
+  rulebind replay                 What would it have stopped in past conversations?
+  rulebind install                Enforce this project's rules in Claude Code
+  rulebind compile --explain      What is enforced, what is not, and why
+  rulebind check 'git add -A'     Would this be blocked?
+
+Exit status: 0 for yes, 1 for no (a violation, a failed check), 2 for an error.";
+
+/// Makes a coding agent keep the rules in CLAUDE.md and AGENTS.md, and checks its last message
+/// against what really happened.
+#[derive(Parser)]
+#[command(name = "rulebind", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show the whole product on an example, in a temporary repository
+    Demo,
+    /// Wire a client, compile and verify, in one step
+    Install(install::Arguments),
+    /// Read the rules, register the hooks and write .claude/rulebind/rules.json
+    Compile(compile::Arguments),
+    /// Try a violation and a near miss of every rule on the registered hook command
+    Verify,
+    /// Find what would make the hooks silently dead
+    Doctor,
+    /// Summarise the rules that fired
+    Audit(audit::Arguments),
+    /// Report what would have been stopped in past Claude Code conversations
+    Replay(replay::Arguments),
+    /// Say whether a call or a commit would be blocked, and why
+    Check(check::Arguments),
+    /// Grant an exception to a rule or a built-in guard in this project
+    Allow(allow::Arguments),
+    /// Check the file:line citations in a text
+    Cite(small::Cite),
+    /// Print the seven discipline rules as a system prompt
+    Pack(small::Pack),
+    /// Tell the hook that a file has been read, when it missed the read
+    RegisterRead(small::RegisterRead),
+    /// Report or remove the ledgers of old conversations
+    Gc(small::Gc),
+    /// Remove exactly what rulebind added
+    Reset(reset::Arguments),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+    /// Answer one event from a client (the client runs this)
+    Hook(hook::Arguments),
+}
+
+/// `Ok(false)` is the answer "no".
+type Answer = anyhow::Result<bool>;
+
+/// The shell parser recurses, and the limits on nesting assume this much stack.
+const STACK_BYTES: usize = 64 << 20;
+
+pub fn main() -> ExitCode {
+    let words: Vec<_> = std::env::args_os().collect();
+    // A usage error would exit with 2, which a client takes as a block.
+    let is_hook = words.get(1).is_some_and(|word| word == "hook")
+        && !words.iter().any(|word| word == "--help" || word == "-h");
+    let work = move || {
+        if is_hook { hook::run(&words[2..]) } else { run(Arguments::parse_from(words).command) }
+    };
+    match stacker::grow(STACK_BYTES, work) {
+        Ok(yes) => ExitCode::from(u8::from(!yes)),
+        Err(error) => {
+            output::complain(&format!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(command: Command) -> Answer {
+    match command {
+        Command::Demo => demo::run(),
+        Command::Install(arguments) => install::run(&arguments),
+        Command::Compile(arguments) => compile::run(&arguments),
+        Command::Verify => verify::run(),
+        Command::Doctor => doctor::run(),
+        Command::Audit(arguments) => audit::run(&arguments),
+        Command::Replay(arguments) => replay::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Allow(arguments) => allow::run(&arguments),
+        Command::Cite(arguments) => small::cite(&arguments),
+        Command::Pack(arguments) => small::pack(&arguments),
+        Command::RegisterRead(arguments) => small::register_read(&arguments),
+        Command::Gc(arguments) => small::gc(&arguments),
+        Command::Reset(arguments) => reset::run(&arguments),
+        Command::Completions { shell } => small::completions(shell),
+        Command::Man => small::man(),
+        Command::Hook(_) => hook::run(&[]),
+    }
+}
+
+/// The current project as a client reads it. A mistake in the settings or in one of our comments is an error.
+fn sound_project(host: Host, world: &World) -> anyhow::Result<Project> {
+    let project = Project::here(&host.conventions(), world)?;
+    let mistakes =
+        project.problems.iter().filter(|problem| problem.is_error).map(|problem| &problem.message);
+    let errors: Vec<_> = project.settings.errors.iter().chain(mistakes).cloned().collect();
+    if !errors.is_empty() {
+        bail!("{}", errors.join("\n"));
+    }
+    project.problems.iter().for_each(|problem| output::warn(&problem.message));
+    Ok(project)
+}
+
+/// The project's root, for a command that needs no rules.
+fn root(world: &World) -> anyhow::Result<std::path::PathBuf> {
+    let cwd = dunce::canonicalize(std::env::current_dir()?)?;
+    Ok(crate::project::find_root(&cwd, &Host::Claude.conventions(), world).unwrap_or(cwd))
+}
+
+/// A length of time such as `90m`, `24h` or `7d`.
+fn duration(text: &str) -> Result<jiff::SignedDuration, String> {
+    let span = text
+        .parse::<jiff::Span>()
+        .and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()));
+    span.ok()
+        .filter(|duration| duration.is_positive())
+        .ok_or_else(|| "write a length of time such as 30m, 24h or 7d".to_owned())
+}

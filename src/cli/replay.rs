@@ -1,0 +1,187 @@
+//! `rulebind replay`.
+
+use std::fs::File;
+use std::io::{BufReader, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use serde_json::json;
+
+use super::audit::Tallies;
+use super::output::{self, say};
+use super::{Answer, sound_project};
+use crate::engine::Engine;
+use crate::host::transcript::Transcript;
+use crate::host::{Host, transcript_folder};
+use crate::ledger::audit::Decision;
+use crate::ledger::{Entry, Ledger};
+use crate::project::Project;
+use crate::project::settings::Mode;
+use crate::repo::World;
+use crate::text::counted;
+
+const LEFT_OUT: [(&str, &str); 5] = [
+    (
+        "never-commit, never-edit and never-read, for files that a call does not name",
+        "which files existed then is unknown",
+    ),
+    ("protected-branch, unless the call names the branch", "the branch at that moment is unknown"),
+    (
+        "never-create, save-to and max-lines",
+        "whether a file was new, and how long it was, is unknown",
+    ),
+    ("false-edit, bad-citation and unfinished", "they compare the message with the disk"),
+    (
+        "changes by scripts and by people, git aliases and package scripts",
+        "the transcript does not show them",
+    ),
+];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Claude Code transcripts [default: all of this project's]
+    #[arg(value_name = "TRANSCRIPT")]
+    transcripts: Vec<PathBuf>,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Default)]
+struct Progress {
+    tallies: Tallies,
+    rows: usize,
+    skipped: usize,
+}
+
+pub fn run(arguments: &Arguments) -> Answer {
+    let mut project = sound_project(Host::Claude, &World::live())?;
+    project.settings.mode = Mode::Enforce;
+    let paths = if arguments.transcripts.is_empty() {
+        own_transcripts(&project.root)
+    } else {
+        arguments.transcripts.clone()
+    };
+    let mut progress = Progress::default();
+    for (position, path) in paths.iter().enumerate() {
+        let label = format!("transcript {} of {}", position + 1, paths.len());
+        conversation(path, &mut project, &mut progress, &label)
+            .with_context(|| format!("cannot read {}", path.display()))?;
+    }
+    show_progress("");
+    let Progress { tallies, rows, skipped } = progress;
+    if arguments.json {
+        let left_out: Vec<_> =
+            LEFT_OUT.iter().map(|(checks, why)| json!({"checks": checks, "reason": why})).collect();
+        output::say_json(
+            &json!({"version": 1, "transcripts": paths.len(), "rows": rows, "skipped_rows": skipped, "rules": tallies.as_json(), "left_out": left_out}),
+        );
+    } else if paths.is_empty() {
+        say(
+            "No Claude Code transcripts were found for this project. You can name some: rulebind replay FILE...",
+        );
+    } else {
+        let read = format!(
+            "{}, {} ({skipped} skipped as unknown)",
+            counted(paths.len(), "transcript"),
+            counted(rows, "row")
+        );
+        tallies.show(
+            "rulebind replay",
+            &format!(
+                "{read}. Today's rules would have stepped in {}.",
+                counted(tallies.total(), "time")
+            ),
+        );
+        say("\nLeft out, because the past state of the disk and of git is unknown:\n");
+        LEFT_OUT.iter().for_each(|(checks, why)| say(format_args!("- {checks}: {why}")));
+    }
+    Ok(true)
+}
+
+fn transcripts_in(folder: &Path) -> Vec<PathBuf> {
+    World::live()
+        .names_in(folder)
+        .iter()
+        .filter(|name| name.ends_with(".jsonl"))
+        .map(|name| folder.join(name))
+        .collect()
+}
+
+/// The client keeps one folder for each start folder, with a name that several paths share.
+fn own_transcripts(root: &Path) -> Vec<PathBuf> {
+    let Some(own) = transcript_folder(root) else { return Vec::new() };
+    let all = own.parent().unwrap_or(&own);
+    let folders = World::live()
+        .names_in(all)
+        .into_iter()
+        .map(|name| all.join(name))
+        .filter(|folder| folder.to_string_lossy().starts_with(&*own.to_string_lossy()));
+    let started_here = |path: &PathBuf| {
+        let first = File::open(path)
+            .ok()
+            .map(|file| Transcript::new(BufReader::new(file), false))
+            .and_then(|mut transcript| transcript.peek().ok().and_then(|_| transcript.pop()));
+        path.starts_with(&own) || first.is_some_and(|event| event.cwd.starts_with(root))
+    };
+    folders.flat_map(|folder| transcripts_in(&folder)).filter(started_here).collect()
+}
+
+/// Plays a transcript and those of its subagents, merged by time.
+fn conversation(
+    path: &Path,
+    project: &mut Project,
+    progress: &mut Progress,
+    label: &str,
+) -> std::io::Result<()> {
+    let subagents = transcripts_in(&path.with_extension("").join("subagents"));
+    let open = |file: &Path| Ok(Transcript::new(BufReader::new(File::open(file)?), file != path));
+    let mut transcripts = std::iter::once(path)
+        .chain(subagents.iter().map(PathBuf::as_path))
+        .map(open)
+        .collect::<std::io::Result<Vec<_>>>()?;
+    let (world, ledger, root) = (World::past(), Ledger::in_memory(), project.root.clone());
+    ledger.add(&Entry::Began {});
+    let (mut clock, mut then_root) = (0, None);
+    for count in 0usize.. {
+        let times =
+            transcripts.iter_mut().map(Transcript::peek).collect::<std::io::Result<Vec<_>>>()?;
+        let next =
+            times.iter().enumerate().filter_map(|(index, time)| Some(((*time)?, index))).min();
+        let Some(mut event) = next.and_then(|(_, index)| transcripts[index].pop()) else { break };
+        // The ledger needs every event at a time of its own.
+        clock = event.at.max(clock + 100_000);
+        event.at = clock;
+        // A transcript from another checkout is judged as if that had held today's rules.
+        if then_root.is_none() {
+            project.move_to(then_root.insert(if event.cwd.starts_with(&root) {
+                root.clone()
+            } else {
+                event.cwd.clone()
+            }));
+        }
+        let records = Engine::new(&event, project, Some(&ledger), &world).replay();
+        records
+            .into_iter()
+            .filter(|record| record.decision.stopped() || record.decision == Decision::Observe)
+            .for_each(|record| progress.tallies.add(record));
+        if count % 500 == 0 {
+            show_progress(&format!(
+                "{label}: {} MB",
+                transcripts.iter().map(|transcript| transcript.bytes).sum::<u64>() >> 20
+            ));
+        }
+    }
+    project.move_to(&root);
+    for transcript in transcripts {
+        progress.rows += transcript.rows;
+        progress.skipped += transcript.skipped;
+    }
+    Ok(())
+}
+
+fn show_progress(text: &str) {
+    if std::io::stderr().is_terminal() {
+        eprint!("\r{text:50}\r");
+    }
+}

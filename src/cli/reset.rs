@@ -1,0 +1,33 @@
+//! `rulebind reset`.
+
+use super::output::{self, say};
+use super::{Answer, root};
+use crate::repo::World;
+use crate::wiring::{Plan, setup};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Change nothing
+    #[arg(long, short = 'n')]
+    dry_run: bool,
+    /// Undo `install --user`, and leave the project alone
+    #[arg(long)]
+    user: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Answer {
+    let (world, mut plan) = (World::live(), Plan::default());
+    let root = root(&world)?;
+    let user = arguments.user || world.home.as_ref().is_some_and(|home| world.real(home) == root);
+    plan.remove_everything(&root, user, &world)?;
+    output::carry_out(&plan, &root, arguments.dry_run)?;
+    if plan.changes.is_empty() {
+        say("There was nothing of rulebind's to remove.");
+    }
+    if !user && !setup::wired_hosts(&root, true).is_empty() {
+        say(
+            "Your own settings still run rulebind in every project; `rulebind reset --user` removes that.",
+        );
+    }
+    Ok(true)
+}

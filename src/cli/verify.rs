@@ -1,0 +1,61 @@
+//! `rulebind verify`.
+
+use super::output::{BAD, FAINT, GOOD, plain, say, styled};
+use super::{Answer, root, sound_project};
+use crate::host::HOSTS;
+use crate::project::settings::Mode;
+use crate::repo::World;
+use crate::wiring::{self, hook_file, verify};
+
+pub fn run() -> Answer {
+    all(&World::live(), true)
+}
+
+fn fail(why: &str) -> Answer {
+    say(format_args!("{} {}", styled(BAD, "FAILED"), plain(why)));
+    Ok(false)
+}
+
+/// Verifies every wired client. Without `lists_passes`, only failures get a line.
+pub fn all(world: &World, lists_passes: bool) -> Answer {
+    let (root, mut outcomes) = (root(world)?, Vec::new());
+    for host in HOSTS {
+        let Some(commands) = verify::registered(host, &root)? else { continue };
+        let (project, title) = (sound_project(host, world)?, host.adapter().title);
+        if wiring::binary_on_path().is_none() {
+            return fail(
+                "rulebind is not on PATH, so the hooks do nothing. Add its folder to PATH, then run `rulebind verify`.",
+            );
+        }
+        if commands.len() < host.adapter().events.len()
+            || hook_file::all(host, &root)?
+                .iter()
+                .any(|file| file.settings()["disableAllHooks"] == true)
+        {
+            return fail(&format!(
+                "{title} would not run all of rulebind's hooks. `rulebind doctor` says why."
+            ));
+        }
+        match project.settings.mode {
+            Mode::Off => return fail("the settings say mode = \"off\", so nothing is enforced."),
+            Mode::Observe => say(
+                "The settings say mode = \"observe\": violations are logged, and nothing is blocked.",
+            ),
+            Mode::Enforce => {}
+        }
+        let results = verify::run(host, commands, &project, world)?;
+        for result in results.iter().filter(|result| lists_passes || result.failure.is_some()) {
+            let verdict = result.failure.map_or(styled(GOOD, "ok    "), |_| styled(BAD, "FAILED"));
+            let why = result.failure.map(|why| format!(": {why}")).unwrap_or_default();
+            say(format_args!("{verdict} {}  {}{why}", result.id, styled(FAINT, &result.title)));
+        }
+        let passed = results.iter().filter(|result| result.failure.is_none()).count();
+        say(format_args!("{title}: {passed} of {} rules and guards verified.", results.len()));
+        outcomes.push(passed == results.len());
+    }
+    if outcomes.is_empty() {
+        fail("no hooks are registered. Run `rulebind install`.")
+    } else {
+        Ok(!outcomes.contains(&false))
+    }
+}

@@ -1,0 +1,101 @@
+//! The effects of what is staged or already committed, whoever did it.
+
+use super::{Act, Commit, Effect, Text, Trace, Write};
+use crate::repo::Git;
+
+fn of(acts: impl IntoIterator<Item = Act>) -> Trace {
+    Trace {
+        effects: acts.into_iter().map(|act| Effect { step: None, act }).collect(),
+        ..Trace::default()
+    }
+}
+
+/// A commit of which only the branch or the message is of interest.
+pub fn bare_commit(git: &Git, branch: Option<String>, message: Option<String>) -> Trace {
+    of([Act::Commit(Commit {
+        root: git.root.clone(),
+        branch,
+        paths: Vec::new(),
+        removed: Vec::new(),
+        message,
+    })])
+}
+
+/// One line of what git hands to a `pre-push` hook.
+pub fn push(git: &Git, line: &str) -> Option<Trace> {
+    let [_, new, target, old] = line.split(' ').collect::<Vec<_>>()[..] else { return None };
+    let exists = |id: &str| id.chars().any(|digit| digit != '0');
+    let forced = exists(old) && git.ask(&["merge-base", "--is-ancestor", old, new]).is_none();
+    let (branch, source) =
+        (target.strip_prefix("refs/heads/").map(Into::into), exists(new).then(|| new.to_owned()));
+    Some(of([Act::Push(super::Push { root: git.root.clone(), branch, source, forced })]))
+}
+
+pub fn staged(git: &Git, branch: Option<String>) -> Option<Trace> {
+    let diff = |against: &[&str]| {
+        git.names(
+            &[&["diff", "--cached", "--name-status", "-z", "-M", "--no-ext-diff"], against]
+                .concat(),
+        )
+    };
+    let mut changes = changes(diff(&[])?);
+    // What equals the other side of a merge was only brought in.
+    if let Some(own) = diff(&["MERGE_HEAD", "--"]) {
+        changes.retain(|(.., new)| own.contains(new));
+    }
+    between(git, ("HEAD", ""), changes, branch, None)
+}
+
+pub fn commit(git: &Git, id: &str, message: &str) -> Option<Trace> {
+    let listing = git.names(&[
+        "diff-tree",
+        "-r",
+        "--root",
+        "--no-commit-id",
+        "--name-status",
+        "-z",
+        "-M",
+        id,
+    ])?;
+    between(git, (&format!("{id}^"), id), changes(listing), None, Some(message.to_owned()))
+}
+
+/// Git's status letter, the old path and the new one.
+fn changes(listing: Vec<String>) -> Vec<(char, String, String)> {
+    let mut fields = listing.into_iter();
+    let mut next = || {
+        let (status, old) = (fields.next()?.chars().next()?, fields.next()?);
+        Some((status, old.clone(), if "RC".contains(status) { fields.next()? } else { old }))
+    };
+    std::iter::from_fn(&mut next).filter(|(status, ..)| *status != 'D').collect()
+}
+
+fn between(
+    git: &Git,
+    (before, after): (&str, &str),
+    changes: Vec<(char, String, String)>,
+    branch: Option<String>,
+    message: Option<String>,
+) -> Option<Trace> {
+    let (old, new): (Vec<_>, Vec<_>) =
+        changes.iter().map(|(_, old, new)| (old.clone(), new.clone())).unzip();
+    let text =
+        |bytes: Option<Vec<u8>>| String::from_utf8(bytes.unwrap_or_default()).unwrap_or_default();
+    let sides = git.contents(before, &old)?.into_iter().zip(git.contents(after, &new)?);
+    let writes = changes.iter().zip(sides).map(|((status, _, name), (before, after))| {
+        Act::Write(Write {
+            path: git.root.join(name),
+            alias: None,
+            created: Some("ARC".contains(*status)),
+            text: Text::Between(text(before), text(after)),
+        })
+    });
+    let paths = new.iter().map(|name| git.root.join(name)).collect();
+    Some(of(writes.chain([Act::Commit(Commit {
+        root: git.root.clone(),
+        branch,
+        paths,
+        removed: Vec::new(),
+        message,
+    })])))
+}

@@ -1,0 +1,109 @@
+//! What the common in-place `sed` scripts make of a text: `s`, `d` and `a`.
+
+use regex_lite::{Regex, RegexBuilder};
+
+/// Longer texts and scripts are not worked out.
+const BYTES: usize = 1 << 18;
+
+enum Address {
+    Line(usize),
+    Matching(Regex),
+}
+
+/// `None` if the script uses anything else.
+pub fn apply(script: &str, extended: bool, text: &str) -> Option<String> {
+    let mut lines: Vec<String> = text.lines().map(Into::into).collect();
+    let mut rest =
+        Some(script.trim()).filter(|script| script.len() < 1024 && text.len() < BYTES)?;
+    while !rest.is_empty() {
+        let first = address(&mut rest, extended, lines.len())?;
+        let last = match rest.strip_prefix(',') {
+            Some(tail) => {
+                rest = tail;
+                address(&mut rest, extended, lines.len())?
+            }
+            None => None,
+        };
+        let chosen = select(&lines, first.as_ref(), last.as_ref());
+        let (command, tail) = rest.trim_start().split_at_checked(1)?;
+        rest = tail;
+        let edit: Box<dyn Fn(&str) -> Option<String>> = match command {
+            "d" => Box::new(|_| None),
+            "a" => {
+                let added = std::mem::take(&mut rest).trim_start_matches(['\\', ' ', '\n']);
+                Box::new(move |line| Some(format!("{line}\n{added}")))
+            }
+            "s" => substitution(&mut rest, extended)?,
+            _ => return None,
+        };
+        lines = lines
+            .into_iter()
+            .zip(chosen)
+            .filter_map(|(line, chosen)| if chosen { edit(&line) } else { Some(line) })
+            .collect();
+        rest = Some(rest.trim_start_matches([';', ' ', '\n']))
+            .filter(|_| lines.iter().map(String::len).sum::<usize>() < BYTES)?;
+    }
+    Some(lines.join("\n") + "\n")
+}
+
+fn substitution(rest: &mut &str, extended: bool) -> Option<Box<dyn Fn(&str) -> Option<String>>> {
+    let delimiter = rest.chars().next()?;
+    *rest = &rest[delimiter.len_utf8()..];
+    let (pattern, with) = (until(rest, delimiter)?, until(rest, delimiter)?);
+    let flags = &rest[..rest.find([';', '\n']).unwrap_or(rest.len())];
+    *rest = &rest[flags.len()..];
+    let regex = compile(&pattern, extended, flags.contains(['i', 'I']))?;
+    let with =
+        with.replace('$', "$$").replace('&', "${0}").replace("\\${0}", "&").replace("\\n", "\n");
+    let with = (1..=9)
+        .fold(with, |with, group| with.replace(&format!("\\{group}"), &format!("${{{group}}}")));
+    let count = if flags.contains('g') { 64 } else { 1 };
+    Some(Box::new(move |line| Some(regex.replacen(line, count, &with).into_owned())))
+}
+
+fn select(lines: &[String], first: Option<&Address>, last: Option<&Address>) -> Vec<bool> {
+    let mut inside = false;
+    let chosen = |(at, line): (usize, &String)| {
+        let is_at = |address: &Address| match address {
+            Address::Line(number) => *number == at + 1,
+            Address::Matching(regex) => regex.is_match(line),
+        };
+        let chosen = inside || first.is_none_or(is_at);
+        inside = chosen && last.is_some_and(|last| !is_at(last));
+        chosen
+    };
+    lines.iter().enumerate().map(chosen).collect()
+}
+
+/// The inner `None` means that there is no address here.
+fn address(rest: &mut &str, extended: bool, line_count: usize) -> Option<Option<Address>> {
+    if let Some(tail) = rest.strip_prefix('/') {
+        *rest = tail;
+        return Some(Some(Address::Matching(compile(&until(rest, '/')?, extended, false)?)));
+    }
+    if let Some(tail) = rest.strip_prefix('$') {
+        *rest = tail;
+        return Some(Some(Address::Line(line_count)));
+    }
+    let (digits, tail) =
+        rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
+    *rest = tail;
+    Some(digits.parse().ok().map(Address::Line))
+}
+
+fn until(rest: &mut &str, delimiter: char) -> Option<String> {
+    let (end, _) = rest.match_indices(delimiter).find(|(at, _)| !rest[..*at].ends_with('\\'))?;
+    let piece = rest[..end].replace(&format!("\\{delimiter}"), &delimiter.to_string());
+    *rest = &rest[end + delimiter.len_utf8()..];
+    Some(piece)
+}
+
+fn compile(pattern: &str, extended: bool, any_case: bool) -> Option<Regex> {
+    // In a basic expression these are literal unless escaped: the other way round.
+    let toggled = if extended { "" } else { "(){}|+?" };
+    let pattern = toggled.chars().fold(pattern.to_owned(), |pattern, c| {
+        pattern.replace(c, &format!("\\{c}")).replace(&format!("\\\\{c}"), &c.to_string())
+    });
+    RegexBuilder::new(&pattern).case_insensitive(any_case).size_limit(1 << 12).build().ok()
+}

@@ -1,0 +1,260 @@
+//! `Event` ► `Reply`: the one place that puts rules, effects, the ledger and the gate together.
+
+mod call;
+mod reminders;
+mod rule_changes;
+mod stop;
+
+use std::path::{Path, PathBuf};
+
+pub use call::{confirm_hash, past_a_limit, violations};
+
+use crate::effect;
+use crate::event::{Event, EventKind, Reply};
+use crate::ledger::audit::{self, Decision, Record};
+use crate::ledger::{Entry, Ledger, Scene};
+use crate::project::settings::Mode;
+use crate::project::state::{self, State};
+use crate::project::{self, Conventions, Project};
+use crate::repo::World;
+use crate::text::{fingerprint, one_line};
+
+/// Every text that we send to a model starts with this, so it is known when it comes back as a prompt.
+const OWN_VOICE: &str = "rulebind: ";
+pub const LAST_EVENT: &str = "last-event";
+/// The id under which a command past a limit is put to the user.
+pub const LIMIT: &str = "limit";
+
+/// What the engine needs to know of the client.
+pub struct Client {
+    pub conventions: Conventions,
+    pub can_ask: bool,
+    pub start_dir: Option<PathBuf>,
+}
+
+/// One event on its way to a reply. With no `state`, nothing is stored and no exception applies.
+pub struct Engine<'a> {
+    event: &'a Event,
+    project: &'a mut Project,
+    ledger: Option<&'a Ledger>,
+    state: Option<&'a State>,
+    world: &'a World,
+    can_ask: bool,
+    reply: Reply,
+    records: Vec<Record>,
+}
+
+/// Handles an event from a live client.
+pub fn handle(event: &Event, client: &Client) -> Reply {
+    let (world, state) = (World::live(), State::locate());
+    let ledger = state.as_ref().map_err(ToString::to_string).and_then(|state| {
+        Ledger::open(&state.ledger(&event.conversation))
+            .map_err(|error| format!("{}: {error}", state.0.display()))
+    });
+    let state = state.ok().filter(|_| ledger.is_ok());
+    let cwd = world.real(&event.cwd);
+    let start_dir = || client.start_dir.as_deref().map(|dir| world.real(dir));
+    let root = project::find_root(&cwd, &client.conventions, &world)
+        .or_else(start_dir)
+        .unwrap_or_else(|| cwd.clone());
+    let mut project =
+        Project::open(root, &client.conventions, state.as_ref().map(|state| state.0.as_path()));
+
+    let mut engine = Engine::new(event, &mut project, ledger.as_ref().ok(), &world);
+    (engine.state, engine.can_ask) = (state.as_ref(), client.can_ask);
+    engine.note_rule_changes();
+    engine.project.load_nested(&cwd);
+    engine.dispatch();
+    engine.store();
+    let failure = ledger.as_ref().map_or_else(
+        |error| Some(error.clone()),
+        |ledger| ledger.failure().map(|error| error.to_string()),
+    );
+    if let Some(failure) = failure {
+        let notice = format!(
+            "rulebind cannot keep its state ({failure}). read-before-edit, run-before, the stop gate and the audit are off; the other rules hold."
+        );
+        engine.reply.notices.extend(tell_once(&event.conversation, notice));
+    }
+    engine.report_problems();
+    engine.reply
+}
+
+/// The notice, unless it was given before in this scope. This works without a ledger.
+pub fn tell_once(scope: &str, notice: String) -> Option<String> {
+    let state = State::locate().ok();
+    let name = format!("rulebind-told-{:016x}", fingerprint(format!("{scope} {state:?} {notice}")));
+    let folders = state.iter().map(State::conversations).chain([std::env::temp_dir()]);
+    let marks: Vec<_> = folders.map(|folder| folder.join(&name)).collect();
+    let is_new = !marks.iter().any(|mark| mark.exists());
+    is_new.then(|| marks.iter().find_map(|mark| state::open_private(mark).ok())).map(|_| notice)
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(
+        event: &'a Event,
+        project: &'a mut Project,
+        ledger: Option<&'a Ledger>,
+        world: &'a World,
+    ) -> Self {
+        Self {
+            event,
+            project,
+            ledger,
+            state: None,
+            world,
+            can_ask: true,
+            reply: Reply::default(),
+            records: Vec::new(),
+        }
+    }
+
+    /// What would go to the audit log, for an event that is only replayed.
+    pub fn replay(mut self) -> Vec<Record> {
+        self.dispatch();
+        self.records
+    }
+
+    fn dispatch(&mut self) {
+        let event = self.event;
+        match (&event.kind, self.ledger) {
+            (EventKind::BeforeTool(call), _) => self.before_tool(call),
+            (EventKind::AfterTool(call, result), Some(ledger)) => {
+                ledger.end(&call.id, result, &self.scene(), || {
+                    effect::trace(&call.tool, &event.cwd, self.world)
+                });
+            }
+            (EventKind::BackgroundResult { task, result }, Some(ledger)) => {
+                ledger.end_task(task, result, &self.scene())
+            }
+            (EventKind::AfterTool(..) | EventKind::BackgroundResult { .. }, None) => {}
+            _ if !self.is_first_delivery() => {}
+            (EventKind::SessionStart { fresh }, ledger) => {
+                ledger
+                    .filter(|_| *fresh)
+                    .into_iter()
+                    .for_each(|ledger| ledger.add(&Entry::Began {}));
+                self.remind_at_start();
+                self.tidy_up();
+            }
+            (EventKind::SubagentStart, _) => self.remind_at_start(),
+            (EventKind::Prompt(text), _) => self.prompt(text),
+            (EventKind::Stop(message), _) => self.stop(message.as_deref()),
+        }
+    }
+
+    fn is_first_delivery(&self) -> bool {
+        self.state.is_none()
+            || self.ledger.is_none_or(|ledger| ledger.is_first(&self.event.delivery))
+    }
+
+    fn scene(&self) -> Scene<'_> {
+        let required =
+            self.project.rules.iter().flat_map(|bound| bound.rule.kind.required()).collect();
+        Scene { at: self.event.at, root: &self.project.root, required, world: self.world }
+    }
+
+    fn prompt(&mut self, text: &str) {
+        if text.trim_start().starts_with(OWN_VOICE) {
+            return;
+        }
+        if let Some(ledger) = self.ledger {
+            // What changed between turns is found now, before it could be laid at the agent's door.
+            ledger.survey(&self.project.root, self.event.at, self.world);
+            ledger.add(&Entry::Turn { at: self.event.at });
+            for mention in text.split('@').skip(1).take(100) {
+                let name = mention.strip_prefix('"').map_or_else(
+                    || mention.split([' ', '\n', '#', '，', '。']).next(),
+                    |quoted| quoted.split('"').next(),
+                );
+                let path = self.event.cwd.join(
+                    name.unwrap_or_default().trim_end_matches(['.', ',', ':', ';', ')', '?', '!']),
+                );
+                if self.world.exists(&path) != Some(false) {
+                    ledger.mark_seen(&self.world.real(&path));
+                }
+            }
+        }
+        self.remind_at_prompt();
+    }
+
+    fn tidy_up(&self) {
+        let Some(state) = self.state else { return };
+        let mark = state.0.join("last-gc");
+        if state::age(&mark).is_none_or(|age| age >= state::DAY) && touch(&mark).is_ok() {
+            for (file, _) in state.old_ledgers(state::DAY * state::KEPT_DAYS) {
+                // Whatever stays is tried again tomorrow.
+                std::fs::remove_file(file).ok();
+            }
+        }
+    }
+
+    fn record(
+        &mut self,
+        decision: Decision,
+        id: &str,
+        rule: Option<&(String, String)>,
+        call: &str,
+    ) {
+        self.records.push(Record {
+            version: 1,
+            time: jiff::Timestamp::from_nanosecond(self.event.at.into()).unwrap_or_default(),
+            decision,
+            rule: id.to_owned(),
+            text: rule.map(|(text, _)| text.clone()),
+            source: rule.map(|(_, source)| source.clone()),
+            call: call.to_owned(),
+            project: self.project.root.display().to_string(),
+            conversation: Some(one_line(&self.event.conversation, 100)),
+        });
+    }
+
+    fn project_state(&self) -> Option<PathBuf> {
+        Some(self.state?.project(&self.project.root))
+    }
+
+    fn store(&mut self) {
+        let Some(dir) = self.project_state() else { return };
+        let logged =
+            if self.records.is_empty() { Ok(()) } else { audit::append(&dir, &self.records) };
+        if let Err(error) = logged.and_then(|()| touch(&dir.join(LAST_EVENT))) {
+            self.notify_once(format!(
+                "rulebind cannot write its audit log in {}: {error}",
+                dir.display()
+            ));
+        }
+    }
+
+    fn report_problems(&mut self) {
+        let settings = &self.project.settings;
+        let bad_settings =
+            settings.errors.iter().map(|error| format!("rulebind ignores a bad setting. {error}"));
+        let mut notices: Vec<_> = bad_settings
+            .chain(
+                self.project
+                    .problems
+                    .iter()
+                    .take(5)
+                    .map(|problem| format!("rulebind: {}", problem.message)),
+            )
+            .collect();
+        notices.extend(
+            (settings.mode == Mode::Off)
+                .then(|| "rulebind is off here: its settings say mode = \"off\".".to_owned()),
+        );
+        notices.extend(self.world.git_hung().then(|| "rulebind cut git off after 5 seconds. Rules that need git's answer were not checked.".to_owned()));
+        notices.into_iter().for_each(|notice| self.notify_once(one_line(&notice, 500)));
+    }
+
+    fn notify_once(&mut self, notice: String) {
+        let fresh = match self.ledger {
+            Some(ledger) => ledger.once(&notice).then_some(notice),
+            None => tell_once(&self.event.conversation, notice),
+        };
+        self.reply.notices.extend(fresh);
+    }
+}
+
+fn touch(path: &Path) -> std::io::Result<()> {
+    state::open_private(path)?.set_modified(std::time::SystemTime::now())
+}

@@ -1,0 +1,49 @@
+//! Telling the user, once, which rules an edit to an instruction file added and removed.
+
+use std::io::{BufRead, BufReader};
+
+use super::Engine;
+use crate::project::state::open_private;
+use crate::repo::write_atomically;
+use crate::text::{fingerprint, one_line, some_of};
+
+impl Engine<'_> {
+    /// Beside the ledger lies a file with the instruction files' fingerprint, and then the rules
+    /// that the conversation last knew. Usually only its first line is read.
+    pub(super) fn note_rule_changes(&mut self) {
+        let Some(state) = self.state else { return };
+        let root = fingerprint(self.project.root.as_os_str().as_encoded_bytes());
+        let path = state.ledger(&self.event.conversation).with_extension(format!("{root:x}.rules"));
+        let Ok(file) = open_private(&path) else { return };
+        let current = format!(
+            "{:x?}",
+            self.project.files.iter().map(|origin| origin.fingerprint).collect::<Vec<_>>()
+        );
+        let mut lines = BufReader::new(file).lines().map_while(Result::ok);
+        let stored = lines.next();
+        if stored.as_ref() == Some(&current) {
+            return;
+        }
+        let old: Vec<_> = lines.collect();
+        let new: Vec<_> = self
+            .project
+            .distinct_rules()
+            .iter()
+            .map(|bound| one_line(&bound.rule.canonical(), 200))
+            .collect();
+        let list = |label: &str, these: &[String], others: &[String]| {
+            let others: std::collections::HashSet<_> = others.iter().collect();
+            let only: Vec<_> =
+                these.iter().filter(|rule| !others.contains(rule)).cloned().collect();
+            (!only.is_empty()).then(|| format!("{label}: {}.", some_of(&only)))
+        };
+        let changes: Vec<_> = [list("Added", &new, &old), list("Removed", &old, &new)]
+            .into_iter()
+            .flatten()
+            .collect();
+        let is_saved = write_atomically(&path, format!("{current}\n{}", new.join("\n"))).is_ok();
+        if is_saved && stored.is_some() && !changes.is_empty() {
+            self.reply.notices.push(format!("rulebind: the rules changed. {}", changes.join(" ")));
+        }
+    }
+}

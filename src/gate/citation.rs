@@ -1,0 +1,166 @@
+//! `bad-citation`: a `file:line` that points to no such file or line.
+
+use std::path::{Path, PathBuf};
+
+use super::Ending;
+use crate::prose::is_file_name;
+use crate::repo::World;
+use crate::text::{Phrase, listed};
+
+const MOST: usize = 200;
+
+const NO_FILE: Phrase = Phrase {
+    en: "You cite {0}, but there is no such file. Look the place up and cite it correctly, or say that you have not checked it.",
+    zh: "你引用了 {0}，但这个文件不存在。请查证后正确引用，或说明尚未核实。",
+};
+const NO_LINE: Phrase = Phrase {
+    en: "You cite {0}, but that file has {1} lines. Look the place up and cite it correctly, or say that you have not checked it.",
+    zh: "你引用了 {0}，但该文件只有 {1} 行。请查证后正确引用，或说明尚未核实。",
+};
+
+#[derive(Debug, PartialEq)]
+pub struct Citation<'a> {
+    pub text: &'a str,
+    pub file: &'a str,
+    first: usize,
+    last: usize,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Verdict {
+    Intact,
+    NoFile,
+    /// The file has only this many lines.
+    NoLine(usize),
+    Unknown,
+}
+
+pub fn find(text: &str) -> impl Iterator<Item = Citation<'_>> {
+    let words = text.split(|c: char| {
+        !(c.is_alphanumeric() && !('\u{3000}'..='\u{9fff}').contains(&c))
+            && !"./_-:–~@[]\\+$#".contains(c)
+    });
+    words.filter(|word| !word.contains("://")).filter_map(|word| {
+        let text = word.trim_end_matches(['.', ':', ']']);
+        let text = if text.contains(']') { text } else { text.trim_start_matches('[') };
+        let drive = if text.get(1..3) == Some(":\\") { 2 } else { 0 };
+        let (file, lines) = text.split_at(drive + text[drive..].find(':')?);
+        let mut numbers = lines[1..]
+            .split(':')
+            .next()?
+            .splitn(2, ['-', '–'])
+            .map(|number| number.trim_start_matches('L').parse::<usize>());
+        let first = numbers.next()?.ok()?;
+        // Hosts end like files too: `db.local:5432`.
+        let is_host = !file.contains('/')
+            && listed("local sh db cc so pl", file.rsplit('.').next()?)
+            && first > 999;
+        (is_file_name(file) && !is_host && !file.contains("...")).then(|| Citation {
+            text,
+            file,
+            first,
+            last: numbers.next().and_then(Result::ok).unwrap_or(first),
+        })
+    })
+}
+
+/// The project's files, listed only if a name is not found at once.
+pub struct Files<'a> {
+    root: &'a Path,
+    world: &'a World,
+    all: Option<Option<Vec<String>>>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(root: &'a Path, world: &'a World) -> Self {
+        Self { root, world, all: None }
+    }
+
+    /// The files that a name may mean: itself, or any that end with it. `None` if unknown.
+    pub fn named(&mut self, name: &str) -> Option<Vec<PathBuf>> {
+        let direct = self.root.join(name);
+        let exists = self.world.exists(&direct)?;
+        if (exists && name.contains('/')) || Path::new(name).is_absolute() {
+            return exists
+                .then(|| vec![direct.clone()])
+                .or(direct.starts_with(self.root).then(Vec::new));
+        }
+        let listing =
+            || self.world.git(self.root)?.names(&["ls-files", "-z", "-co", "--exclude-standard"]);
+        let Some(all) = self.all.get_or_insert_with(listing) else {
+            return exists.then(|| vec![direct]);
+        };
+        let name = name.trim_start_matches("./").trim_start_matches("@/");
+        // People shorten a path in the middle as well.
+        let ends = |path: &&String| {
+            let mut parts = path.rsplit('/');
+            path.ends_with(name.rsplit('/').next().unwrap_or(name))
+                && name.rsplit('/').all(|part| parts.any(|own| own == part))
+        };
+        Some(
+            all.iter()
+                .filter(ends)
+                .map(|path| self.root.join(path))
+                .chain(exists.then_some(direct))
+                .collect(),
+        )
+    }
+
+    pub fn judge(&mut self, citation: &Citation) -> Verdict {
+        let Some(files) = self
+            .named(citation.file)
+            .filter(|_| !citation.file.starts_with(['~', '$']) && !citation.file.starts_with(".."))
+        else {
+            return Verdict::Unknown;
+        };
+        let lengths: Option<Vec<_>> = files
+            .iter()
+            .take(50)
+            .map(|file| Some(self.world.text(file)?.lines().count()))
+            .collect();
+        match lengths.map(|lengths| lengths.into_iter().max()) {
+            None => Verdict::Unknown,
+            Some(None) => Verdict::NoFile,
+            // Viewers number the empty line after the last one.
+            Some(Some(lines))
+                if citation.first.max(citation.last) > lines + 1 && files.len() <= 50 =>
+            {
+                Verdict::NoLine(lines)
+            }
+            Some(Some(_)) => Verdict::Intact,
+        }
+    }
+}
+
+pub(super) fn check(ending: &Ending) -> Option<String> {
+    let mut files = Files::new(&ending.project.root, ending.world);
+    let is_hearsay = |plain: &str| {
+        crate::text::mentions(
+            plain,
+            "your log|your trace|stack trace|traceback|e.g.|for example|such as|no longer|not exist|doesn't exist|removed|deleted|例如|日志|不存在",
+        )
+    };
+    let own = ending
+        .message
+        .sentences
+        .iter()
+        .filter(|sentence| sentence.text.contains(':') && !is_hearsay(&sentence.plain));
+    own.flat_map(|sentence| find(&sentence.text)).take(MOST).find_map(|citation| {
+        let verdict = files.judge(&citation);
+        let is_elsewhere = |seen: &String| {
+            Path::new(seen).ends_with(citation.file)
+                && (verdict == Verdict::NoFile
+                    || !Path::new(seen).starts_with(&ending.project.root))
+        };
+        match verdict {
+            _ if ending.has_looked_elsewhere() || ending.history.seen.iter().any(is_elsewhere) => {
+                None
+            }
+            Verdict::NoFile => Some(ending.say(NO_FILE, &[citation.text])),
+            Verdict::NoLine(lines) => {
+                Some(ending.say(NO_LINE, &[citation.text, &lines.to_string()]))
+            }
+            Verdict::Intact | Verdict::Unknown => None,
+        }
+    })
+}

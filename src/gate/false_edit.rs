@@ -1,0 +1,95 @@
+//! `false-edit`: a file is said to be changed or created, and the disk says otherwise.
+
+use std::path::Path;
+
+use super::message::Sentence;
+use super::{Ending, citation, claims};
+use crate::ledger::Cause;
+use crate::prose::{is_file_name, is_plainly_literal};
+use crate::text::{Phrase, listed, mentions};
+
+const VERBS: &str =
+    "edited updated modified changed created rewrote patched wrote added refactored";
+const SUBJECTS: &str = "i i've have also and then just now we we've";
+const BETWEEN: &str = "the a new file both";
+const CHINESE_VERBS: [&str; 7] =
+    ["修改了", "更新了", "编辑了", "创建了", "新增了", "新建了", "已修改"];
+const LISTS: &str = "files changed|changed files|files modified|modified files|files updated|files created|files touched|修改的文件|改动的文件|变更文件";
+
+const UNCHANGED: Phrase = Phrase {
+    en: "You wrote \"{0}\", but {1} was not changed in this conversation. Make that change, or correct the message.",
+    zh: "你写了“{0}”，但本次对话并没有改动 {1}。请完成这项修改，或更正说法。",
+};
+
+pub(super) fn check(ending: &Ending) -> Option<String> {
+    let history = ending.history;
+    let may_retell = ending.has_looked_elsewhere()
+        && history.changes.iter().all(|change| change.cause != Cause::Agent);
+    if !history.is_whole() || may_retell || ending.world.is_past() {
+        return None;
+    }
+    let mut files = citation::Files::new(&ending.project.root, ending.world);
+    let claimed = claims::statements(&ending.message)
+        .filter_map(|sentence| Some((sentence, claimed_file(ending, sentence)?)));
+    claimed.take(50).find_map(|(sentence, name)| {
+        let name = name.trim_start_matches("./");
+        let is_outside = name.starts_with(['~', '.', '/'])
+            && name.contains('/')
+            && !Path::new(name).starts_with(&ending.project.root);
+        if is_outside || history.changes.iter().any(|change| change.path.ends_with(name)) {
+            return None;
+        }
+        // Git does not report ignored files, so the file's own time has the last word.
+        let found = files.named(name)?;
+        let is_fresh =
+            found.iter().any(|path| ending.world.modified(path) > history.first_turn_began);
+        (!is_fresh
+            && (!found.is_empty()
+                || name.contains('/')
+                || crate::repo::source::is_document(Path::new(name))
+                || mentions(&sentence.plain, "created")))
+        .then(|| ending.say(UNCHANGED, &[&sentence.quote(), name]))
+    })
+}
+
+/// The file that the sentence has as the direct object of an editing verb, or lists as changed.
+fn claimed_file<'a>(ending: &Ending, sentence: &'a Sentence) -> Option<&'a str> {
+    let as_file = |word: &'a str| {
+        let name = word
+            .trim_matches(|c: char| "`,:;()，。：".contains(c))
+            .trim_end_matches(['.', '`'])
+            .split(':')
+            .next()?;
+        (is_file_name(name)
+            && is_plainly_literal(name)
+            && !name.contains(['*', '(', '{', '<', '`'])
+            && !name.starts_with('.'))
+        .then_some(name)
+    };
+    if mentions(&sentence.plain, "unchanged|untouched|no change|no changes|reverted|未改|没有改")
+    {
+        return None;
+    }
+    if sentence.in_list
+        && mentions(ending.message.lead_in(sentence), LISTS)
+        && !claims::is_negated(ending.message.lead_in(sentence))
+    {
+        return as_file(sentence.text.split([' ', '：']).next()?);
+    }
+    if let Some((before, after)) =
+        CHINESE_VERBS.iter().find_map(|verb| sentence.text.split_once(verb))
+    {
+        let is_own = before.chars().all(|c| "我已经还也并".contains(c));
+        return as_file(after.trim_start().split(['，', '。', ' ', '、']).next()?)
+            .filter(|_| is_own);
+    }
+    let mut words = sentence
+        .text
+        .split_whitespace()
+        .skip_while(|word| listed(SUBJECTS, &word.to_lowercase().replace('’', "'")));
+    let verb = words.next().map(str::to_lowercase).filter(|verb| listed(VERBS, verb))?;
+    let name = as_file(words.find(|word| !listed(BETWEEN, word))?)?;
+    // "Added `a.log` to the ignore list" changes the list.
+    (verb != "added" || !words.next().is_some_and(|next| listed("to as in into import", next)))
+        .then_some(name)
+}

@@ -1,0 +1,53 @@
+//! `run-after`: the agent changed what a rule covers in this turn, and the rule's command has not
+//! passed since.
+
+use super::{Ending, Finding};
+use crate::event::Action;
+use crate::ledger::{Cause, Net, Outcome, Standing};
+use crate::project::Bound;
+use crate::repo::source;
+use crate::rule::{Kind, any_of};
+use crate::text::{Phrase, one_line};
+
+const DUE: Phrase = Phrase {
+    en: "{0} ({1})\nYou changed {3}, and {2} has not passed since. Run it on its own, with no pipe, or tell the user why it cannot pass.",
+    zh: "{0}（{1}）\n你修改了 {3}，此后 {2} 还没有通过。请单独运行它（不要接管道），或告诉用户它为什么无法通过。",
+};
+
+pub(super) fn findings(ending: &Ending) -> Vec<Finding> {
+    let changes = ending.history.net_changes(ending.history.turn_began, &[Cause::Agent]);
+    let active = ending
+        .project
+        .distinct_rules()
+        .into_iter()
+        .filter(|bound| ending.project.action(bound) != Action::Off);
+    active.filter_map(|bound| finding(ending, bound, &changes)).collect()
+}
+
+fn finding(ending: &Ending, bound: &Bound, changes: &[Net]) -> Option<Finding> {
+    let Kind::RunAfter { required, when } = &bound.rule.kind else { return None };
+    let covers = |net: &Net| {
+        let matters = !when.include.is_empty()
+            || ending.needs_check(net)
+            || (!source::is_program(net.path)
+                && !source::is_document(net.path)
+                && net.changes_behaviour());
+        matters
+            && [when, &bound.origin.scope]
+                .iter()
+                .all(|paths| paths.cover(net.path, &bound.origin.base, ending.world))
+    };
+    let change = changes.iter().filter(|net| covers(net)).max_by_key(|net| net.at)?;
+    let is_due = !matches!(
+        ending.history.standing(required, &[Cause::Agent], covers),
+        Standing::Fresh | Standing::Unproven(Outcome::NotFound | Outcome::Pending)
+    );
+    let (text, source) = (one_line(&bound.rule.text, 300), ending.project.source_of(bound));
+    is_due.then(|| Finding {
+        id: bound.rule.id.clone(),
+        text: ending.say(DUE, &[&text, &source, &any_of(required), &ending.name(change.path)]),
+        rule: Some((text, source)),
+        is_layer: false,
+        only_observed: ending.project.settings.only_observes(bound.origin.personal),
+    })
+}

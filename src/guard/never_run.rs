@@ -1,0 +1,55 @@
+//! `never-run` and `use-instead`: a banned command, however it is wrapped or spelled. What a
+//! remedy runs in turn is part of the remedy.
+
+use super::{Case, Offence, quoted};
+use crate::project::Bound;
+use crate::rule::{Call, CommandPattern, any_of};
+use crate::text::{Phrase, listed};
+
+const RUNS: Phrase = Phrase { en: "This call runs {0}.", zh: "这次调用会运行 {0}。" };
+const RUNS_THROUGH: Phrase = Phrase { en: "{2} runs {0}.", zh: "{2} 会运行 {0}。" };
+const ANOTHER_WAY: Phrase = Phrase {
+    en: "Find another way, or ask the user to run it.",
+    zh: "请换一种做法，或请用户自己运行。",
+};
+const INSTEAD: Phrase = Phrase { en: "Use {1} instead.", zh: "请改用 {1}。" };
+
+pub(super) fn check(
+    case: &Case,
+    bound: &Bound,
+    banned: &CommandPattern,
+    remedies: &[CommandPattern],
+) -> Option<Offence> {
+    let matching = case.calls().iter().enumerate().filter(|(_, call)| banned.matches(call));
+    matching.map(|(step, _)| case.trace.lineage(step).collect::<Vec<_>>()).find_map(|lineage| {
+        let (invocation, outer) = lineage.split_first()?;
+        let is_remedy = |words: &[String], own: bool| {
+            let call = Call::new(words);
+            // A remedy that the banned command merely extends, as `git push --force` does `git push`, excuses nothing.
+            remedies.iter().any(|remedy| {
+                remedy.matches(&call) && (!own || !remedy.matches(&Call::new(&banned.words)))
+            })
+        };
+        // A package script is the project's own way to do the job, and a filter in a pipe does another job.
+        let in_script = outer.iter().any(|outer| {
+            listed("npm pnpm yarn bun", outer.program())
+                && crate::shell::unwrap(&outer.words).is_none()
+        });
+        let excused = is_remedy(&invocation.words, true)
+            || outer.iter().any(|outer| is_remedy(&outer.words, false))
+            || ((in_script || invocation.piped_into) && !remedies.is_empty());
+        if excused || !case.governs(bound, &invocation.dir) {
+            return None;
+        }
+        let through = outer.last().map(|outer| quoted(outer));
+        let (cause, advice) = (
+            if through.is_some() { RUNS_THROUGH } else { RUNS },
+            if remedies.is_empty() { ANOTHER_WAY } else { INSTEAD },
+        );
+        Some(case.offence(
+            cause,
+            advice,
+            &[&quoted(invocation), &any_of(remedies), &through.unwrap_or_default()],
+        ))
+    })
+}

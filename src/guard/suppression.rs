@@ -1,0 +1,96 @@
+//! `suppression`: adding a swallowed exception or a lint or type suppression with no reason
+//! on the same line or next to it.
+
+use super::{Case, Offence, Rewrite};
+use crate::repo::source::{self, Region};
+use crate::text::{Phrase, code_span, masked, mentions};
+
+const IN_COMMENTS: &str = "noqa|type: ignore|pyright: ignore|pylint: disable|@ts-ignore|@ts-expect-error|@ts-nocheck|eslint-disable|biome-ignore|nolint|rubocop:disable";
+const IN_CODE: &str = "#[allow(|#![allow(|@SuppressWarnings|#pragma warning disable";
+/// Words of a suppression itself, which give no reason.
+const OWN_WORDS: &str = "noqa type ignore pyright pylint disable nolint todo fixme";
+
+const HIDES: Phrase = Phrase {
+    en: "This adds {1} to {0} with no reason beside it.",
+    zh: "这会在 {0} 中加入 {1}，却没有写明原因。",
+};
+const FIX_OR_EXPLAIN: Phrase = Phrase {
+    en: "Fix the cause, or say why in a comment on that line or the one next to it.",
+    zh: "请修复根本原因，或在该行或相邻行的注释里说明原因。",
+};
+
+pub(super) fn check(case: &Case) -> Option<Offence> {
+    case.rewrites().iter().filter(|rewrite| source::is_program(rewrite.path)).find_map(|rewrite| {
+        let line = rewrite.after.lines().nth(unexplained(rewrite)?)?;
+        Some(case.offence(
+            HIDES,
+            FIX_OR_EXPLAIN,
+            &[&case.name(rewrite.path), &code_span(&masked(line, 100))],
+        ))
+    })
+}
+
+fn unexplained(rewrite: &Rewrite) -> Option<usize> {
+    let syntax = source::syntax(rewrite.path)?;
+    let (code, comments) = (
+        syntax.only(&rewrite.after, &[Region::Code]),
+        syntax.only(&rewrite.after, &[Region::Comment]),
+    );
+    let (code, comments): (Vec<_>, Vec<_>) =
+        (code.lines().map(str::trim).collect(), comments.lines().collect());
+    let was_there = |line: usize| {
+        rewrite.before.matches(comments[line].trim()).count()
+            >= rewrite.after.matches(comments[line].trim()).count()
+    };
+    source::added_lines(&rewrite.before, &rewrite.after)
+        .into_iter()
+        .filter(|&line| line < code.len())
+        .find(|&line| {
+            let swallowed = swallows(&code, line);
+            let suppresses = (mentions(comments[line], IN_COMMENTS) && !was_there(line))
+                || (mentions(code[line], IN_CODE) && !code[line].contains("reason"));
+            let (first, last) = swallowed.unwrap_or((line, line));
+            (suppresses || swallowed.is_some())
+                && !comments[first.saturating_sub(1)..comments.len().min(last + 2)]
+                    .iter()
+                    .any(|comment| gives_reason(comment))
+        })
+}
+
+/// The lines of an empty handler that `line` opens or ends.
+fn swallows(code: &[&str], line: usize) -> Option<(usize, usize)> {
+    let is_empty_handler = |first: usize, last: usize| {
+        let text: String = code[first..=last].concat().split_whitespace().collect();
+        let python = code[first].starts_with("except")
+            && (text.ends_with(":pass") || text.ends_with(":..."));
+        let after_catch = mentions(code[first], "catch")
+            .then(|| text.split_once("catch"))
+            .flatten()
+            .map(|(_, rest)| rest);
+        python
+            || after_catch.is_some_and(|rest| {
+                rest.split_once('{').is_some_and(|(_, body)| body.starts_with('}'))
+            })
+    };
+    let next = (line + 1..code.len()).find(|&other| !code[other].is_empty());
+    let previous =
+        (0..line).rfind(|&other| !code[other].is_empty()).filter(|_| code[line] == "pass");
+    [Some((line, line)), next.map(|next| (line, next)), previous.map(|previous| (previous, line))]
+        .into_iter()
+        .flatten()
+        .find(|&(first, last)| is_empty_handler(first, last))
+}
+
+/// Two plain words, or a few Chinese characters, that are not the suppression or its codes.
+fn gives_reason(comment: &str) -> bool {
+    let words = comment
+        .split_whitespace()
+        .map(|word| word.trim_matches([',', '.', ':', ';', '(', ')', '#', '/', '*']));
+    let plain = words.filter(|word| {
+        word.len() > 1
+            && word.chars().all(|c| c.is_ascii_alphabetic() || c == '\'')
+            && !crate::text::listed(OWN_WORDS, &word.to_lowercase())
+    });
+    plain.count() >= 2
+        || comment.chars().filter(|c| !c.is_ascii() && c.is_alphabetic()).count() >= 4
+}

@@ -1,0 +1,95 @@
+//! The audit log: one stable JSON line for each time that a rule fired or an exception was granted.
+
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::journal::Journal;
+use crate::project::state::open_private;
+
+const FILE_BYTES: u64 = 4 << 20;
+const OLD_FILES: usize = 4;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Record {
+    pub version: u32,
+    pub time: Timestamp,
+    pub decision: Decision,
+    pub rule: String,
+    /// The rule's sentence, and where it stands. A built-in has neither.
+    pub text: Option<String>,
+    pub source: Option<String>,
+    /// The command, shortened and masked, or the tool and its path.
+    pub call: String,
+    pub project: String,
+    pub conversation: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decision {
+    Deny,
+    Ask,
+    /// A final message was sent back.
+    Block,
+    /// It would have been stopped, but the mode is `observe` or the turn's blocks were used up.
+    Observe,
+    /// The user granted an exception.
+    Grant,
+    /// A call passed under an exception.
+    Excepted,
+    /// A command line did not parse, and passed.
+    Unparsed,
+}
+
+impl Decision {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    pub fn stopped(self) -> bool {
+        self <= Self::Block
+    }
+}
+
+/// `dir` is the project's folder in the state folder. Age 0 is the file being written.
+pub fn file(dir: &Path, age: usize) -> PathBuf {
+    dir.join(if age == 0 { "audit.jsonl".to_owned() } else { format!("audit.{age}.jsonl") })
+}
+
+pub fn append(dir: &Path, records: &[Record]) -> io::Result<()> {
+    // The log itself is renamed, so the lock is on a file that stays.
+    let _lock = Journal::open(&dir.join("audit.lock"))?;
+    if file(dir, 0).metadata().is_ok_and(|log| log.len() >= FILE_BYTES) {
+        for age in (0..OLD_FILES).rev().filter(|&age| file(dir, age).exists()) {
+            std::fs::rename(file(dir, age), file(dir, age + 1))?;
+        }
+    }
+    let mut log = Journal::File(open_private(&file(dir, 0))?);
+    records.iter().try_for_each(|record| log.append(record))
+}
+
+/// Every line of a JSON Lines file that reads as a `T`, and how many did not.
+pub fn read_lines<T: serde::de::DeserializeOwned>(path: &Path) -> io::Result<(Vec<T>, usize)> {
+    let (mut items, mut skipped) = (Vec::new(), 0);
+    if path.exists() {
+        for line in BufReader::new(std::fs::File::open(path)?).split(b'\n') {
+            match serde_json::from_slice(&line?) {
+                Ok(item) => items.push(item),
+                Err(_) => skipped += 1,
+            }
+        }
+    }
+    Ok((items, skipped))
+}
+
+/// Oldest first, across rotated files, with the number of damaged lines.
+pub fn read(dir: &Path) -> io::Result<(Vec<Record>, usize)> {
+    (0..=OLD_FILES).rev().try_fold((Vec::new(), 0), |(mut records, damaged), age| {
+        let (more, skipped) = read_lines::<Record>(&file(dir, age))?;
+        records.extend(more);
+        Ok((records, damaged + skipped))
+    })
+}

@@ -1,0 +1,155 @@
+//! The ledger's stored format. Fields may be added with a default; none may change its meaning.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::checks::Check;
+use super::summary::Counts;
+
+pub const VERSION: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Entry {
+    Format {
+        version: u32,
+    },
+    /// The conversation began here, so nothing earlier is missing.
+    Began {},
+    Turn {
+        at: i64,
+    },
+    Seen {
+        path: String,
+    },
+    Started {
+        call: u64,
+        plan: Plan,
+    },
+    Ended {
+        call: u64,
+        from: i64,
+        to: i64,
+        cause: Cause,
+        runs: Vec<Run>,
+    },
+    /// The call goes on in the background as this task.
+    Detached {
+        task: u64,
+        plan: Plan,
+    },
+    Changed(Change),
+    Head {
+        root: PathBuf,
+        commit: Option<String>,
+    },
+    /// `message` is the length and fingerprint of the text that was sent back.
+    Blocked {
+        findings: Vec<String>,
+        strict: bool,
+        message: (usize, u64),
+    },
+    Once {
+        key: u64,
+    },
+}
+
+impl Entry {
+    pub fn seen(path: &Path) -> Self {
+        Self::Seen { path: path.to_string_lossy().into_owned() }
+    }
+}
+
+/// What is known of a call before it runs.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Plan {
+    pub at: i64,
+    /// Who is behind the changes to files that it does not name.
+    pub cause: Cause,
+    pub shows: Vec<PathBuf>,
+    pub names: Vec<Named>,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Named {
+    pub path: PathBuf,
+    pub step: usize,
+    pub cause: Cause,
+    pub before: Option<Print>,
+    /// Set when there will be no disk to look at.
+    pub predicted: Option<Option<Print>>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Step {
+    pub step: usize,
+    pub run: Run,
+    /// The line can only succeed if this step does.
+    pub proven: bool,
+    /// The steps that must have passed for it to run.
+    pub after: Vec<usize>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Run {
+    pub at: i64,
+    pub words: Vec<String>,
+    pub dir: PathBuf,
+    pub check: Option<Check>,
+    /// Started by another command of the same line.
+    pub inner: bool,
+    pub outcome: Outcome,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub counts: Vec<Counts>,
+}
+
+impl Run {
+    /// Whether it belongs to a later call. The steps of one line are only nanoseconds apart.
+    pub fn is_later_than(&self, other: &Self) -> bool {
+        self.at > other.at + 50_000
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Passed,
+    Failed,
+    /// It ran, but a pipe or the like hid its status.
+    Hidden,
+    NotFound,
+    Pending,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Change {
+    pub at: i64,
+    pub path: PathBuf,
+    /// `None` if the file did not exist.
+    pub before: Option<Print>,
+    pub after: Option<Print>,
+    pub cause: Cause,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    Agent,
+    /// A formatter, a check or a required command.
+    Tooling,
+    /// A person, another agent, or git moving the baseline.
+    Other,
+}
+
+/// A file's content, reduced to what can be compared.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Print {
+    pub bytes: u64,
+    /// Without comments, class attributes and blank space.
+    pub code: u64,
+    /// One fingerprint for each TODO, stub and skipped test.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub loose_ends: Vec<u64>,
+}

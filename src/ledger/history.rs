@@ -1,0 +1,142 @@
+//! The ledger read back, and the question "has this passed since the last change?".
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use super::entry::{Cause, Change, Entry, Outcome, Print, Run};
+use super::plan::stored_words;
+use crate::rule::{Call, CommandPattern};
+
+#[derive(Default)]
+pub struct History {
+    began: bool,
+    damaged: bool,
+    pub changes: Vec<Change>,
+    pub runs: Vec<Run>,
+    /// When the agent's calls ran.
+    pub(super) windows: Vec<(i64, i64, Cause)>,
+    pub(super) heads: HashMap<PathBuf, Option<String>>,
+    pub first_turn_began: Option<i64>,
+    pub turn_began: i64,
+    pub seen: Vec<String>,
+    pub blocked_message: (usize, u64),
+    /// The findings of each block in this turn.
+    pub blocks: Vec<Vec<String>>,
+    pub turns_since_strict_block: Option<usize>,
+}
+
+/// How a required command stands.
+#[derive(Debug, PartialEq)]
+pub enum Standing {
+    Fresh,
+    NeverRan,
+    /// It passed, and then this file changed.
+    Stale(PathBuf),
+    Unproven(Outcome),
+}
+
+/// What became of one file over a stretch of time.
+pub struct Net<'a> {
+    pub path: &'a Path,
+    pub before: Option<&'a Print>,
+    pub after: Option<&'a Print>,
+    pub at: i64,
+}
+
+impl Net<'_> {
+    pub fn changes_behaviour(&self) -> bool {
+        self.before.map(|print| print.code) != self.after.map(|print| print.code)
+    }
+}
+
+impl History {
+    /// `None` is a line that could not be read.
+    pub(super) fn take_in(&mut self, entry: Option<Entry>) {
+        match entry {
+            None => self.damaged = true,
+            Some(Entry::Began {}) => self.began = true,
+            Some(Entry::Turn { at }) => {
+                self.turn_began = at;
+                self.first_turn_began.get_or_insert(at);
+                self.blocked_message = (0, 0);
+                self.blocks.clear();
+                self.turns_since_strict_block.iter_mut().for_each(|turns| *turns += 1);
+            }
+            Some(Entry::Ended { from, to, cause, runs, .. }) => {
+                self.windows.push((from, to, cause));
+                self.runs.extend(runs);
+            }
+            Some(Entry::Changed(change)) => self.changes.push(change),
+            Some(Entry::Head { root, commit }) => drop(self.heads.insert(root, commit)),
+            Some(Entry::Blocked { findings, strict, message }) => {
+                self.blocked_message = message;
+                self.blocks.push(findings);
+                self.turns_since_strict_block =
+                    if strict { Some(0) } else { self.turns_since_strict_block };
+            }
+            Some(Entry::Seen { path }) => self.seen.push(path),
+            Some(_) => {}
+        }
+    }
+
+    /// Whether the record covers the conversation from its start, with no line lost.
+    pub fn is_whole(&self) -> bool {
+        self.began && !self.damaged
+    }
+
+    /// Whether the record covers at least the current turn.
+    pub fn knows_turn(&self) -> bool {
+        (self.began || self.first_turn_began.is_some()) && !self.damaged
+    }
+
+    /// The files that one of these causes changed after `since`, and that were not changed back.
+    pub fn net_changes(&self, since: i64, causes: &[Cause]) -> Vec<Net<'_>> {
+        let mut nets: BTreeMap<&Path, (Net, Option<&Print>)> = BTreeMap::new();
+        for change in self.changes.iter().filter(|change| change.at > since) {
+            let (path, before, after) =
+                (change.path.as_path(), change.before.as_ref(), change.after.as_ref());
+            if causes.contains(&change.cause) {
+                let (net, _) =
+                    nets.entry(path).or_insert((Net { path, before, after, at: change.at }, after));
+                (net.after, net.at) = (after, change.at);
+            }
+            nets.entry(path).and_modify(|(_, latest)| *latest = after);
+        }
+        let lasting = nets
+            .into_values()
+            .filter(|(net, latest)| net.before != net.after && net.before != *latest);
+        lasting.map(|(net, _)| net).collect()
+    }
+
+    /// `outdates` says whether a change to a file calls for another run.
+    pub fn standing(
+        &self,
+        required: &[CommandPattern],
+        causes: &[Cause],
+        outdates: impl Fn(&Net) -> bool,
+    ) -> Standing {
+        let stored = |pattern: &CommandPattern| CommandPattern {
+            words: stored_words(&pattern.words),
+            ..pattern.clone()
+        };
+        let required: Vec<_> = required.iter().map(stored).collect();
+        let meets = |run: &&Run| {
+            !run.words.is_empty()
+                && required.iter().any(|pattern| pattern.is_met_by(&Call::new(&run.words)))
+        };
+        let mut runs = self.runs.iter().rev().filter(meets);
+        let Some(last) = runs.next() else { return Standing::NeverRan };
+        // A run that proves nothing does not undo the pass before it.
+        let unclear = |run: &&Run| matches!(run.outcome, Outcome::Hidden | Outcome::Pending);
+        let settled = std::iter::once(last)
+            .chain(runs)
+            .find(|run| !unclear(run))
+            .filter(|run| run.outcome == Outcome::Passed);
+        let Some(passed) = settled else { return Standing::Unproven(last.outcome) };
+        match self.net_changes(passed.at, causes).into_iter().find(outdates) {
+            None => Standing::Fresh,
+            Some(_) if unclear(&last) => Standing::Unproven(last.outcome),
+            Some(net) => Standing::Stale(net.path.into()),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Noting what a call is about to do, so that its result can be understood later.
+
+use std::path::PathBuf;
+
+use super::checks::{self, Check};
+use super::entry::{Cause, Named, Outcome, Plan, Print, Run, Step};
+use crate::effect::{Act, Effect, Text, Trace};
+use crate::repo::World;
+use crate::rule::{Call, CommandPattern};
+use crate::shell::known;
+use crate::text::{listed, mask_word};
+
+const STEPS: usize = 64;
+const FILES: usize = 256;
+/// Their words are often a file's contents, and no rule waits for them.
+const UNRECORDED: &str = "echo printf cd pushd popd export set unset true false : exit return read local eval test [ pwd";
+/// What is piped into these is not shown.
+const DIGESTS: &str = "wc sha256sum sha1sum md5sum shasum cksum";
+
+/// Words as the ledger keeps them: few, short and with no secret.
+pub fn stored_words(words: &[String]) -> Vec<String> {
+    let stored = |(at, word): (usize, &String)| match word {
+        _ if word.len() > 120 || word.contains(char::is_whitespace) => "…".to_owned(),
+        _ => mask_word(at.checked_sub(1).map_or("", |before| &words[before]), word),
+    };
+    words.iter().take(32).enumerate().map(stored).collect()
+}
+
+pub fn plan(trace: &Trace, at: i64, required: &[&CommandPattern], world: &World) -> Plan {
+    let invocations = &trace.line.invocations;
+    let is_required =
+        |words: &[String]| required.iter().any(|pattern| pattern.is_met_by(&Call::new(words)));
+    let starts_others =
+        |step: usize| invocations.get(step + 1).is_some_and(|next| next.parent == Some(step));
+    let mut steps: Vec<Step> = Vec::new();
+    let (mut has_tooling, mut has_unknown) = (false, false);
+    for (step, invocation) in invocations
+        .iter()
+        .enumerate()
+        .filter(|(_, invocation)| !listed(UNRECORDED, invocation.program()))
+        .take(STEPS)
+    {
+        let edits = || {
+            trace.writes().any(|(effect, _)| effect.step == Some(step))
+                && listed("python node ruby bun", invocation.program())
+        };
+        let check = checks::classify(&invocation.words)
+            .filter(|check| *check != Check::Trial || !(starts_others(step) || edits()));
+        let within_tooling = trace.lineage(step).any(|outer| {
+            is_required(&outer.words)
+                || checks::classify(&outer.words).is_some_and(|check| check != Check::Trial)
+        });
+        has_tooling |= within_tooling;
+        has_unknown |= !within_tooling && check.is_some();
+        let outcome = if invocation.background { Outcome::Pending } else { Outcome::Hidden };
+        let (words, dir) = (stored_words(&invocation.words), invocation.dir.clone());
+        let run = Run {
+            at,
+            words,
+            dir,
+            check,
+            inner: invocation.parent.is_some(),
+            outcome,
+            counts: Vec::new(),
+        };
+        let after = steps
+            .iter()
+            .map(|earlier| earlier.step)
+            .filter(|&earlier| invocation.after.contains(earlier))
+            .collect();
+        steps.push(Step { step, run, proven: trace.line.proven_by_success.contains(step), after });
+    }
+    let does = |wanted: fn(&Act) -> bool| trace.effects.iter().any(|effect| wanted(&effect.act));
+    let cause = match () {
+        () if does(|act| matches!(act, Act::MoveBaseline)) => Cause::Other,
+        // Commit hooks run formatters.
+        () if (has_tooling || does(|act| matches!(act, Act::Commit(_)))) && !has_unknown => {
+            Cause::Tooling
+        }
+        () => Cause::Agent,
+    };
+    let shows =
+        trace.effects.iter().filter_map(|effect| shown(trace, effect)).take(FILES).collect();
+    Plan { at, cause, shows, names: named(trace, at, world), steps }
+}
+
+fn shown(trace: &Trace, effect: &Effect) -> Option<PathBuf> {
+    let Act::Read { path, shown: true } = &effect.act else { return None };
+    let next = effect.step.and_then(|step| trace.line.invocations.get(step + 1));
+    let passed_on = next.is_some_and(|next| next.piped_into && !listed(DIGESTS, next.program()));
+    (trace.invocation(effect).is_none_or(|invocation| !invocation.captured) || passed_on)
+        .then(|| path.clone())
+}
+
+fn named(trace: &Trace, at: i64, world: &World) -> Vec<Named> {
+    let mut names: Vec<Named> = Vec::new();
+    for effect in trace.effects.iter().take(FILES) {
+        let (path, write) = match &effect.act {
+            Act::Write(write) => (&write.path, Some(write)),
+            Act::Delete(path) => (path, None),
+            _ => continue,
+        };
+        if !known(&path.to_string_lossy()) || world.is_dir(path) {
+            continue;
+        }
+        let cause = if write.is_some_and(|write| matches!(write.text, Text::Formatted)) {
+            Cause::Tooling
+        } else {
+            Cause::Agent
+        };
+        let mut named = Named {
+            path: path.clone(),
+            step: effect.step.unwrap_or(0),
+            cause,
+            before: Print::on_disk(path, world),
+            predicted: None,
+        };
+        if world.is_past() {
+            let unlike_any = |salt: i64| Print::of(path, (at + salt).to_string().as_bytes());
+            let texts = write.and_then(|write| write.texts(world));
+            let prints = texts.map(|(old, new)| {
+                (Print::of(path, old.as_bytes()), Print::of(path, new.as_bytes()))
+            });
+            let whole = write.and_then(|write| {
+                if let Text::Whole(text) = &write.text {
+                    Some(Print::of(path, text.as_bytes()))
+                } else {
+                    None
+                }
+            });
+            let (before, after) = prints.map_or_else(
+                || (whole.is_none().then(|| unlike_any(0)), whole.unwrap_or(unlike_any(1))),
+                |(old, new)| (Some(old), new),
+            );
+            (named.before, named.predicted) = (before, Some(write.map(|_| after)));
+        }
+        names.retain(|earlier| earlier.path != *path);
+        names.push(named);
+    }
+    names
+}

@@ -1,0 +1,167 @@
+//! Finding changes on disk that no call named, and who made them.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use super::Ledger;
+use super::entry::{Cause, Change, Entry, Print};
+use crate::repo::source::{self, Region};
+use crate::repo::{Git, World, relative};
+use crate::text::{fingerprint, mentions};
+
+/// In a tree with more changed files than this, the rest are not followed.
+const FILES: usize = 2000;
+/// File times lag the clock by a tick, so a file is taken as untouched only with this margin.
+const MARGIN: i64 = 20_000_000;
+/// What changes in these folders is nobody's work on the code.
+const UNFOLLOWED: &str =
+    "node_modules __pycache__ .venv .pytest_cache .mypy_cache .ruff_cache .claude";
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum LooseEnd {
+    Todo,
+    Stub,
+    Skip,
+}
+
+const LOOSE_ENDS: &[(LooseEnd, Region, &str)] = &[
+    (
+        LooseEnd::Stub,
+        Region::Code,
+        "todo!(|unimplemented!(|raise NotImplementedError|NotImplementedException|TODO()",
+    ),
+    (
+        LooseEnd::Stub,
+        Region::Text,
+        "not implemented\"|Not implemented\"|not implemented'|Not implemented'|not implemented yet|not yet implemented",
+    ),
+    (
+        LooseEnd::Skip,
+        Region::Code,
+        "it.skip(|test.skip(|describe.skip(|xit(|xdescribe(|it.todo(|test.todo(|mark.skip|mark.xfail|unittest.skip|#[ignore|@Disabled|@Ignore",
+    ),
+    (LooseEnd::Todo, Region::Comment, "TODO|FIXME"),
+];
+
+/// Each TODO, stub and skipped test, with its line number and that line's fingerprint.
+pub fn loose_ends(path: &Path, text: &str) -> Vec<(LooseEnd, usize, u64)> {
+    let Some(syntax) = source::syntax(path).filter(|_| source::is_program(path)) else {
+        return Vec::new();
+    };
+    let lines: Vec<_> = text.lines().collect();
+    let mut found = Vec::new();
+    for (kind, region, marks) in LOOSE_ENDS.iter().filter(|(.., marks)| mentions(text, marks)) {
+        let visible = syntax.only(text, &[*region]);
+        let marked = visible.lines().enumerate().filter(|(_, line)| mentions(line, marks));
+        found.extend(marked.take(64).map(|(at, _)| (*kind, at + 1, fingerprint(lines[at].trim()))));
+    }
+    // An abstract method is meant to be empty.
+    found.retain(|(kind, ..)| {
+        *kind != LooseEnd::Stub || !mentions(text, "abstractmethod|ABC|Protocol")
+    });
+    found
+}
+
+impl Print {
+    pub fn of(path: &Path, bytes: &[u8]) -> Self {
+        let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
+        let loose_ends = loose_ends(path, &text).into_iter().map(|(.., line)| line).collect();
+        let bytes = if text.contains('\u{fffd}') { fingerprint(bytes) } else { fingerprint(&text) };
+        Self { bytes, code: fingerprint(source::behaviour(path, &text)), loose_ends }
+    }
+
+    /// A file too large to read is known by its size and time.
+    pub fn on_disk(path: &Path, world: &World) -> Option<Self> {
+        let stand_in = || {
+            Some(
+                format!(
+                    "{} {}",
+                    path.metadata().ok().filter(|file| file.is_file())?.len(),
+                    world.modified(path)?
+                )
+                .into_bytes(),
+            )
+        };
+        Some(Self::of(path, &world.bytes(path).or_else(stand_in)?))
+    }
+}
+
+impl Ledger {
+    /// Compares the disk with the record and adds what differs. Outside git only the files that
+    /// calls have named are looked at.
+    pub fn survey(&self, root: &Path, now: i64, world: &World) {
+        if world.is_past() {
+            return;
+        }
+        let history = self.history();
+        let latest: HashMap<&Path, &Change> =
+            history.changes.iter().map(|change| (change.path.as_path(), change)).collect();
+        let mut entries = Vec::new();
+        let mut baseline: Vec<(PathBuf, Option<Print>)> = Vec::new();
+        if let Some(git) = world.git(root)
+            && let Some(status) = git.status()
+        {
+            let old_head = history.heads.get(root).unwrap_or(&status.head);
+            let unrecorded = |name: &String| !latest.contains_key(root.join(name).as_path());
+            baseline = committed_prints(&git, old_head.as_deref(), unrecorded);
+            if history.heads.get(root) != Some(&status.head) {
+                entries.push(Entry::Head { root: root.into(), commit: status.head.clone() });
+            }
+        }
+        let touched = latest.values().filter(|change| {
+            relative(&change.path, root).is_some()
+                && world.modified(&change.path).is_none_or(|time| time + MARGIN >= change.at)
+        });
+        baseline.extend(touched.map(|change| (change.path.clone(), change.after.clone())));
+
+        for (path, before) in baseline {
+            let after = Print::on_disk(&path, world);
+            if before != after && !path.is_symlink() {
+                let earliest = latest.get(path.as_path()).map_or(0, |change| change.at + 1);
+                let at = world.modified(&path).unwrap_or(now).min(now);
+                let window =
+                    history.windows.iter().rfind(|(from, to, _)| (*from..=*to).contains(&at));
+                let cause = window.map_or(Cause::Other, |(.., cause)| *cause);
+                entries.push(Entry::Changed(Change {
+                    at: at.max(earliest),
+                    path,
+                    before,
+                    after,
+                    cause,
+                }));
+            }
+        }
+        drop(history);
+        entries.iter().for_each(|entry| self.add(entry));
+    }
+}
+
+/// The files that differ from `old_head`, each with its content there.
+fn committed_prints(
+    git: &Git,
+    old_head: Option<&str>,
+    wanted: impl Fn(&String) -> bool,
+) -> Vec<(PathBuf, Option<Print>)> {
+    let Some(status) = git.status() else { return Vec::new() };
+    let mut names: BTreeSet<String> =
+        status.entries.iter().map(|entry| entry.path.clone()).collect();
+    if let Some((old, new)) = old_head.zip(status.head.as_deref()).filter(|(old, new)| old != new) {
+        names.extend(
+            git.names(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new])
+                .unwrap_or_default(),
+        );
+    }
+    let followed =
+        |name: &String| !name.split('/').any(|part| crate::text::listed(UNFOLLOWED, part));
+    let names: Vec<_> =
+        names.into_iter().filter(|name| followed(name) && wanted(name)).take(FILES).collect();
+    let contents = match old_head {
+        Some(head) => git.contents(head, &names).unwrap_or_default(),
+        None => vec![None; names.len()],
+    };
+    let paths = names.iter().map(|name| git.root.join(name));
+    paths
+        .zip(contents)
+        .map(|(path, bytes)| (path.clone(), bytes.map(|bytes| Print::of(&path, &bytes))))
+        .collect()
+}

@@ -1,0 +1,134 @@
+//! A project: its root, its settings, its granted exceptions and the rules that bind it.
+
+mod cache;
+pub mod grants;
+mod instructions;
+pub mod settings;
+pub mod state;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use instructions::Loader;
+pub use instructions::{Conventions, Origin};
+use settings::Settings;
+
+use crate::event::Action;
+use crate::prose::Unenforced;
+use crate::repo::{self, World, shown};
+use crate::rule::Rule;
+
+/// A rule, and the file that states it.
+#[derive(Clone)]
+pub struct Bound {
+    pub rule: Rule,
+    pub origin: Rc<Origin>,
+}
+
+pub struct Project {
+    pub root: PathBuf,
+    pub settings: Settings,
+    pub rules: Vec<Bound>,
+    /// Left empty when rules come from the cache.
+    pub unenforced: Vec<(Rc<Origin>, Unenforced)>,
+    pub files: Vec<Rc<Origin>>,
+    /// Instruction files that could not be used, in full or in part.
+    pub problems: Vec<Problem>,
+    loader: Loader,
+}
+
+#[derive(Debug, Clone)]
+pub struct Problem {
+    pub message: String,
+    /// A mistake in the user's own words to us, as opposed to a file that is missing.
+    pub is_error: bool,
+}
+
+/// The work tree or, outside git, the nearest folder with an instruction file.
+pub fn find_root(dir: &Path, conventions: &Conventions, world: &World) -> Option<PathBuf> {
+    let has_rules = |dir: &&Path| {
+        Some(*dir) != world.home.as_deref()
+            && conventions.files.iter().any(|name| dir.join(name).is_file())
+    };
+    repo::work_tree(dir).or_else(|| dir.ancestors().find(has_rules)).map(Into::into)
+}
+
+impl Project {
+    /// Loads what binds the root. `cache` is the state folder, if compiled rules may be kept there.
+    pub fn open(root: PathBuf, conventions: &Conventions, cache: Option<&Path>) -> Self {
+        let (rules, unenforced, files, problems) = Default::default();
+        let loader = Loader::new(conventions.clone(), cache);
+        let mut project = Self {
+            settings: Settings::load(&root),
+            root,
+            rules,
+            unenforced,
+            files,
+            problems,
+            loader,
+        };
+        project.load_outer();
+        project
+    }
+
+    /// The project that a command typed in the current folder means, with all its nested files.
+    pub fn here(conventions: &Conventions, world: &World) -> std::io::Result<Self> {
+        let cwd = dunce::canonicalize(std::env::current_dir()?)?;
+        let mut project =
+            Self::open(find_root(&cwd, conventions, world).unwrap_or(cwd), conventions, None);
+        project.load_all_nested(world);
+        Ok(project)
+    }
+
+    /// Another project, read in the same way.
+    pub fn neighbour(&self, root: PathBuf) -> Self {
+        Self::open(root, self.conventions(), self.loader.cache.as_deref())
+    }
+
+    /// Keeps the rules, and lets them govern another folder.
+    pub fn move_to(&mut self, root: &Path) {
+        let moved =
+            |path: &Path| path.strip_prefix(&self.root).map_or(path.into(), |rest| root.join(rest));
+        let moved = |origin: &Origin| {
+            Rc::new(Origin {
+                file: moved(&origin.file),
+                base: moved(&origin.base),
+                scope: origin.scope.clone(),
+                ..*origin
+            })
+        };
+        self.rules.iter_mut().for_each(|bound| bound.origin = moved(&bound.origin));
+        self.files.iter_mut().for_each(|origin| *origin = moved(origin));
+        self.root = root.into();
+    }
+
+    pub fn conventions(&self) -> &Conventions {
+        &self.loader.conventions
+    }
+
+    pub fn action(&self, bound: &Bound) -> Action {
+        self.settings.action(&bound.rule.id, bound.rule.action, bound.origin.personal)
+    }
+
+    /// The rules in force, each once.
+    pub fn distinct_rules(&self) -> Vec<&Bound> {
+        let mut seen = std::collections::HashSet::new();
+        let (shared, personal): (Vec<_>, Vec<_>) =
+            self.rules.iter().partition(|bound| !bound.origin.personal);
+        shared
+            .into_iter()
+            .chain(personal)
+            .filter(|bound| seen.insert((&bound.rule.id, &bound.origin.base)))
+            .collect()
+    }
+
+    pub fn name_of(&self, file: &Path) -> String {
+        let in_home = || Some(format!("~/{}", repo::relative(file, &std::env::home_dir()?)?));
+        repo::relative(file, &self.root).or_else(in_home).unwrap_or_else(|| shown(file, &self.root))
+    }
+
+    /// Such as `CLAUDE.md:5`.
+    pub fn source_of(&self, bound: &Bound) -> String {
+        format!("{}:{}", self.name_of(&bound.origin.file), bound.rule.line)
+    }
+}

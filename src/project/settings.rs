@@ -1,0 +1,147 @@
+//! `rulebind.toml`, over the user's `config.toml`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+use serde::Deserialize;
+use toml::de::{DeTable, ValueDeserializer};
+
+use crate::event::Action;
+use crate::rule::builtin::BuiltIn;
+use crate::text::Language;
+
+pub const FILE: &str = "rulebind.toml";
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Off,
+    Observe,
+    #[default]
+    Enforce,
+}
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub mode: Mode,
+    pub strict: bool,
+    pub grace_turns: usize,
+    pub reminders: bool,
+    pub language: Language,
+    pub rules: BTreeMap<String, Action>,
+    /// Each names a file, a line and a cause. A bad setting keeps its default; the others hold.
+    pub errors: Vec<String>,
+    users_mode: Mode,
+    users_rules: BTreeMap<String, Action>,
+}
+
+pub fn user_file() -> Option<PathBuf> {
+    Some(etcetera::choose_base_strategy().ok()?.config_dir().join("rulebind").join("config.toml"))
+}
+
+impl Settings {
+    pub fn load(root: &Path) -> Self {
+        let (mode, language, rules, errors, users_rules) = Default::default();
+        let mut settings = Self {
+            mode,
+            strict: false,
+            grace_turns: 3,
+            reminders: true,
+            language,
+            rules,
+            errors,
+            users_mode: mode,
+            users_rules,
+        };
+        if let Some(file) = user_file() {
+            settings.read(&file, &file.display().to_string());
+        }
+        (settings.users_mode, settings.users_rules) = (settings.mode, settings.rules.clone());
+        settings.read(&root.join(FILE), FILE);
+        settings
+    }
+
+    fn read(&mut self, file: &Path, name: &str) {
+        let text = match std::fs::read_to_string(file) {
+            Ok(text) => text,
+            Err(_) if !file.exists() => return,
+            Err(error) => return self.errors.push(format!("{name}: {error}")),
+        };
+        let mut failures = Vec::new();
+        match DeTable::parse(&text) {
+            Err(error) => {
+                failures.push((error.span().unwrap_or_default().start, error.message().to_owned()))
+            }
+            Ok(table) => {
+                for (key, value) in table.into_inner() {
+                    let entries = match (key.get_ref().as_ref(), value.get_ref().as_table()) {
+                        ("rules", Some(rules)) => rules
+                            .iter()
+                            .map(|(id, action)| (true, id.clone(), action.clone()))
+                            .collect(),
+                        _ => vec![(false, key, value)],
+                    };
+                    for (is_rule, key, value) in entries {
+                        let failure = self.set(is_rule, key.get_ref(), value.into()).err();
+                        failures.extend(failure.map(|error| {
+                            (key.span().start, format!("`{}`: {}", key.get_ref(), error.message()))
+                        }));
+                    }
+                }
+            }
+        }
+        let line =
+            |offset: usize| text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        self.errors.extend(
+            failures.into_iter().map(|(offset, cause)| format!("{name}:{}: {cause}", line(offset))),
+        );
+    }
+
+    fn set(
+        &mut self,
+        is_rule: bool,
+        key: &str,
+        value: ValueDeserializer,
+    ) -> Result<(), toml::de::Error> {
+        match key {
+            _ if is_rule => drop(self.rules.insert(key.to_owned(), Action::deserialize(value)?)),
+            "mode" => self.mode = Deserialize::deserialize(value)?,
+            "strict" => self.strict = Deserialize::deserialize(value)?,
+            "grace-turns" => self.grace_turns = Deserialize::deserialize(value)?,
+            "reminders" => self.reminders = Deserialize::deserialize(value)?,
+            "language" => self.language = Deserialize::deserialize(value)?,
+            _ => {
+                return Err(serde::de::Error::custom(
+                    "expected `mode`, `strict`, `grace-turns`, `reminders`, `language` or a `[rules]` table",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// A project's settings cannot weaken a personal rule.
+    pub fn action(&self, id: &str, default: Action, personal: bool) -> Action {
+        let set = |rules: &BTreeMap<String, Action>, mode| {
+            if mode == Mode::Off { Action::Off } else { rules.get(id).copied().unwrap_or(default) }
+        };
+        let action = set(&self.rules, self.mode);
+        if personal { action.max(set(&self.users_rules, self.users_mode)) } else { action }
+    }
+
+    pub fn built_in(&self, built_in: BuiltIn) -> Action {
+        let default =
+            if built_in.strict_only && !self.strict { Action::Off } else { built_in.action };
+        self.action(built_in.name, default, false)
+    }
+
+    /// Whether it is the user's settings that name this rule, which may belong to another project.
+    pub fn is_users_own(&self, id: &str) -> bool {
+        self.users_rules.contains_key(id)
+            && id.rsplit('-').next().is_some_and(|digits| u32::from_str_radix(digits, 16).is_ok())
+    }
+
+    pub fn only_observes(&self, personal: bool) -> bool {
+        self.mode < Mode::Enforce && (!personal || self.users_mode < Mode::Enforce)
+    }
+}

@@ -1,0 +1,92 @@
+//! The private folder that holds ledgers, audit logs and exceptions.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use etcetera::BaseStrategy;
+
+use crate::text::fingerprint;
+
+pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+pub const KEPT_DAYS: u32 = 30;
+pub const VARIABLE: &str = "RULEBIND_STATE_DIR";
+
+#[derive(Debug, Clone)]
+pub struct State(pub PathBuf);
+
+impl State {
+    pub fn locate() -> io::Result<Self> {
+        if let Some(dir) = std::env::var_os(VARIABLE).filter(|dir| !dir.is_empty()) {
+            return std::path::absolute(dir).map(Self);
+        }
+        let folders = etcetera::choose_base_strategy().map_err(io::Error::other)?;
+        Ok(Self(folders.state_dir().unwrap_or_else(|| folders.cache_dir()).join("rulebind")))
+    }
+
+    pub fn conversations(&self) -> PathBuf {
+        self.0.join("conversations")
+    }
+
+    /// The id comes from a payload, so only its hash goes into the path.
+    pub fn ledger(&self, conversation: &str) -> PathBuf {
+        self.conversations().join(format!("{:016x}.jsonl", fingerprint(conversation)))
+    }
+
+    /// The files of conversations that have been idle this long, with their sizes.
+    pub fn old_ledgers(&self, idle: Duration) -> Vec<(PathBuf, u64)> {
+        let files = self
+            .conversations()
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        let is_ours = |path: &PathBuf| {
+            path.extension().is_some_and(|ending| ending == "jsonl" || ending == "rules")
+                || path.to_string_lossy().contains("rulebind-told-")
+        };
+        let old = files.filter(|path| is_ours(path) && age(path).is_some_and(|age| age >= idle));
+        old.filter_map(|path| {
+            Some((path.metadata().ok().filter(|file| file.is_file())?.len(), path))
+        })
+        .map(|(size, path)| (path, size))
+        .collect()
+    }
+
+    /// Worktrees share the folder of their main checkout.
+    pub fn project(&self, root: &Path) -> PathBuf {
+        let root = crate::repo::main_work_tree(root).unwrap_or_else(|| root.into());
+        let name: String = root
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .chars()
+            .filter(|c| c.is_alphanumeric() || *c == '-')
+            .take(40)
+            .collect();
+        self.0
+            .join("projects")
+            .join(format!("{name}-{:016x}", fingerprint(root.as_os_str().as_encoded_bytes())))
+    }
+}
+
+/// How long ago the file was last changed.
+pub fn age(path: &Path) -> Option<Duration> {
+    Some(path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
+}
+
+/// Opens a file to read and append, making it and its folders private to the user.
+pub fn open_private(path: &Path) -> io::Result<std::fs::File> {
+    let (mut options, mut folders) = (std::fs::File::options(), std::fs::DirBuilder::new());
+    options.read(true).append(true).create(true);
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
+    }
+    options.open(path).or_else(|_| {
+        folders.recursive(true).create(path.parent().unwrap_or(path))?;
+        options.open(path)
+    })
+}

@@ -1,0 +1,346 @@
+//! Sentences that require a command: before committing, pushing or finishing, or after editing.
+
+use std::ops::Range;
+
+use super::english as en;
+use super::markdown::Role;
+use super::objects::{self, language_globs};
+use super::tokens::{Token, Words};
+use super::{Reading, Reason, Statement, literal};
+use crate::event::Action;
+use crate::rule::{CommandPattern, Kind, Paths};
+use crate::text::{listed, mentions};
+
+/// Words for an action, and the command that does it. An empty command is the end of the turn.
+const ACTIONS: &[(&str, &str)] = &[
+    (
+        "commit|commits|committing|commiting|making a commit|creating a commit|creating commits|checking in",
+        "git commit",
+    ),
+    ("push|pushes|pushing", "git push"),
+    ("pr|prs|pull request|pull requests", "gh pr create"),
+    (
+        "finishing|finish|finished|completing|complete|completion|done|returning|finalizing|concluding|ending|handing off|handoff|handing back|wrapping up|stopping",
+        "",
+    ),
+];
+/// May stand between "before" and the action, or after it.
+const AROUND_ACTION: &str = "you|are|each|every|any|a|an|the|your|new|git|all|opening|open|creating|create|submitting|submit|raising|sending|filing|making|considering|declaring|marking|calling|claiming|reporting|task|work|change|changes|code|it|as|is|anything|turn|on|this|repository|repo|to|user";
+const CHANGES: &str = "changes|change|edits|edit|modifications|modification|editing|modifying|changing|modify|touching|touch|writing|updating|update|make|making|made";
+const AROUND_CHANGES: &str = "you|have|each|every|any|a|an|the|all|your|code|file|files|source|to|in|under|or|and|,|/|set|of|adding|add|are|been";
+/// What the command is said to be for may be anything, unless it holds one of these.
+const NARROWS: &str = "only|relevant|affected|appropriate|applicable|related|specific|individual|single|touched|changed|modified|significant|major|large|substantial|non-trivial|final|\
+    frontend|backend|client|server|ui|docs|documentation|e2e|integration|schema|migration|migrations|dependencies|release|e.g|example|such as|like|\
+    not|never|no|skip|avoid|automatically|automatic|hook|hooks|husky|ci runs|ci will|runs|executes|ask|inside|within|that package|each package|manually|either|one of|minimum|each script|every script|each file";
+const SCOPED_HEADINGS: &str = "release|releases|releasing|publishing|deploy|deployment|deploying|adding|add|creating new|new|updating|upgrading|frontend|backend|migration|migrations|database|schema|docs|documentation|ios|android|mobile|web|ui|e2e|translations|i18n|dependencies|hooks|plugin|plugins";
+const NEVER_ENDS: &str = "dev serve start watch --watch -w preview up storybook";
+const NOT_A_DUTY: &str = "cd git gh echo export source cat ls rm cp mv mkdir grep rg sed curl open";
+const MOST_COMMANDS: usize = 6;
+
+pub enum Trigger {
+    Before(Vec<CommandPattern>),
+    After(Paths),
+}
+
+/// When the sentence wants something done, and the tokens that say so.
+pub fn trigger(tokens: &[Token]) -> Option<(Trigger, Range<usize>)> {
+    (0..tokens.len()).find_map(|at| {
+        let rest = &tokens[at..];
+        let (trigger, left) = if let Some(length) = rest.opening("before|prior to") {
+            before(&rest[length..])?
+        } else if let Some(length) = rest
+            .opening("pre-commit checklist|pre-commit checks")
+            .filter(|_| at == 0 && tokens.len() <= 3)
+        {
+            (Trigger::Before(vec![CommandPattern::parse("git commit")?]), &rest[length..])
+        } else {
+            after(&rest[rest.opening("after|when|whenever|if")?..], rest[0].is("after"))?
+        };
+        Some((trigger, at..tokens.len() - left.len()))
+    })
+}
+
+fn before(mut rest: &[Token]) -> Option<(Trigger, &[Token])> {
+    let (mut gated, mut at_end) = (Vec::new(), false);
+    loop {
+        let next = rest.past("running").past(AROUND_ACTION);
+        let worded =
+            ACTIONS.iter().find_map(|(words, command)| Some((next.opening(words)?, *command)));
+        let literal = next.first().and_then(|token| token.literal.as_deref()).filter(|text| {
+            literal::runnable(text).is_some() && (gated.is_empty() || text.starts_with("git "))
+        });
+        let Some((length, command)) = worded.or(literal.map(|text| (1, text))) else { break };
+        at_end |= command.is_empty();
+        gated.extend(CommandPattern::parse(command));
+        rest = &next[length..];
+        match rest.past(AROUND_ACTION).opening("or|and|/") {
+            Some(_)
+                if ACTIONS.iter().any(|(words, _)| {
+                    rest.past(AROUND_ACTION)[1..].past(AROUND_ACTION).starts(words)
+                }) =>
+            {
+                rest = &rest.past(AROUND_ACTION)[1..]
+            }
+            _ => break,
+        }
+    }
+    // "Before committing changes to the parser" is narrower than every commit.
+    let tail = rest.past("any|your|the|a|code|changes|change|work|task");
+    if tail.starts("that|which|with|for|in|involving|touching|affecting|to the|to _")
+        && !tail.starts("to the user|to the repo|to the repository|for review|in this")
+    {
+        return None;
+    }
+    match (gated.is_empty(), at_end) {
+        (false, _) => Some((Trigger::Before(gated), rest)),
+        (true, true) => Some((Trigger::After(Paths::default()), rest)),
+        (true, false) => None,
+    }
+}
+
+fn after(mut rest: &[Token], is_after: bool) -> Option<(Trigger, &[Token])> {
+    let (mut files, mut changes, mut is_placed) = (Paths::default(), false, false);
+    while let Some(token) = rest.first() {
+        let is_next_clause = token.is(", and")
+            && !rest[1..]
+                .past("or|and")
+                .first()
+                .and_then(|next| next.literal.as_deref())
+                .is_some_and(|text| literal::paths(text, false).is_some());
+        let paths = token
+            .literal
+            .as_deref()
+            .and_then(|text| literal::paths(text, is_placed))
+            .or_else(|| language_globs(&token.word));
+        if let Some(paths) = paths {
+            files.include.extend(paths);
+        } else if rest.starts("make sure") || is_next_clause {
+            break;
+        } else if rest.starts(CHANGES) {
+            changes = true;
+        } else if !rest.starts(AROUND_CHANGES) {
+            break;
+        }
+        is_placed = token.is("under in");
+        rest = &rest[1..];
+    }
+    // A last "to" opens the purpose, unless a noun follows: "after changes to the parser".
+    let is_whole = rest.is_empty() || rest.starts(",|:|;|-|(|and|always|run|you|make sure|ensure|verify|check|catch|confirm|validate|keep|please|before|so|be sure|format|fix|regenerate|using|with") || rest.literals().first().is_some_and(|text| rest.starts("_") && literal::command(text).is_some());
+    (changes && is_whole && (is_after || !files.include.is_empty()))
+        .then_some((Trigger::After(files), rest))
+}
+
+pub fn read(statement: &Statement, reading: &mut Reading) {
+    for clause in statement.tokens.split(|token| token.is(";")) {
+        let own = trigger(clause);
+        let lead = statement.above.first().filter(|_| {
+            statement.role != Role::Cell
+                && statement.earlier.is_empty()
+                && (statement.role == Role::Item || !statement.commands.is_empty())
+        });
+        let inherited = || lead.and_then(|(_, above)| Some((trigger(above)?, *above)));
+        let (trigger, words) = match (own, inherited()) {
+            (Some((trigger, span)), _) => {
+                (trigger, [&clause[..span.start], &clause[span.end..]].concat())
+            }
+            (None, Some(((trigger, span), above)))
+                if !above[..span.start].has(en::SOFTENERS)
+                    && !above[span.end..].has(en::SOFTENERS)
+                    && !above.has(NARROWS) =>
+            {
+                (trigger, clause.to_vec())
+            }
+            _ => continue,
+        };
+        let is_exact = statement.role == Role::Comment;
+        let mut required = named_commands(&words, is_exact);
+        if required.is_empty()
+            && words.has("pass|passes")
+            && words.has("make sure|ensure")
+            && statement.earlier.literals().len() <= 2
+            && words.len() < 8
+        {
+            required = named_commands(statement.earlier, false)
+                .into_iter()
+                .filter(|_| {
+                    statement.earlier.has("test|tests|test-suite")
+                        && words.has("tests|checks|they|it")
+                })
+                .rev()
+                .take(1)
+                .collect();
+        }
+        if required.is_empty()
+            && (clause.last().is_some_and(|last| last.is(":")) || statement.role == Role::Heading)
+        {
+            required = fenced_commands(statement.commands);
+        }
+        if required.is_empty() {
+            continue;
+        }
+        // What comes after "to ensure" or a dash says what the command does, and binds nothing.
+        let order = &words[..words
+            .iter()
+            .rposition(|token| token.literal.is_some() && !token.is_name)
+            .and_then(|last| Some(last + words[last..].find("to|-|so|because|and")?.start))
+            .unwrap_or(words.len())];
+        let is_scoped = statement.above.iter().take(2).any(|(_, above)| above.has(SCOPED_HEADINGS))
+            && !names_files(&trigger);
+        let asks_to_run = order.has("run|running|execute|pass|passes|always|must|ensure|use|using|with|verify|validate|mandatory|required|:") || order.starts("_") || !statement.commands.is_empty();
+        if !is_exact
+            && (!words[order.len()..].starts("and")
+                && words[order.len()..]
+                    .has("if|when|unless|optional|optionally|as needed|only|once")
+                || order.has(en::SOFTENERS)
+                || order.has(NARROWS) && !is_reassurance(order)
+                || order.has("for") && !order.has("for linting|for formatting|for type")
+                || is_scoped
+                || !asks_to_run)
+        {
+            reading.refusal = Some(Reason::Condition);
+            continue;
+        }
+        let languages = order
+            .windows(2)
+            .filter(|pair| pair[1].is("code files file changes :"))
+            .map(|pair| &pair[0]);
+        let languages = languages
+            .chain(statement.above.first().into_iter().flat_map(|(_, above)| above.iter()))
+            .filter_map(|token| language_globs(&token.word));
+        let mut when = Paths { include: languages.flatten().collect(), ..Paths::default() };
+        if let Some((Trigger::After(files), _)) = self::trigger(&words) {
+            when = files;
+        }
+        for required in required {
+            let kinds = match &trigger {
+                Trigger::Before(gated) => gated
+                    .iter()
+                    .map(|gated| Kind::RunBefore {
+                        required: required.clone(),
+                        gated: gated.clone(),
+                        when: when.clone(),
+                    })
+                    .collect(),
+                Trigger::After(files) => vec![Kind::RunAfter {
+                    required,
+                    when: if files.is_everything() { when.clone() } else { files.clone() },
+                }],
+            };
+            reading.rules.extend(kinds.into_iter().map(|kind| (kind, Action::Deny)));
+        }
+    }
+}
+
+fn names_files(trigger: &Trigger) -> bool {
+    matches!(trigger, Trigger::After(files) if !files.is_everything())
+}
+
+/// "(not documentation changes)" and "with no errors" take nothing from the duty.
+fn is_reassurance(order: &[Token]) -> bool {
+    let outside: Vec<_> = objects::outside_brackets(order).map(|at| order[at].clone()).collect();
+    (order.has("not documentation|no tail") && !outside.has(NARROWS))
+        || order.has("no errors|no warnings")
+}
+
+/// Each entry must be run; the commands within an entry are alternatives.
+fn named_commands(tokens: &[Token], is_exact: bool) -> Vec<Vec<CommandPattern>> {
+    let mut required: Vec<Vec<CommandPattern>> = Vec::new();
+    let outside: Vec<_> = objects::outside_brackets(tokens).collect();
+    let mut is_listing = false;
+    for (at, token) in tokens.iter().enumerate() {
+        let Some(text) = &token.literal else { continue };
+        let previous = |words: &str| at > 0 && tokens[at - 1].is(words);
+        let is_alternative = previous("or /") && !required.is_empty();
+        let is_ordered = previous("run running execute always must")
+            || (is_listing && previous("and , then or"));
+        // A literal in brackets or after the purpose explains the command before it.
+        let explains = !required.is_empty()
+            && !is_alternative
+            && (!outside.contains(&at)
+                || !(is_ordered || previous(": , and then with using via +")));
+        let parse = |part: &str| {
+            if is_exact || (is_ordered && part.trim().contains(' ')) {
+                literal::runnable(part)
+            } else {
+                literal::command(part)
+            }
+        };
+        let commands: Option<Vec<_>> = text.split("&&").map(parse).collect();
+        // A program's name in running prose is no order to run it bare.
+        let is_mention = if token.is_name {
+            !is_ordered
+                || tokens.iter().any(|other| {
+                    other.literal.as_deref().is_some_and(|text| text.contains(' ')) && !is_listing
+                })
+        } else {
+            !is_ordered
+                && !text.contains([' ', '/'])
+                && !previous(": with using via")
+                && !tokens[at + 1..].starts("passes|pass|before|:")
+                && at > 0
+        };
+        let commands = commands.filter(|_| !explains && !is_mention).unwrap_or_default();
+        is_listing = !commands.is_empty();
+        for command in commands.into_iter().filter(|command| {
+            is_exact
+                || can_be_required(command)
+                || (is_ordered && command.words[0] == "git" && command.words.len() == 2)
+        }) {
+            match required.last_mut() {
+                Some(alternatives) if is_alternative => alternatives.push(command),
+                _ => required.push(vec![command]),
+            }
+        }
+    }
+    required
+}
+
+fn can_be_required(command: &CommandPattern) -> bool {
+    let has_blank = command.text.contains(['<', '[', '{', '$', '*'])
+        || command.text.contains("path/to")
+        || command.text.contains(" ...");
+    let is_bare_runner = (command.words.len() == 1 || command.words[1..] == ["run"])
+        && listed(
+            "npm pnpm yarn bun uv cargo go python npx docker node poetry dotnet",
+            &command.words[0],
+        );
+    let never_ends = command.words[1..]
+        .iter()
+        .take(3)
+        .any(|word| word.split(':').any(|part| listed(NEVER_ENDS, part)))
+        && !listed("gofmt goimports shfmt prettier", &command.words[0]);
+    !has_blank && !is_bare_runner && !never_ends && !listed(NOT_A_DUTY, &command.words[0])
+}
+
+/// The commands of a code block, unless its comments offer choices.
+fn fenced_commands(lines: &[String]) -> Vec<Vec<CommandPattern>> {
+    let comments: String = lines
+        .iter()
+        .filter_map(|line| line.split_once('#'))
+        .map(|(_, comment)| comment.to_lowercase() + "\n")
+        .collect();
+    let commands = lines
+        .iter()
+        .flat_map(|line| line.split('#').next().unwrap_or_default().split("&&"))
+        .map(str::trim)
+        .filter(|command| !command.is_empty());
+    let commands: Option<Vec<_>> = commands.map(literal::runnable).collect();
+    let mut commands = commands.unwrap_or_default();
+    commands.retain(|command| {
+        can_be_required(command)
+            && !command.words.iter().any(|word| {
+                listed("install sync ci", word)
+                    && command.words.len() == 2
+                    && command.words[0] != "make"
+            })
+    });
+    let offers_choice = mentions(
+        &comments,
+        "or|if|optional|optionally|only|alternatively|alternative|specific|single|when|for|e.g.|individual|individually|frontend|backend",
+    );
+    if offers_choice || commands.len() > MOST_COMMANDS {
+        Vec::new()
+    } else {
+        commands.into_iter().map(|command| vec![command]).collect()
+    }
+}

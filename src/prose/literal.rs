@@ -1,0 +1,156 @@
+//! Whether a literal is a path, a command, a piece of code or a module.
+
+use crate::repo::source::SYNTAXES;
+use crate::rule::{CommandPattern, Content, programs};
+use crate::shell::program_name;
+use crate::text::listed;
+
+const EXTENSIONS: &str = "json jsonc jsonl lock lockb md mdc mdx rst txt env pem key p12 pfx crt jks keystore sum mod ini cfg conf config properties csv db sqlite \
+    sqlite3 patch snap map ipynb tfvars tfstate plist pbxproj xcodeproj xcconfig gitignore po pot graphql prisma wasm jar zip png svg pdf log local bin exe dll so pyc class cabal csproj sln xpi apk ipa whl gz tgz";
+const FILE_NAMES: &str = "Makefile Dockerfile Gemfile Podfile Pipfile Procfile Justfile justfile LICENSE CODEOWNERS node_modules __pycache__";
+/// Products whose names look like files.
+const PRODUCTS: &str = "node.js next.js vue.js nuxt.js three.js react.js express.js nest.js d3.js chart.js moment.js .net asp.net";
+const KEYWORDS: &str = "any unknown var enum eval exec unsafe unwrap expect panic print goto debugger fetch alert namespace require Any Optional Union List Dict hasattr getattr TODO FIXME";
+const PACKAGES: &str = "lodash underscore moment axios jquery requests node-fetch styled-components express dotenv uuid classnames ramda testify anyhow pandas numpy httpx unittest.mock";
+
+/// Text that needs no backticks to be taken literally.
+pub fn is_plainly_literal(word: &str) -> bool {
+    let is_flag = word.starts_with('-')
+        && word.trim_start_matches('-').starts_with(|c: char| c.is_ascii_alphabetic());
+    let is_folder = word.ends_with('/') || word.starts_with(['/', '~']) || word.contains("/*");
+    let is_code = word.ends_with("()")
+        || word.starts_with("console.")
+        || word.starts_with("@ts-")
+        || listed(PACKAGES, word) && !listed("requests express moment underscore", word);
+    (is_flag
+        || is_code
+        || is_folder && !word.starts_with('~')
+        || word.starts_with("~/")
+        || is_file_name(word))
+        && !listed(PRODUCTS, &word.to_lowercase())
+}
+
+pub fn is_file_name(text: &str) -> bool {
+    let name = text.rsplit('/').next().unwrap_or(text);
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension).unwrap_or_default();
+    let is_known = listed(EXTENSIONS, extension)
+        || SYNTAXES.iter().any(|syntax| listed(syntax.extensions, extension));
+    let is_dot_file =
+        name.starts_with('.') && name[1..].starts_with(|c: char| c.is_ascii_alphabetic());
+    (is_known || is_dot_file || name.starts_with("*.") || listed(FILE_NAMES, name))
+        && !name.starts_with("console.")
+        && !name.starts_with("process.")
+}
+
+/// The gitignore patterns for a literal that can only be a path. A plain word counts when the
+/// sentence calls it a file or a folder.
+pub fn paths(text: &str, called_a_path: bool) -> Option<Vec<String>> {
+    let text = text.trim_start_matches('@').replace('\\', "/");
+    let has_shape = text.contains(['/', '*']) || is_file_name(&text);
+    let is_plain = !text.is_empty()
+        && !text.contains(['(', '=', '$', ':', '<', '#', '|'])
+        && !text.starts_with('-')
+        && !text.contains("..");
+    let first_word = text.split(' ').next().unwrap_or_default();
+    let is_command = text.contains(' ')
+        && (programs::is_well_known(first_word) || !has_shape || text.contains(" -"));
+    let name = match text.strip_prefix("./") {
+        Some(rest) => format!("/{rest}"),
+        None if is_extension(&text) => format!("*{text}"),
+        None => text,
+    };
+    (is_plain
+        && !is_command
+        && (has_shape || called_a_path)
+        && !matches!(name.as_str(), "/" | "." | "*" | "**"))
+    .then(|| without_braces(&name))
+}
+
+/// `.patch` is every patch file, but `.env` is that one file.
+fn is_extension(text: &str) -> bool {
+    text.strip_prefix('.').is_some_and(|rest| {
+        is_file_name(&format!("a.{}", rest.rsplit('.').next().unwrap_or(rest)))
+            && !rest.contains('/')
+    }) && !text.starts_with(".env")
+        && !listed(".gitignore .config .local .bin", text)
+        && (text.matches('.').count() == 1
+            || text
+                .split('.')
+                .nth(1)
+                .is_some_and(|part| listed("d g gen generated pb min test spec freezed", part)))
+}
+
+pub fn without_braces(glob: &str) -> Vec<String> {
+    match glob.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?))) {
+        Some((head, (choices, tail))) if choices.contains(',') => {
+            choices.split(',').map(|choice| format!("{head}{}{tail}", choice.trim())).collect()
+        }
+        Some((head, (_, tail))) => vec![format!("{head}*{tail}")],
+        None => vec![glob.to_owned()],
+    }
+}
+
+/// A literal that the sentence says is run.
+pub fn runnable(text: &str) -> Option<CommandPattern> {
+    let is_simple = !text.contains(['|', ';', '&', '(', '\n'])
+        && !text.contains(" > ")
+        && !text.starts_with('@');
+    let is_slash_command = text.starts_with('/') && !text[1..].contains('/');
+    let pattern = CommandPattern::parse(text).filter(|_| is_simple && !is_slash_command)?;
+    pattern.words[0]
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "._-/@".contains(c))
+        .then_some(pattern)
+        .filter(|pattern| !pattern.words[0].ends_with('/'))
+}
+
+/// A literal that is a command whatever the sentence says.
+pub fn command(text: &str) -> Option<CommandPattern> {
+    runnable(text).filter(|pattern| {
+        let (first, has_arguments) = (&pattern.words[0], pattern.words.len() > 1);
+        let is_script = (first.starts_with("./") && !is_file_name(first))
+            || first.ends_with(".sh")
+            || first.starts_with("bin/")
+            || first.contains("/bin/")
+            || (first.contains('/') && has_arguments);
+        is_script
+            || (programs::is_well_known(program_name(first))
+                && (has_arguments || !first.contains('/')))
+    })
+}
+
+/// A literal that is code or a module. `sure` is set when the sentence says that it is written.
+pub fn content(text: &str, sure: bool) -> Option<Content> {
+    let is_scoped_package = text.starts_with('@') && text.contains('/');
+    if is_scoped_package || listed(PACKAGES, text) {
+        return Some(Content::Import(text.to_owned()));
+    }
+    let name = text.trim_end_matches("(...)").trim_end_matches("()").trim_end_matches('!');
+    let is_name = name.len() > 2
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "._:*".contains(c))
+        && !name.ends_with([':', '.']);
+    let is_compound = name.contains(['.', ':', '_'])
+        || name.chars().skip(1).any(|c| c.is_ascii_uppercase())
+            && name.chars().any(|c| c.is_ascii_lowercase());
+    let is_file = name.len() == text.len() && is_file_name(name) && !name.ends_with(".env");
+    let is_mark = ["@", "#[", "#!", "# ", "// ", "#pragma", "#region", "eslint-disable"]
+        .iter()
+        .any(|start| text.starts_with(start))
+        && text.len() > 4;
+    let is_phrase = listed(
+        "as_any as_unknown export_default import_* !important except: interface{} await_import()",
+        &text.replace(' ', "_"),
+    ) || text.starts_with("using namespace");
+    let is_code = is_mark
+        || is_phrase
+        || listed(KEYWORDS, name)
+        || (is_name && !is_file && name != ".env" && (is_compound || name.len() < text.len()));
+    (is_code || (sure && text.len() > 1)).then(|| Content::Snippet(text.to_owned()))
+}
+
+pub fn is_branch(name: &str) -> bool {
+    listed(
+        "main master develop dev trunk production prod staging release stable next canary",
+        name.trim_start_matches("origin/"),
+    ) || name.starts_with("release/")
+}

@@ -1,0 +1,210 @@
+//! Markdown ► statements ► rules, or the reasons why not.
+//!
+//! `markdown` cuts a file into blocks, each with the heading and lead-in above it. `tokens` turns
+//! a block into sentences of words and literals, with Chinese read through a dictionary. Each
+//! sentence is then offered to the readers: `ban`, `duty` and `convention`. A reader must account
+//! for every word between a verb and the end of its clause; a word that it does not know may narrow
+//! the rule, so the sentence is then listed and not enforced.
+
+mod advice;
+mod ban;
+mod chinese;
+mod convention;
+mod duty;
+mod english;
+mod literal;
+mod markdown;
+mod objects;
+mod targets;
+mod tokens;
+
+use serde::{Deserialize, Serialize};
+
+pub use advice::Reason;
+pub use literal::{is_file_name, is_plainly_literal};
+use markdown::{Block, Role};
+use tokens::{Sentence, Token, Words};
+
+use crate::event::Action;
+use crate::rule::{Kind, Paths, Rule};
+use crate::text::one_line;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Document {
+    pub rules: Vec<Rule>,
+    #[serde(skip)]
+    pub unenforced: Vec<Unenforced>,
+    /// Each with its line.
+    pub imports: Vec<(usize, String)>,
+    pub errors: Vec<(usize, String)>,
+    pub scope: Paths,
+}
+
+#[derive(Debug, Clone)]
+pub struct Unenforced {
+    pub text: String,
+    pub line: usize,
+    pub reason: Reason,
+    /// Comments, ready to paste under the statement.
+    pub suggestion: Option<String>,
+}
+
+/// A sentence in its place.
+struct Statement<'a> {
+    tokens: &'a [Token],
+    /// What the block said before this sentence.
+    earlier: &'a [Token],
+    /// The lead-ins and then the headings above it, nearest first.
+    above: Vec<(Role, &'a [Token])>,
+    /// The commands in a code block that it introduces.
+    commands: &'a [String],
+    role: Role,
+}
+
+/// What the readers made of one sentence.
+#[derive(Default)]
+struct Reading {
+    rules: Vec<(Kind, Action)>,
+    refusal: Option<Reason>,
+}
+
+pub fn compile(text: &str) -> Document {
+    let outline = markdown::outline(text);
+    let mut document =
+        Document { scope: outline.scope, imports: outline.imports, ..Document::default() };
+    let sentences: Vec<_> =
+        outline.blocks.iter().map(|block| tokens::sentences(&block.text)).collect();
+    for (index, block) in outline.blocks.iter().enumerate() {
+        if block.role == Role::Comment {
+            document.read_comment(block);
+        } else if !block.replaced {
+            let last_sentence = |&above: &usize| {
+                Some((outline.blocks[above].role, sentences[above].last()?.tokens.as_slice()))
+            };
+            document.read_block(
+                block,
+                &sentences[index],
+                block.above.iter().filter_map(last_sentence).collect(),
+            );
+        }
+    }
+    document.merge_places();
+    let mut seen = std::collections::HashSet::new();
+    document.rules.retain(|rule| seen.insert((rule.id.clone(), rule.action)));
+    document
+}
+
+impl Document {
+    fn read_block(&mut self, block: &Block, sentences: &[Sentence], above: Vec<(Role, &[Token])>) {
+        let mut earlier = Vec::new();
+        for (position, sentence) in sentences.iter().enumerate() {
+            let commands = if position + 1 == sentences.len() { &block.commands[..] } else { &[] };
+            let statement = Statement {
+                tokens: &sentence.tokens,
+                earlier: &earlier,
+                above: above.clone(),
+                commands,
+                role: block.role,
+            };
+            let reading = read(&statement);
+            let (text, line) = (
+                one_line(&block.text[sentence.span.clone()], 1000),
+                block.line_at(sentence.span.start),
+            );
+            let next =
+                sentences.get(position + 1).filter(|next| next.tokens.starts(english::REMEDIES));
+            let remedy = next.map(|next| one_line(&block.text[next.span.clone()], 300));
+            let is_directive = reading.refusal.is_some() || advice::is_directive(&statement);
+            if is_directive
+                && (reading.rules.is_empty() || reading.refusal.is_some())
+                && !(block.has_list && reading.refusal.is_none())
+            {
+                let (reason, suggestion) = advice::explain(&statement, reading.refusal);
+                self.unenforced.push(Unenforced { text: text.clone(), line, reason, suggestion });
+            }
+            let rules = reading
+                .rules
+                .into_iter()
+                .map(|(kind, action)| Rule::new(kind, action, text.clone(), line));
+            self.rules.extend(rules.map(|rule| Rule { remedy: remedy.clone(), ..rule }));
+            if earlier.len() < tokens::LONGEST {
+                earlier.extend(sentence.tokens.iter().cloned().chain([Token::mark('.')]));
+            }
+        }
+    }
+
+    /// Two places for one kind of file, such as a backend's tests and a frontend's, are both right.
+    fn merge_places(&mut self) {
+        let is_place = |rule: &Rule| matches!(rule.kind, Kind::SaveTo { .. });
+        let places: Vec<_> = self
+            .rules
+            .iter()
+            .filter(|rule| is_place(rule))
+            .take(64)
+            .map(|rule| rule.kind.clone())
+            .collect();
+        for rule in self.rules.iter_mut().filter(|rule| is_place(rule)) {
+            let Kind::SaveTo { files, folders } = &mut rule.kind else { continue };
+            for place in &places {
+                if let Kind::SaveTo { files: same, folders: more } = place
+                    && same == files
+                {
+                    folders.extend(more.iter().cloned());
+                }
+            }
+            folders.sort();
+            folders.dedup();
+            rule.id = rule.kind.id();
+        }
+    }
+
+    fn read_comment(&mut self, block: &Block) {
+        if block.text.eq_ignore_ascii_case("off") {
+            return;
+        }
+        let (rules, unenforced) = (self.rules.len(), self.unenforced.len());
+        self.read_block(block, &tokens::sentences(&block.text), Vec::new());
+        if self.rules.len() == rules || self.unenforced.len() > unenforced {
+            self.unenforced.truncate(unenforced);
+            let cause = format!(
+                "this rulebind comment is no rule: \"{}\". Write `off`, or a canonical sentence such as NEVER run `make wipe`",
+                one_line(&block.text, 80)
+            );
+            self.errors.push((block.line_at(0), cause));
+        }
+    }
+}
+
+fn read(statement: &Statement) -> Reading {
+    let mut reading = Reading::default();
+    if statement.tokens.len() > tokens::LONGEST
+        || statement.tokens.last().is_some_and(|token| token.is("?"))
+    {
+        return reading;
+    }
+    convention::read(statement, &mut reading);
+    let is_convention = !reading.rules.is_empty();
+    ban::read(statement, &mut reading);
+    duty::read(statement, &mut reading);
+    if is_convention {
+        reading.refusal = None;
+    }
+    if !reading.rules.is_empty() && statement.is_under_condition() {
+        return Reading { refusal: Some(Reason::Condition), ..Reading::default() };
+    }
+    reading
+}
+
+impl Statement<'_> {
+    /// Whether a lead-in or heading ties it to a situation that a hook cannot see.
+    fn is_under_condition(&self) -> bool {
+        let mut headings = 0;
+        self.above.iter().any(|(role, tokens)| {
+            headings += usize::from(*role == Role::Heading);
+            let is_situation = tokens.starts(english::CONDITIONS)
+                && !english::is_always_so(tokens)
+                && duty::trigger(tokens).is_none();
+            (is_situation && headings <= 1) || (tokens.has(english::ASIDES) && tokens.len() < 8)
+        })
+    }
+}

@@ -1,0 +1,220 @@
+//! What follows a verb: its objects, their scope, and the exception.
+
+use super::Reason;
+use super::english::{self as en, FILLERS};
+use super::literal;
+use super::tokens::{Token, Words};
+use crate::repo::source::SYNTAXES;
+use crate::rule::{Paths, TESTS};
+use crate::text::listed;
+
+#[derive(Debug, Default)]
+pub struct Objects<'a> {
+    pub items: Vec<Item<'a>>,
+    /// What narrows them all, from its preposition on.
+    pub ending: &'a [Token],
+    pub except: Vec<String>,
+    pub ask: bool,
+    /// An exception that no hook can check.
+    pub refusal: Option<Reason>,
+}
+
+/// One of the things listed.
+#[derive(Debug, Clone)]
+pub struct Item<'a> {
+    pub tokens: &'a [Token],
+    /// Given in brackets or after "such as", as instances of the item.
+    pub examples: Vec<&'a str>,
+}
+
+const SEPARATORS: &str = ", or|, and|, nor|,|or|and|nor|/|+|&";
+const NARROWS: &str = "in|on|for|with|when|while|if|during|to|from|inside|within|at|as|that|before|after|where|into|against|under|via|unless|containing|over|by|just to";
+
+/// The tokens outside brackets, by position.
+pub fn outside_brackets(tokens: &[Token]) -> impl Iterator<Item = usize> {
+    let mut depth = 0;
+    (0..tokens.len()).filter(move |&at| {
+        depth += i32::from(tokens[at].is("("));
+        let outside = depth == 0;
+        depth = (depth - i32::from(tokens[at].is(")"))).max(0);
+        outside
+    })
+}
+
+/// The tokens up to where a reason or a remedy begins.
+pub fn clause(tokens: &[Token]) -> &[Token] {
+    let closes = |at: usize| tokens[at].is(")");
+    let gives_remedy = |at: usize| {
+        at > 0
+            && tokens[at].is(", : and")
+            && tokens[at + 1..].past("just|please|then").starts(en::REMEDIES)
+    };
+    let end = outside_brackets(tokens)
+        .find(|&at| tokens[at..].starts(en::CLAUSE_ENDS) || gives_remedy(at) || closes(at));
+    &tokens[..end.unwrap_or(tokens.len())]
+}
+
+pub fn parse(tokens: &[Token]) -> Objects<'_> {
+    let (mut objects, whole) = (Objects::default(), tokens);
+    let mut tokens = clause(tokens);
+    // An exception may also come after a dash or in brackets.
+    if let Some(found) = whole
+        .find(en::EXCEPTIONS)
+        .filter(|found| found.start < tokens.len() || whole[found.start].is("unless except"))
+    {
+        objects.read_exception(&whole[found.start..]);
+        tokens = &tokens[..found.start.min(tokens.len())];
+    }
+    let mut start = 0;
+    for at in outside_brackets(tokens).chain([tokens.len()]) {
+        if at < start {
+            continue;
+        }
+        let (item, rest) = (&tokens[start..at], &tokens[at..]);
+        let is_named = !item.literals().is_empty()
+            || !objects.items.is_empty() && !item.past(FILLERS).is_empty();
+        let narrows = (is_named && rest.starts(NARROWS)
+            || rest.starts(
+                "to version control|to source control|to git|to the repository|to the repo",
+            ))
+            && !rest.starts("by hand|at all")
+            && !item.last().is_some_and(|token| token.is("such"));
+        let separator = rest.opening(SEPARATORS).filter(|&length| {
+            !rest[length..].starts(en::EXAMPLES) && !item.has(en::EXAMPLES) && !item.has(":")
+        });
+        if narrows || rest.is_empty() || separator.is_some() {
+            objects.items.push(Item::new(item));
+            start = at + separator.unwrap_or(0);
+        }
+        if narrows {
+            // In "`a`, `b`, levels set to `c`" the preposition belongs to the last item alone.
+            let is_own = item.literals().is_empty()
+                && objects.items.len() > 2
+                && rest.starts("to|from|that|containing");
+            objects.ending = if is_own { &[] } else { rest };
+            break;
+        }
+    }
+    objects
+}
+
+impl Objects<'_> {
+    fn read_exception(&mut self, tokens: &[Token]) {
+        let tokens = tokens.split(|token| token.is(";")).next().unwrap_or(tokens);
+        let paths: Option<Vec<_>> =
+            tokens.literals().into_iter().map(|text| literal::paths(text, false)).collect();
+        let rest = tokens.past(en::EXCEPTIONS).past("in|for|the");
+        match paths.map(|paths| paths.concat()) {
+            _ if tokens.has(en::PERMISSION) => self.ask = true,
+            _ if tokens.starts("until further notice") || tokens.has("eslint-disable|noqa") => {}
+            _ if rest.starts(en::TEST_FILES) => self.except = vec![TESTS.to_owned()],
+            Some(paths)
+                if !paths.is_empty() && rest.starts("_") && !tokens.starts("without|unless") =>
+            {
+                self.except = paths
+            }
+            _ => self.refusal = Some(Reason::Condition),
+        }
+    }
+
+    pub fn has_harmless_ending(&self) -> bool {
+        let mut rest = self.ending;
+        while let Some(length) = rest
+            .opening(en::HARMLESS_ENDINGS)
+            .filter(|_| !rest.starts("to _") || rest.literals() == ["git"])
+        {
+            // A purpose or a concession runs on to the end of the clause.
+            if rest.starts(
+                "to suppress|to silence|to bypass|to skip|to fix|to work around|to hide|even",
+            ) {
+                return true;
+            }
+            rest = rest[length..].past(FILLERS);
+        }
+        rest.past(",").is_empty() || rest.starts("(|:")
+    }
+
+    /// The files that the ending limits a rule to. `None` if it says anything else.
+    pub fn files(&self) -> Option<Paths> {
+        let mut files = Paths { except: self.except.clone(), ..Paths::default() };
+        if self.has_harmless_ending() {
+            return Some(files);
+        }
+        let mut rest =
+            clause(&self.ending[self.ending.opening("in|inside|within|under|to|from")?..]);
+        let (mut tests, mut production) = (false, false);
+        while let Some(token) = rest.first().filter(|token| !token.is("(")) {
+            let mut length = 1;
+            if let Some(text) = &token.literal {
+                files.include.extend(literal::paths(text, false)?);
+            } else if let Some(found) = rest.opening(en::TEST_FILES) {
+                (tests, length) = (true, found);
+            } else if let Some(found) = rest.opening(en::PRODUCTION) {
+                (production, length) = (true, found);
+            } else if let Some(globs) = language_globs(&token.word) {
+                files.include.extend(globs);
+            } else if token.is("documentation docs markdown") {
+                files.include.push("*.md".to_owned());
+            } else if !token.is("source") {
+                length = rest.opening(FILLERS).or(rest.opening(SEPARATORS))?;
+            }
+            rest = &rest[length..];
+        }
+        match (tests, production) {
+            (true, false) => files.include.push(TESTS.to_owned()),
+            (false, true) => files
+                .except
+                .extend([TESTS, "scripts/", "examples/", "benches/", "tools/"].map(Into::into)),
+            _ => {}
+        }
+        Some(files)
+    }
+}
+
+pub fn language_globs(word: &str) -> Option<Vec<String>> {
+    let syntax = SYNTAXES.iter().find(|syntax| listed(syntax.names, word))?;
+    Some(syntax.extensions.split(' ').map(|extension| format!("*.{extension}")).collect())
+}
+
+impl<'a> Item<'a> {
+    fn new(tokens: &'a [Token]) -> Self {
+        let Some(found) = tokens.find(&format!("(|:|{}", en::EXAMPLES)) else {
+            return Self { tokens, examples: Vec::new() };
+        };
+        let listed =
+            tokens[found.start..].split(|token| token.is(") ;")).next().unwrap_or_default();
+        let is_list =
+            listed.past(&format!("(|:|_|{SEPARATORS}|{FILLERS}|{}", en::EXAMPLES)).is_empty();
+        // Whatever follows the brackets still belongs to the item.
+        let after = tokens.get(found.start + listed.len() + 1..).unwrap_or_default();
+        if !after.past(FILLERS).is_empty()
+            && !after.starts(":")
+            && !after.starts(en::HARMLESS_ENDINGS)
+        {
+            return Self { tokens, examples: Vec::new() };
+        }
+        Self {
+            tokens: tokens[..found.start]
+                .strip_suffix(&[Token::mark(',')])
+                .unwrap_or(&tokens[..found.start]),
+            examples: if is_list { listed.literals() } else { Vec::new() },
+        }
+    }
+
+    /// The literal, if the item is one literal and words that do not narrow it.
+    pub fn sole_literal(&self, also: &str) -> Option<&'a str> {
+        let allowed = format!("{FILLERS}|root|{also}");
+        let (first, rest) = self.tokens.past(&allowed).split_first()?;
+        first.literal.as_deref().filter(|_| rest.past(FILLERS).is_empty())
+    }
+
+    /// Whether it is these words and fillers alone.
+    pub fn is_only(&self, phrases: &str) -> bool {
+        self.tokens.has(phrases) && self.tokens.past(&format!("{phrases}|{FILLERS}")).is_empty()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.tokens.past(&format!("{FILLERS}|{}|:|,|(", en::PRONOUNS)).is_empty()
+            && self.examples.is_empty()
+    }
+}

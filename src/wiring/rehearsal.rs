@@ -1,0 +1,151 @@
+//! A scratch repository in which a hook command is driven as a client would drive it.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, ensure};
+use serde_json::{Value, json};
+
+use crate::event::Tool;
+use crate::host::{Host, Moment};
+use crate::project::state;
+use crate::repo::write_atomically;
+
+pub struct Rehearsal {
+    pub root: PathBuf,
+    scratch: tempfile::TempDir,
+    host: Host,
+    /// The program and arguments to run at each moment.
+    commands: Vec<(Moment, Vec<String>)>,
+    /// Whether the user's own home, with their personal rules, is left out.
+    own_home: bool,
+    conversation: usize,
+    calls: usize,
+}
+
+impl Rehearsal {
+    pub fn new(
+        host: Host,
+        commands: Vec<(Moment, Vec<String>)>,
+        own_home: bool,
+    ) -> anyhow::Result<Self> {
+        let scratch = tempfile::Builder::new()
+            .prefix("rulebind-")
+            .tempdir()
+            .context("cannot make a temporary folder")?;
+        let root = dunce::canonicalize(scratch.path())?.join("project");
+        std::fs::create_dir(&root)?;
+        let rehearsal = Self { root, scratch, host, commands, own_home, conversation: 0, calls: 0 };
+        rehearsal.run(&["git", "init", "-q", "--template=", "-b", "rehearsal"], "")?;
+        Ok(rehearsal)
+    }
+
+    pub fn write(&self, name: &str, text: &str) -> anyhow::Result<()> {
+        write_atomically(&self.root.join(name), text)
+            .with_context(|| format!("cannot write {name} in a scratch repository"))
+    }
+
+    /// Runs a program at the root, with a state folder of its own, and returns what it prints.
+    pub fn run(
+        &self,
+        words: &[impl AsRef<std::ffi::OsStr>],
+        input: &str,
+    ) -> anyhow::Result<String> {
+        let mut command = Command::new(&words[0]);
+        command
+            .args(&words[1..])
+            .current_dir(&self.root)
+            .env(state::VARIABLE, self.scratch.path().join("state"));
+        let is_foreign = |name: &str| {
+            name.starts_with("GIT_")
+                || name.starts_with("CLAUDE_P")
+                || (self.own_home && (name.starts_with("XDG_") || name.starts_with("CLAUDE_")))
+        };
+        for (name, _) in std::env::vars_os().filter(|(name, _)| is_foreign(&name.to_string_lossy()))
+        {
+            command.env_remove(name);
+        }
+        command.envs(self.own_home.then_some(("HOME", self.scratch.path())));
+        let name = words[0].as_ref().to_string_lossy();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .with_context(|| format!("cannot run {name}"))?;
+        // A command that exits without reading is judged by what it prints.
+        child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()).ok());
+        let done = child.wait_with_output()?;
+        ensure!(
+            done.status.success(),
+            "{name} failed: {}",
+            String::from_utf8_lossy(&done.stderr).trim()
+        );
+        Ok(String::from_utf8_lossy(&done.stdout).into_owned())
+    }
+
+    /// The reason, if the hook refuses.
+    fn fire(
+        &self,
+        moment: Moment,
+        tool: Option<&Tool>,
+        mut fields: Value,
+    ) -> anyhow::Result<Option<String>> {
+        (fields["session_id"], fields["cwd"]) =
+            (json!(format!("rehearsal-{}", self.conversation)), json!(self.root));
+        let command = self.commands.iter().find(|(known, _)| *known == moment);
+        let Some((payload, (_, words))) = self.host.imitate(moment, tool, fields).zip(command)
+        else {
+            return Ok(None);
+        };
+        let answer: Value =
+            serde_json::from_str(&self.run(words, &payload.to_string())?).unwrap_or_default();
+        Ok(answer["hookSpecificOutput"]["permissionDecisionReason"]
+            .as_str()
+            .or(answer["reason"].as_str())
+            .map(Into::into))
+    }
+
+    /// How often this rule fired without blocking, as it does when the mode is `observe`.
+    pub fn times_observed(&self, id: &str) -> anyhow::Result<usize> {
+        let (records, _) = crate::ledger::audit::read(
+            &state::State(self.scratch.path().join("state")).project(&self.root),
+        )?;
+        Ok(records
+            .iter()
+            .filter(|record| {
+                record.rule == id && record.decision == crate::ledger::audit::Decision::Observe
+            })
+            .count())
+    }
+
+    pub fn new_conversation(&mut self) -> anyhow::Result<()> {
+        self.conversation += 1;
+        self.fire(Moment::SessionStart, None, json!({"source": "startup"})).map(drop)
+    }
+
+    pub fn prompt(&self, text: &str) -> anyhow::Result<()> {
+        self.fire(Moment::Prompt, None, json!({"prompt": text})).map(drop)
+    }
+
+    pub fn offer(&mut self, tool: &Tool) -> anyhow::Result<Option<String>> {
+        self.calls += 1;
+        self.fire(Moment::BeforeTool, Some(tool), json!({"tool_use_id": self.calls.to_string()}))
+    }
+
+    /// Reports the call just offered as a success. A write is made; a command is not run.
+    pub fn complete(&self, tool: &Tool, output: &str) -> anyhow::Result<()> {
+        if let Tool::Write { path, content } = tool {
+            write_atomically(&self.root.join(path), content)?;
+        }
+        let transcript = self.scratch.path().join("transcript.jsonl");
+        let (fields, row) = self.host.imitate_success(&self.calls.to_string(), output, &transcript);
+        write_atomically(&transcript, row)?;
+        self.fire(Moment::AfterTool, Some(tool), fields).map(drop)
+    }
+
+    pub fn stop(&self, message: &str) -> anyhow::Result<Option<String>> {
+        self.fire(Moment::Stop, None, json!({"last_assistant_message": message}))
+    }
+}
