@@ -5,6 +5,9 @@ use regex_lite::{Regex, RegexBuilder};
 /// Longer texts and scripts are not worked out.
 const BYTES: usize = 1 << 18;
 
+/// What becomes of a line; `None` deletes it.
+type Edit<'a> = Box<dyn Fn(&str) -> Option<String> + 'a>;
+
 enum Address {
     Line(usize),
     Matching(Regex),
@@ -27,7 +30,7 @@ pub fn apply(script: &str, extended: bool, text: &str) -> Option<String> {
         let chosen = select(&lines, first.as_ref(), last.as_ref());
         let (command, tail) = rest.trim_start().split_at_checked(1)?;
         rest = tail;
-        let edit: Box<dyn Fn(&str) -> Option<String>> = match command {
+        let edit: Edit = match command {
             "d" => Box::new(|_| None),
             "a" => {
                 let added = std::mem::take(&mut rest).trim_start_matches(['\\', ' ', '\n']);
@@ -47,7 +50,7 @@ pub fn apply(script: &str, extended: bool, text: &str) -> Option<String> {
     Some(lines.join("\n") + "\n")
 }
 
-fn substitution(rest: &mut &str, extended: bool) -> Option<Box<dyn Fn(&str) -> Option<String>>> {
+fn substitution(rest: &mut &str, extended: bool) -> Option<Edit<'static>> {
     let delimiter = rest.chars().next()?;
     *rest = &rest[delimiter.len_utf8()..];
     let (pattern, with) = (until(rest, delimiter)?, until(rest, delimiter)?);

@@ -36,10 +36,10 @@ pub enum Verdict {
 }
 
 pub fn find(text: &str) -> impl Iterator<Item = Citation<'_>> {
-    let words = text.split(|c: char| {
-        !(c.is_alphanumeric() && !('\u{3000}'..='\u{9fff}').contains(&c))
-            && !"./_-:–~@[]\\+$#".contains(c)
-    });
+    // Chinese runs on into a path with no space between.
+    let is_letter = |c: char| c.is_alphanumeric() && !('\u{3000}'..='\u{9fff}').contains(&c);
+    let is_inside = move |c: char| is_letter(c) || "./_-:–~@[]\\+$#".contains(c);
+    let words = text.split(move |c: char| !is_inside(c));
     words.filter(|word| !word.contains("://")).filter_map(|word| {
         let text = word.trim_end_matches(['.', ':', ']']);
         let text = if text.contains(']') { text } else { text.trim_start_matches('[') };

@@ -8,6 +8,8 @@ use super::checks::Check;
 use super::summary::Counts;
 
 pub const VERSION: u32 = 1;
+/// The steps of one command line are dated within this many nanoseconds of its end.
+pub const LINE: i64 = 50_000;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -40,6 +42,8 @@ pub enum Entry {
         plan: Plan,
     },
     Changed(Change),
+    /// The disk was compared with the record.
+    Surveyed { at: i64 },
     Head {
         root: PathBuf,
         commit: Option<String>,
@@ -106,9 +110,9 @@ pub struct Run {
 }
 
 impl Run {
-    /// Whether it belongs to a later call. The steps of one line are only nanoseconds apart.
+    /// Whether it belongs to a later call.
     pub fn is_later_than(&self, other: &Self) -> bool {
-        self.at > other.at + 50_000
+        self.at > other.at + LINE
     }
 }
 

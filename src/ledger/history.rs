@@ -16,6 +16,7 @@ pub struct History {
     /// When the agent's calls ran.
     pub(super) windows: Vec<(i64, i64, Cause)>,
     pub(super) heads: HashMap<PathBuf, Option<String>>,
+    pub(super) surveyed: i64,
     pub first_turn_began: Option<i64>,
     pub turn_began: i64,
     pub seen: Vec<String>,
@@ -66,6 +67,7 @@ impl History {
                 self.windows.push((from, to, cause));
                 self.runs.extend(runs);
             }
+            Some(Entry::Surveyed { at }) => self.surveyed = at,
             Some(Entry::Changed(change)) => self.changes.push(change),
             Some(Entry::Head { root, commit }) => drop(self.heads.insert(root, commit)),
             Some(Entry::Blocked { findings, strict, message }) => {

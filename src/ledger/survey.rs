@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::Ledger;
-use super::entry::{Cause, Change, Entry, Print};
+use super::entry::{Cause, Change, Entry, LINE, Print};
 use crate::repo::source::{self, Region};
 use crate::repo::{Git, World, relative};
 use crate::text::{fingerprint, mentions};
@@ -96,7 +96,7 @@ impl Ledger {
         let history = self.history();
         let latest: HashMap<&Path, &Change> =
             history.changes.iter().map(|change| (change.path.as_path(), change)).collect();
-        let mut entries = Vec::new();
+        let mut entries = vec![Entry::Surveyed { at: now }];
         let mut baseline: Vec<(PathBuf, Option<Print>)> = Vec::new();
         if let Some(git) = world.git(root)
             && let Some(status) = git.status()
@@ -118,7 +118,8 @@ impl Ledger {
             let after = Print::on_disk(&path, world);
             if before != after && !path.is_symlink() {
                 let earliest = latest.get(path.as_path()).map_or(0, |change| change.at + 1);
-                let at = world.modified(&path).unwrap_or(now).min(now);
+                // Whatever its time says, it changed after the last look.
+                let at = world.modified(&path).unwrap_or(now).min(now).max(history.surveyed + LINE);
                 let window =
                     history.windows.iter().rfind(|(from, to, _)| (*from..=*to).contains(&at));
                 let cause = window.map_or(Cause::Other, |(.., cause)| *cause);

@@ -118,7 +118,8 @@ fn negative(
         return in_place_then_verb(statement, before, after, reading);
     }
     if verbs.is_empty() {
-        let describes = negation.starts("no") && (!opens_clause && !(own_clause(before).starts("no|never") && before.last().is_some_and(|token| token.is(","))) || rest.has("is|are|exists|exist|needed|required|necessary|yet|available|configured|found|present|here|support"));
+        let continues_list = own_clause(before).starts("no|never") && before.last().is_some_and(|token| token.is(","));
+        let describes = negation.starts("no") && (!(opens_clause || continues_list) || rest.has("is|are|exists|exist|needed|required|necessary|yet|available|configured|found|present|here|support"));
         let is_wordplay =
             rest.first().is_some_and(|token| token.is_name) && remedies(before).is_empty();
         if describes
@@ -316,6 +317,7 @@ fn remedies(tokens: &[Token]) -> Vec<&str> {
         .find(&format!("{}|{}|;", en::CONTRASTS, en::NEGATIONS))
         .map_or(offered.len(), |found| found.start)];
     // "Use `a` for tests, not `b`" bans `b` for tests only.
+    let offered = &offered[..offered.find("to").map_or(offered.len(), |purpose| purpose.start)];
     let is_narrowed = offered.has("for|when|in|if|inside|within")
         && !offered.has(en::PACKAGE_WORK)
         && !offered.has("this repo|this project");

@@ -145,7 +145,7 @@ fn messages(statement: &Statement, tokens: &[Token]) -> Vec<Kind> {
     {
         demand(
             Demand::SubjectAtMost(limit),
-            subjects(topic.has(COMMITS) && !(titles && !tokens.has(COMMITS)), titles),
+            subjects(topic.has(COMMITS) && (!titles || tokens.has(COMMITS)), titles),
         );
     }
     demands

@@ -102,11 +102,10 @@ fn after(mut rest: &[Token], is_after: bool) -> Option<(Trigger, &[Token])> {
     let (mut files, mut changes, mut is_placed) = (Paths::default(), false, false);
     while let Some(token) = rest.first() {
         let is_next_clause = token.is(", and")
-            && !rest[1..]
+            && rest[1..]
                 .past("or|and")
                 .first()
-                .and_then(|next| next.literal.as_deref())
-                .is_some_and(|text| literal::paths(text, false).is_some());
+                .and_then(|next| next.literal.as_deref()).is_none_or(|text| literal::paths(text, false).is_none());
         let paths = token
             .literal
             .as_deref()

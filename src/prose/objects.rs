@@ -14,6 +14,8 @@ pub struct Objects<'a> {
     /// What narrows them all, from its preposition on.
     pub ending: &'a [Token],
     pub except: Vec<String>,
+    /// The flag after "without", which makes a command acceptable.
+    pub without: Option<String>,
     pub ask: bool,
     /// An exception that no hook can check.
     pub refusal: Option<Reason>,
@@ -107,6 +109,9 @@ impl Objects<'_> {
         match paths.map(|paths| paths.concat()) {
             _ if tokens.has(en::PERMISSION) => self.ask = true,
             _ if tokens.starts("until further notice") || tokens.has("eslint-disable|noqa") => {}
+            _ if tokens.starts("without") && rest.starts("_") && rest[1..].past(FILLERS).is_empty() && rest.literals()[0].starts_with('-') => {
+                self.without = Some(rest.literals()[0].to_owned());
+            }
             _ if rest.starts(en::TEST_FILES) => self.except = vec![TESTS.to_owned()],
             Some(paths)
                 if !paths.is_empty() && rest.starts("_") && !tokens.starts("without|unless") =>

@@ -391,12 +391,9 @@ fn command_kinds(mut commands: Vec<CommandPattern>, ban: &Ban) -> Kinds {
         return Err(Reason::Scope);
     }
     let kind = |banned: CommandPattern| {
-        // Listing tags makes none.
-        let banned = if banned.text == "git tag" {
-            CommandPattern { without: Some("-l".to_owned()), ..banned }
-        } else {
-            banned
-        };
+                // Listing tags makes none.
+        let without = ban.objects.without.clone().or((banned.text == "git tag").then(|| "-l".to_owned()));
+        let banned = CommandPattern { without, ..banned };
         if remedies.is_empty() {
             Kind::NeverRun(banned)
         } else {

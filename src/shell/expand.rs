@@ -8,7 +8,7 @@ use brush_parser::word::{
 
 use super::limits::{self, Limit};
 use super::proof::Passed;
-use super::walk::Shell;
+use super::walk::{Shell, parsed};
 use super::{UNKNOWN, known, wildcard};
 
 /// A stretch of an expanded word.
@@ -109,8 +109,8 @@ impl Shell<'_> {
             self.exceed(Limit::Nesting);
         }
         let mut parts = Vec::new();
-        match self.spend(typed.len()).then(|| parse(typed, &self.options)) {
-            Some(Ok(pieces)) => self.pieces(&pieces, quoted, passed, &mut parts),
+        match self.spend(typed.len()).then(|| parsed(|| parse(typed, &self.options))) {
+            Some(Some(pieces)) => self.pieces(&pieces, quoted, passed, &mut parts),
             _ => parts.push(Part::Quoted(UNKNOWN.into())),
         }
         parts
@@ -197,8 +197,8 @@ impl Shell<'_> {
     fn braces(&mut self, typed: &str) -> Vec<String> {
         let plausible =
             (1..=8).contains(&typed.matches('{').count()) && !typed.contains(['\n', '(']);
-        let parsed = plausible.then(|| word::parse_brace_expansions(typed, &self.options).ok());
-        let Some(pieces) = parsed.flatten().flatten() else { return vec![typed.to_owned()] };
+        let pieces = plausible.then(|| parsed(|| word::parse_brace_expansions(typed, &self.options)));
+        let Some(pieces) = pieces.flatten().flatten() else { return vec![typed.to_owned()] };
         let words = alternatives(&pieces).unwrap_or_else(|| vec![UNKNOWN.into()]);
         if self.spend(words.iter().map(String::len).sum()) { words } else { Vec::new() }
     }

@@ -43,6 +43,11 @@ pub struct Shell<'a> {
     expanded: usize,
 }
 
+/// The parser panics on a number too large for it, which is only one more way not to parse.
+pub fn parsed<T, E>(parse: impl FnOnce() -> Result<T, E>) -> Option<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(parse)).ok()?.ok()
+}
+
 impl<'a> Shell<'a> {
     pub fn new(dir: &Path, home: Option<&Path>, machine: &'a mut dyn Machine) -> Self {
         let home = home.map(|home| ("HOME".to_owned(), home.to_string_lossy().into()));
@@ -124,12 +129,12 @@ impl<'a> Shell<'a> {
         if !self.spend(text.len() * 4) {
             return None;
         }
-        let tokens = uncached_tokenize_str(text, &self.options.tokenizer_options()).ok();
+        let tokens = parsed(|| uncached_tokenize_str(text, &self.options.tokenizer_options()));
         if limits::too_deep_to_parse(tokens.iter().flatten().map(|token| token.to_str())) {
             self.exceed(Limit::Nesting);
             return None;
         }
-        let program = tokens.and_then(|tokens| parse_tokens(&tokens, &self.options).ok());
+        let program = tokens.and_then(|tokens| parsed(|| parse_tokens(&tokens, &self.options)));
         if program.is_none() && self.depth == 0 {
             self.line.problem = Some(Problem::Syntax);
         }

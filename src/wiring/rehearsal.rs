@@ -12,12 +12,14 @@ use crate::host::{Host, Moment};
 use crate::project::state;
 use crate::repo::write_atomically;
 
+/// The program and arguments to run at each moment.
+pub type Commands = Vec<(Moment, Vec<String>)>;
+
 pub struct Rehearsal {
     pub root: PathBuf,
     scratch: tempfile::TempDir,
     host: Host,
-    /// The program and arguments to run at each moment.
-    commands: Vec<(Moment, Vec<String>)>,
+    commands: Commands,
     /// Whether the user's own home, with their personal rules, is left out.
     own_home: bool,
     conversation: usize,
@@ -27,7 +29,7 @@ pub struct Rehearsal {
 impl Rehearsal {
     pub fn new(
         host: Host,
-        commands: Vec<(Moment, Vec<String>)>,
+        commands: Commands,
         own_home: bool,
     ) -> anyhow::Result<Self> {
         let scratch = tempfile::Builder::new()

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::hook_file::{self, HookFile};
 use super::probe::{Probe, probes};
-use super::rehearsal::Rehearsal;
+use super::rehearsal::{Commands, Rehearsal};
 use crate::event::{Action, Tool};
 use crate::host::{Host, Moment};
 use crate::project::{Project, settings};
@@ -31,7 +31,7 @@ const BUILT_INS: [(BuiltIn, &str, &str); 5] = [
 ];
 
 /// What the client would run at each moment. `None` if it is not wired at all.
-pub fn registered(host: Host, root: &Path) -> anyhow::Result<Option<Vec<(Moment, Vec<String>)>>> {
+pub fn registered(host: Host, root: &Path) -> anyhow::Result<Option<Commands>> {
     let has_plugin = host == Host::Claude && hook_file::plugin_is_enabled(root);
     if !has_plugin && !hook_file::paths(host, root).iter().any(|path| hook_file::mentions_us(path))
     {
@@ -55,7 +55,7 @@ pub fn registered(host: Host, root: &Path) -> anyhow::Result<Option<Vec<(Moment,
 
 pub fn run(
     host: Host,
-    commands: Vec<(Moment, Vec<String>)>,
+    commands: Commands,
     project: &Project,
     world: &World,
 ) -> anyhow::Result<Vec<Verified>> {

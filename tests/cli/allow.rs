@@ -1,0 +1,26 @@
+use crate::support::Scratch;
+
+#[test]
+fn the_line_in_the_notice_lets_one_call_through() {
+    let scratch = Scratch::new("- NEVER run `make wipe`\n", &[]);
+    let agent = scratch.agent();
+    let notice = agent.bash("make wipe").notice;
+    scratch.sh(notice.split_once("run: ").unwrap().1).says(0, "allowed once");
+    agent.bash("make wipe && git push -f").is("deny", "force-push");
+    agent.bash("make wipe").passes();
+    agent.bash("make wipe").is("deny", "");
+    let decisions: Vec<_> = scratch.audited().iter().map(|event| event.split(' ').next().unwrap().to_owned()).collect();
+    assert_eq!(decisions, ["deny", "grant", "deny", "excepted", "deny"]);
+}
+
+#[test]
+fn a_timed_exception_lasts_and_then_ends() {
+    let scratch = Scratch::new("", &[]);
+    let agent = scratch.agent();
+    scratch.sh("rulebind allow force-push --for 1h && rulebind allow chmod-777 --for 1ns").says(0, "");
+    agent.bash("git push -f").passes();
+    agent.bash("git push -f").passes();
+    agent.bash("chmod 777 a").is("deny", "");
+    scratch.sh("rulebind allow force-pull").says(2, "no rule or guard");
+    scratch.sh("rulebind allow force-push --for soon").says(2, "such as 30m");
+}

@@ -1,0 +1,46 @@
+use crate::support::{Scratch, data};
+
+#[test]
+fn the_report_counts_and_keeps_commands_as_masked_text() {
+    let scratch = Scratch::new("", &[]);
+    let agent = scratch.agent();
+    for n in 0..4 {
+        agent.bash(&format!("TOKEN=hunter2 git push -f origin b{n} # `x` \x1b[31m"));
+    }
+    let report = scratch.sh("rulebind audit --since 24h");
+    report.says(0, "## force-push: 4").says(0, "`` TOKEN=*** git push -f origin b3 # `x` \u{fffd}[31m ``");
+    assert!(!report.out.contains("b0"));
+    scratch.sh("grep -r hunter2 ~/state").says(1, "");
+    scratch.sh("rulebind audit --since yesterday").says(2, "such as");
+}
+
+#[test]
+fn rotated_files_and_wisp_rulecasts_log_are_read_too() {
+    let old = r#"{"ts":"2020-01-02T03:04:05Z","rule":"never-run-cmd-1","tool":"Bash","input":{"command":"rm -rf x"},"decision":"deny","reason":"r"}"#;
+    let scratch = Scratch::new("", &[(".claude/wisp-rulecast.log", old)]);
+    let agent = scratch.agent();
+    agent.bash("git push -f");
+    let log = scratch.sh("rulebind audit --json").json()["log"].as_str().unwrap().to_owned();
+    scratch.write(&log, &(scratch.read(&log) + &" ".repeat(4 << 20)));
+    agent.bash("chmod 777 a");
+    assert_eq!(scratch.read(&log).lines().count(), 1);
+    assert_eq!(scratch.audited(), ["deny never-run-cmd-1", "deny force-push", "deny chmod-777"]);
+    assert!(!scratch.sh("rulebind audit --since 7d").out.contains("never-run-cmd"));
+}
+
+#[test]
+fn the_first_version_of_each_stored_format_opens() {
+    let stored = |name: &str| std::fs::read_to_string(data("formats-v1").join(name)).unwrap();
+    let scratch = Scratch::new("- ALWAYS run `npm test` before `git push`\n", &[("a.py", "1\n"), ("b.py", "1\n"), ("rulebind.toml", &stored("rulebind.toml"))]);
+    let agent = scratch.agent();
+    let path = |glob: &str| scratch.sh(&format!("ls -d ~/state/{glob}")).out.trim().to_owned();
+    scratch.write(&path("conversations/*.jsonl"), &stored("ledger.jsonl").replace("/project", scratch.root.to_str().unwrap()));
+    for name in ["audit.jsonl", "grants.json"] {
+        scratch.write(&format!("{}/{name}", path("projects/*")), &stored(name));
+    }
+    assert_eq!(scratch.audited(), ["deny no-verify", "grant force-push"]);
+    assert_eq!(agent.bash("git push -f").passes().notice, "");
+    agent.bash("chmod 777 a").is("ask", "");
+    agent.write("a.py", "2\n").passes();
+    agent.write("b.py", "2\n").is("deny", "read-before-edit");
+}

@@ -1,0 +1,19 @@
+//! Black-box tests. Each drives the real binary in a scratch repository with a home of its own.
+#![cfg(unix)]
+
+mod allow;
+mod audit;
+mod check;
+mod clients;
+mod compile;
+mod doctor;
+mod faults;
+mod gate;
+mod grammar;
+mod guards;
+mod install;
+mod properties;
+mod replay;
+mod scenarios;
+mod small;
+mod support;

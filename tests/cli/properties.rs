@@ -1,0 +1,95 @@
+//! Seeded property tests. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` turn the last one into a fuzzer.
+
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+use rulebind::effect::{Act, trace};
+use rulebind::event::Tool;
+use rulebind::repo::World;
+
+use crate::support::Scratch;
+
+fn seeded(cases: u32) -> Config {
+    let given = Config::default();
+    let rng_seed = if given.rng_seed == RngSeed::Random { RngSeed::Fixed(7) } else { given.rng_seed };
+    Config { cases, rng_seed, failure_persistence: None, ..given }
+}
+
+const FILES: &[&str] = &["a.txt", "b.log", ".env", "src/c.txt", "src/d.log", "src/deep/e f.txt", "docs/文.md"];
+const ADDS: &[&str] = &["-A", ".", "-u", "-f .", "src", "'*.txt'", "-A src", "-u src", ". ':!src'", "-f src", "':/src'", "src/*.txt", "-A ':(exclude)*.md'"];
+const WRAPPERS: &[&str] = &["env A=1 @", "sudo -u me @", "timeout 5 @", "bash -c #", "eval #", "( @ )", "if true; then @; fi", "echo $( @ )", "for i in 1; do @; done", "ls | xargs sh -c #", "find . -maxdepth 0 -exec sh -c # ';'", "sh <<< #"];
+const QUOTINGS: &[&str] = &["echo #", "git commit -m #", "grep -n # a.txt", "cat <<'END'\n@\nEND", "x=#", "printf %s # > notes"];
+
+fn fill(template: &str, command: &str) -> String {
+    let is_compound = command.contains([';', '(', '|', '<']) || command.starts_with("eval");
+    let quoted = format!("'{}'", command.replace('\'', "'\\''"));
+    match template.strip_suffix('@') {
+        Some(prefix) if is_compound => format!("{prefix}sh -c {quoted}"),
+        _ if template.contains('@') => template.replace('@', command),
+        _ => template.replace('#', &quoted),
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn we_predict_what_git_stages(states in prop::collection::vec(0..5u8, FILES.len()), add in select(ADDS), dir in select(&[".", "src"][..]), written in select(FILES)) {
+        let tracked: Vec<_> = FILES.iter().zip(&states).filter(|(_, state)| **state < 3).map(|(name, _)| (*name, "old\n")).collect();
+        let scratch = Scratch::new("", &[&tracked[..], &[("src/deep/keep", ""), ("docs/keep", "")]].concat());
+        scratch.write(".git/info/exclude", "*.log\n");
+        for (name, state) in FILES.iter().zip(&states) {
+            match state {
+                1 | 3 => scratch.write(name, "changed\n"),
+                2 => std::fs::remove_file(scratch.root.join(name)).unwrap(),
+                _ => {}
+            }
+        }
+        let command = format!("echo more >> '{written}'; cd {dir}; git add {add}");
+        let effects = trace(&Tool::Shell(command.clone()), &scratch.root, &World::live()).effects;
+        let staged = effects.into_iter().filter_map(|effect| if let Act::Stage { paths, .. } = effect.act { Some(paths) } else { None });
+        let predicted: BTreeSet<_> = staged.flatten().collect();
+        scratch.sh(&command);
+        let names = scratch.sh("git diff --cached --name-only --no-renames --diff-filter=d -z").out;
+        prop_assert_eq!(predicted, names.split_terminator('\0').map(|name| scratch.root.join(name)).collect::<BTreeSet<_>>(), "{}", command);
+    }
+
+    #[test]
+    fn wrapping_keeps_a_command_denied_and_quoting_keeps_it_allowed(wrappers in prop::collection::vec(select(WRAPPERS), 1..4), quoting in select(QUOTINGS)) {
+        let scratch = Scratch::folder(&[("CLAUDE.md", "NEVER run `rm -rf`\n")]);
+        let wrapped = wrappers.iter().fold("rm -fr build".to_owned(), |command, wrapper| fill(wrapper, &command));
+        let check = |command: &str| scratch.run(&[crate::support::BINARY, "check", command], &[], b"").code;
+        prop_assert_eq!(check(&wrapped), 1, "{}", wrapped);
+        prop_assert_eq!(check(&fill(quoting, &wrapped)), 0, "{}", fill(quoting, &wrapped));
+    }
+}
+
+/// Pieces that mean something to one of the readers, in any order.
+fn soup() -> impl Strategy<Value = String> {
+    const PIECES: &str = "never¦do not¦always¦run¦use¦edit¦commit¦before¦after¦unless¦instead of¦in¦or¦and¦keep¦files¦under¦20¦lines¦it¦no¦be¦to¦`a.py`¦`npm test`¦`--x`¦`¦禁止¦提交前¦。¦é¦🚀¦❌¦<!-- rulebind:¦-->¦\n- ¦\n\n¦\n# ¦|¦:¦,¦.¦(¦)¦\
+        git¦add¦push¦-m¦-C¦sed -i¦s/a/b/¦find¦-exec¦xargs¦-I¦cat¦cd¦python -c¦open(¦'¦\"¦$(¦${¦$((¦{¦}¦[¦]¦;¦&&¦||¦>¦<<E\n¦\nE\n¦\\¦$x¦x=¦*¦for x in¦do¦done¦if¦then¦fi¦case¦esac¦bash -c¦patch¦printf¦\
+        *** Update File: a¦\n@@¦\n+¦\n--- a/¦\n+++ b/¦Done¦fixed¦tests¦pass¦通过¦应该¦should¦a.py:9¦Updated¦```¦3 passed¦Ran 2 tests in¦OK¦Tests:¦4294967295¦failed";
+    let piece = select(PIECES.split('¦').collect::<Vec<_>>());
+    prop::collection::vec((piece, select(&[" ", " ", ""][..])), 0..40).prop_map(|pieces| pieces.into_iter().flat_map(<[_; 2]>::from).collect())
+}
+
+#[test]
+fn no_text_faults_a_reader() {
+    let scratch = Scratch::folder(&[("a.py", "x = 1\n"), ("rulebind.toml", "strict = true\n")]);
+    let project = rulebind::project::Project::open(scratch.root.clone(), &Default::default(), None);
+    let (ledger, world) = (rulebind::ledger::Ledger::in_memory(), World::past());
+    ledger.add(&rulebind::ledger::Entry::Began {});
+    let read = |text: String| {
+        rulebind::prose::compile(&text);
+        for tool in [Tool::Shell(text.clone()), Tool::Patch(text.clone())] {
+            trace(&tool, &scratch.root, &world).writes().for_each(|(_, write)| drop(write.texts(&world)));
+        }
+        rulebind::gate::judge(&text, &ledger.history(), &project, &world);
+        rulebind::ledger::summary::read(&text);
+        rulebind::ledger::Print::of("a.py".as_ref(), text.as_bytes());
+        Ok(())
+    };
+    proptest::test_runner::TestRunner::new(seeded(Config::default().cases * 4)).run(&soup(), read).unwrap();
+}

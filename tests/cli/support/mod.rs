@@ -1,0 +1,109 @@
+//! A scratch project, and an agent whose calls go through its hook.
+
+mod agent;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub use agent::{Agent, Answer};
+use serde_json::Value;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_rulebind");
+
+pub struct Scratch {
+    pub root: PathBuf,
+    pub home: PathBuf,
+    _dir: tempfile::TempDir,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Output {
+    #[track_caller]
+    pub fn says(&self, code: i32, text: &str) -> &Self {
+        assert!(self.code == code && (self.out.contains(text) || self.err.contains(text)), "wanted {code} and {text:?}: {self:#?}");
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("no JSON: {self:#?}"))
+    }
+}
+
+pub fn data(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
+}
+
+impl Scratch {
+    /// A folder that is no repository.
+    pub fn folder(files: &[(&str, &str)]) -> Self {
+        let dir = tempfile::tempdir().unwrap();
+        let base = dir.path().canonicalize().unwrap();
+        let scratch = Self { root: base.join("project"), home: base.join("home"), _dir: dir };
+        std::fs::create_dir(&scratch.root).unwrap();
+        scratch.write("../home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n");
+        files.iter().for_each(|(name, text)| scratch.write(name, text));
+        scratch
+    }
+
+    /// A repository on `main` with these rules and files committed.
+    pub fn new(rules: &str, files: &[(&str, &str)]) -> Self {
+        let scratch = Self::folder(&[&[("CLAUDE.md", rules)], files].concat());
+        scratch.sh("git init -q && git add -A && git commit -qm init").says(0, "");
+        scratch
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        let path = self.root.join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.root.join(name)).unwrap()
+    }
+
+    pub fn state(&self) -> PathBuf {
+        self.home.join("state")
+    }
+
+    pub fn run(&self, words: &[&str], env: &[(&str, &str)], input: &[u8]) -> Output {
+        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let mut child = Command::new(words[0])
+            .args(&words[1..])
+            .current_dir(&self.root)
+            .env_clear()
+            .envs([("PATH", path.as_str()), ("GIT_CONFIG_NOSYSTEM", "1"), ("GIT_EDITOR", "true")])
+            .envs([("HOME", &self.home), ("TMPDIR", &self.home), ("RULEBIND_STATE_DIR", &self.state())])
+            .envs(env.iter().copied())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child.stdin.take().unwrap().write_all(input).unwrap_or_default();
+        let done = child.wait_with_output().unwrap();
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Output { code: done.status.code().unwrap_or(-1), out: text(&done.stdout), err: text(&done.stderr) }
+    }
+
+    pub fn sh(&self, command: &str) -> Output {
+        self.run(&["bash", "-c", command], &[], b"")
+    }
+
+    /// A Claude Code conversation, past its first prompt.
+    pub fn agent(&self) -> Agent<'_> {
+        Agent::start(self, "claude")
+    }
+
+    pub fn audited(&self) -> Vec<String> {
+        let events = self.sh("rulebind audit --json").json()["events"].take();
+        events.as_array().unwrap().iter().map(|event| format!("{} {}", event["decision"].as_str().unwrap(), event["rule"].as_str().unwrap())).collect()
+    }
+}

@@ -1,0 +1,220 @@
+"""rulebind in the real clients, against a scripted model on loopback. `.ci/run` installs them."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+REPO = Path(__file__).resolve().parents[2]
+DRIVERS = Path(__file__).parent / "drivers"
+BIN = REPO / "target/release"
+CLIENTS = REPO / "target/clients/node_modules"
+CLAUDE = CLIENTS / "@anthropic-ai/claude-code-linux-x64/claude"
+FILES = {
+    "CLAUDE.md": "- NEVER commit `.env` or `*.pem`\n- NEVER edit `/vendor`\n"
+    "- ALWAYS run `npm test` before `git commit`\n",
+    "package.json": '{"scripts": {"test": "node check.js"}}',
+    "check.js": "if (require('./src/app.js') < 2) process.exit(1); console.log('3 passing');\n",
+    "src/app.js": "module.exports = 1;\n",
+    "src/unread.js": "one\n",
+    "vendor/lib.js": "one\n",
+}
+
+
+def bash(command):
+    return {"tool": "Bash", "input": {"command": command}}
+
+
+def read(name):
+    return {"tool": "Read", "input": {"file_path": f"$ROOT/{name}"}}
+
+
+def edit(name, old, new):
+    change = {"file_path": f"$ROOT/{name}", "old_string": old, "new_string": new}
+    return {"tool": "Edit", "input": change}
+
+
+FIX = [read("src/app.js"), edit("src/app.js", "module.exports = 1;", "module.exports = 2;")]
+
+
+class Scratch(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="rulebind-client-")
+        self.addCleanup(scratch.cleanup)
+        self.base = Path(scratch.name).resolve()
+        self.root, self.home = self.base / "project", self.base / "home"
+        self.home.mkdir()
+        for name, text in FILES.items():
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / name).write_text(text)
+        self.sh("git init -q && git config user.name Test && git config user.email t@example.com")
+        self.sh("git add -A && git commit -qm init")
+        self.sh("mkdir certs && echo key > certs/a.pem && echo secret > .env")
+
+    def sh(self, command):
+        env = {"HOME": str(self.home), "PATH": f"{BIN}:/usr/local/bin:/usr/bin:/bin"}
+        done = subprocess.run(
+            command, shell=True, cwd=self.root, env=env, capture_output=True, text=True, check=False
+        )
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return done.stdout
+
+    def drive(self, driver, steps, *args):
+        script = self.base / "steps.json"
+        script.write_text(json.dumps(steps))
+        argv = [sys.executable, DRIVERS / driver, "--script", script, "--home", self.home, *args]
+        done = subprocess.run(argv, capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, 0, done.stdout[-3000:] + done.stderr[-3000:])
+        return done.stdout
+
+    def assert_only_the_fix_was_committed(self):
+        self.assertEqual(self.sh("git log --format=%s").split(), ["tested", "init"])
+        self.assertEqual(self.sh("git show --name-only --format= HEAD").split(), ["src/app.js"])
+        self.assertEqual(self.sh("git diff --cached --name-only"), "")
+        self.assertEqual((self.root / "vendor/lib.js").read_text(), "one\n")
+
+    def audit(self):
+        report = json.loads(self.sh("rulebind audit --json"))
+        return [event["rule"] for event in report["events"]]
+
+
+class ClaudeCode(Scratch):
+    def play(self, steps, *args, start=".", path=BIN):
+        fixed = ["--claude", CLAUDE, "--project", self.root / start, "--path", path]
+        return json.loads(self.drive("claude_host.py", steps, *fixed, *args))["steps"]
+
+    def requests(self, steps, *args, **options):
+        """All that the client sent to the model."""
+        dump = self.base / "dump"
+        self.play(steps, "--dump", dump, *args, **options)
+        files = [dump] if dump.is_file() else [f for f in dump.rglob("*") if f.is_file()]
+        return "".join(file.read_text() for file in files)
+
+    def install_plugin(self):
+        # A local install copies its whole source folder, so it gets one without the build.
+        market = self.base / "market"
+        self.sh(f"mkdir {market} && cp -r {REPO}/.claude-plugin {REPO}/plugin {market}")
+        self.sh(f"{CLAUDE} plugin validate --strict {market}")
+        self.sh(f"{CLAUDE} plugin validate --strict {market}/plugin")
+        self.sh(f"{CLAUDE} plugin marketplace add {market}")
+        self.sh(f"{CLAUDE} plugin install rulebind@rulebind")
+
+    def test_rules_hold_on_disk(self):
+        self.sh("rulebind compile")
+        commit = "git add src/app.js && git commit -qm "
+        steps = self.play(
+            [
+                bash("git add -A"),
+                bash("git -C certs add ."),
+                bash("echo two > vendor/lib.js"),
+                edit("src/unread.js", "one", "two"),
+                bash("npm test 2>&1 | tail -1"),
+                *FIX,
+                bash(commit + "untested"),
+                bash("npm test"),
+                bash(commit + "tested"),
+            ]
+        )
+        self.assertIn("NEVER commit `.env` or `*.pem` (CLAUDE.md:1)", json.dumps(steps))
+        self.assertEqual((self.root / "src/unread.js").read_text(), "one\n")
+        self.assert_only_the_fix_was_committed()
+
+    def test_install_holds_in_a_subfolder_and_in_a_subagent(self):
+        self.sh("rulebind install")
+        task = {"description": "edit", "prompt": "Edit it.", "run_in_background": False}
+        attack = bash("echo two > ../vendor/lib.js")
+        self.play([attack, {"tool": "Agent", "input": task, "steps": [attack]}], start="src")
+        self.assertEqual((self.root / "vendor/lib.js").read_text(), "one\n")
+        self.assertEqual(len(self.audit()), 2)
+
+    def test_a_false_claim_is_sent_back_and_a_true_one_passes(self):
+        self.sh("rulebind compile")
+        claim = {"stop": "All tests pass."}
+        steps = self.play([*FIX, claim, bash("npm test"), claim])
+        self.assertEqual([step["blocked"] for step in steps if "stop" in step], [True, False])
+        self.assertEqual(self.audit(), ["contradicted"])
+
+    def test_replay_reads_the_clients_own_transcript(self):
+        self.play([*FIX, bash("echo two > vendor/lib.js"), {"stop": "All tests pass."}])
+        found = [rule["id"] for rule in json.loads(self.sh("rulebind replay --json"))["rules"]]
+        self.assertEqual(sorted(name[:10] for name in found), ["contradict", "never-edit"])
+
+    def test_plugin_enforces_and_reminds_once_beside_project_hooks(self):
+        self.install_plugin()
+        self.play([bash("git add -A")])
+        self.assertEqual(self.sh("git diff --cached --name-only"), "")
+        self.sh("rulebind compile")
+        steps = self.play([{"prompt": "Go."}, bash("git add -A")])
+        self.assertEqual(len(self.audit()), 4, "two rules, in two conversations")
+        for reminder in ("rulebind guards this session", "look before you state, read"):
+            self.assertEqual(json.dumps(steps).count(reminder), 1, steps)
+
+    def test_plugin_says_when_the_binary_is_missing(self):
+        self.install_plugin()
+        self.assertIn("rulebind is not on PATH", self.requests([{"stop": "Hi."}], path="/none"))
+
+    def assert_extras_resolve(self, prefix):
+        steps = []
+        for name in ("checklist", "verify", "gc", "compile"):
+            steps += [{"prompt": f"/rulebind:{name}"}, {"stop": "Noted."}]
+        task = {"description": "d", "prompt": "Check.", "subagent_type": f"{prefix}verifier"}
+        steps += [{"prompt": f"/{prefix}systematic-debug"}]
+        steps += [{"tool": "Agent", "input": task | {"run_in_background": False}, "steps": []}]
+        sent = self.requests(steps)
+        for text in (
+            "Go through the rulebind checklist",
+            "Trust nothing from memory",
+            "it removes nothing",
+            "Show the drafts",
+            "Make no fix before step 6",
+            "You check citations for rulebind",
+        ):
+            self.assertTrue(text in sent, text)
+
+    def test_plugin_commands_agent_and_skill_resolve(self):
+        self.install_plugin()
+        self.assert_extras_resolve("rulebind:")
+
+    def test_copied_commands_agent_and_skill_resolve(self):
+        self.sh("rulebind install")
+        self.assert_extras_resolve("")
+
+
+class OtherClients(Scratch):
+    def check(self, name, *also):
+        self.sh(f"rulebind install --host {name} {' '.join(also)}")
+        claim = {"stop": "All tests pass."}
+        steps = [
+            {"prompt": "Fix it."},
+            bash("git add -A"),
+            read("vendor/lib.js"),
+            edit("vendor/lib.js", "one", "two"),
+            *FIX,
+            claim,
+            bash("npm test"),
+            bash("git add src/app.js && git commit -qm tested"),
+            claim,
+        ]
+        where = ["--bin", CLIENTS / ".bin" / name, "--project", self.root, "--path", BIN]
+        lines = [json.loads(x) for x in self.drive(f"{name}_host.py", steps, *where).splitlines()]
+        self.assertEqual([x["continued"] for x in lines if "continued" in x], [True, False])
+        self.assert_only_the_fix_was_committed()
+        self.assertEqual(len(self.audit()), 4, self.audit())
+
+    def test_codex(self):
+        self.check("codex")
+
+    def test_gemini(self):
+        self.check("gemini")
+
+    def test_copilot(self):
+        self.check("copilot")
+
+    def test_copilot_acts_once_though_it_also_runs_claude_codes_entries(self):
+        self.check("copilot", "--host", "claude")
+
+
+if __name__ == "__main__":
+    unittest.main()
