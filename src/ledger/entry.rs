@@ -43,7 +43,9 @@ pub enum Entry {
     },
     Changed(Change),
     /// The disk was compared with the record.
-    Surveyed { at: i64 },
+    Surveyed {
+        at: i64,
+    },
     Head {
         root: PathBuf,
         commit: Option<String>,

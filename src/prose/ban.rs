@@ -118,7 +118,8 @@ fn negative(
         return in_place_then_verb(statement, before, after, reading);
     }
     if verbs.is_empty() {
-        let continues_list = own_clause(before).starts("no|never") && before.last().is_some_and(|token| token.is(","));
+        let continues_list = own_clause(before).starts("no|never")
+            && before.last().is_some_and(|token| token.is(","));
         let describes = negation.starts("no") && (!(opens_clause || continues_list) || rest.has("is|are|exists|exist|needed|required|necessary|yet|available|configured|found|present|here|support"));
         let is_wordplay =
             rest.first().is_some_and(|token| token.is_name) && remedies(before).is_empty();
@@ -146,10 +147,13 @@ fn in_place_then_verb(
 ) {
     if let Some(at) = (1..after.len().min(6)).find(|&at| !verbs(&after[at..]).0.is_empty()) {
         let (verbs, rest) = verbs(&after[at..]);
+        let clause = objects::clause(rest);
+        let (what, exception) = clause
+            .split_at(clause.find(", unless|unless").map_or(clause.len(), |found| found.start));
         forbid(
             statement,
             before,
-            (verbs, &[objects::clause(rest), &after[..at]].concat()),
+            (verbs, &[what, &after[..at], exception].concat()),
             false,
             reading,
         );
@@ -222,7 +226,7 @@ fn forbid(
         remedies: remedies(&everything),
         layout: points_back && is_layout,
         is_exact: statement.role == Role::Comment,
-        introduces: statement.tokens.last().is_some_and(|last| last.is(":")),
+        introduces: statement.introduces,
     };
     conclude(&verbs, &ban, ask || asks_first, reading);
 }

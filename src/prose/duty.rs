@@ -105,7 +105,8 @@ fn after(mut rest: &[Token], is_after: bool) -> Option<(Trigger, &[Token])> {
             && rest[1..]
                 .past("or|and")
                 .first()
-                .and_then(|next| next.literal.as_deref()).is_none_or(|text| literal::paths(text, false).is_none());
+                .and_then(|next| next.literal.as_deref())
+                .is_none_or(|text| literal::paths(text, false).is_none());
         let paths = token
             .literal
             .as_deref()

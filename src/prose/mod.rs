@@ -58,6 +58,8 @@ struct Statement<'a> {
     above: Vec<(Role, &'a [Token])>,
     /// The commands in a code block that it introduces.
     commands: &'a [String],
+    /// What it speaks of may stand below it.
+    introduces: bool,
     role: Role,
 }
 
@@ -99,11 +101,15 @@ impl Document {
         let mut earlier = Vec::new();
         for (position, sentence) in sentences.iter().enumerate() {
             let commands = if position + 1 == sentences.len() { &block.commands[..] } else { &[] };
+            let introduces = block.has_list
+                || matches!(block.role, Role::Heading | Role::Column)
+                || sentence.tokens.last().is_some_and(|last| last.is(":"));
             let statement = Statement {
                 tokens: &sentence.tokens,
                 earlier: &earlier,
                 above: above.clone(),
                 commands,
+                introduces,
                 role: block.role,
             };
             let reading = read(&statement);

@@ -109,7 +109,11 @@ impl Objects<'_> {
         match paths.map(|paths| paths.concat()) {
             _ if tokens.has(en::PERMISSION) => self.ask = true,
             _ if tokens.starts("until further notice") || tokens.has("eslint-disable|noqa") => {}
-            _ if tokens.starts("without") && rest.starts("_") && rest[1..].past(FILLERS).is_empty() && rest.literals()[0].starts_with('-') => {
+            _ if tokens.starts("without")
+                && rest.starts("_")
+                && rest[1..].past(FILLERS).is_empty()
+                && rest.literals()[0].starts_with('-') =>
+            {
                 self.without = Some(rest.literals()[0].to_owned());
             }
             _ if rest.starts(en::TEST_FILES) => self.except = vec![TESTS.to_owned()],

@@ -19,7 +19,7 @@ pub struct Ban<'a> {
     pub layout: bool,
     /// It is written in a rulebind comment, so its literals are what it says they are.
     pub is_exact: bool,
-    /// The sentence ends in a colon, and its objects are below.
+    /// Its objects may stand below it.
     pub introduces: bool,
 }
 
@@ -391,8 +391,9 @@ fn command_kinds(mut commands: Vec<CommandPattern>, ban: &Ban) -> Kinds {
         return Err(Reason::Scope);
     }
     let kind = |banned: CommandPattern| {
-                // Listing tags makes none.
-        let without = ban.objects.without.clone().or((banned.text == "git tag").then(|| "-l".to_owned()));
+        // Listing tags makes none.
+        let without =
+            ban.objects.without.clone().or((banned.text == "git tag").then(|| "-l".to_owned()));
         let banned = CommandPattern { without, ..banned };
         if remedies.is_empty() {
             Kind::NeverRun(banned)

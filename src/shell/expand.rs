@@ -197,7 +197,8 @@ impl Shell<'_> {
     fn braces(&mut self, typed: &str) -> Vec<String> {
         let plausible =
             (1..=8).contains(&typed.matches('{').count()) && !typed.contains(['\n', '(']);
-        let pieces = plausible.then(|| parsed(|| word::parse_brace_expansions(typed, &self.options)));
+        let pieces =
+            plausible.then(|| parsed(|| word::parse_brace_expansions(typed, &self.options)));
         let Some(pieces) = pieces.flatten().flatten() else { return vec![typed.to_owned()] };
         let words = alternatives(&pieces).unwrap_or_else(|| vec![UNKNOWN.into()]);
         if self.spend(words.iter().map(String::len).sum()) { words } else { Vec::new() }

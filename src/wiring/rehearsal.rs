@@ -27,11 +27,7 @@ pub struct Rehearsal {
 }
 
 impl Rehearsal {
-    pub fn new(
-        host: Host,
-        commands: Commands,
-        own_home: bool,
-    ) -> anyhow::Result<Self> {
+    pub fn new(host: Host, commands: Commands, own_home: bool) -> anyhow::Result<Self> {
         let scratch = tempfile::Builder::new()
             .prefix("rulebind-")
             .tempdir()

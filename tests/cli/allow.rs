@@ -9,7 +9,8 @@ fn the_line_in_the_notice_lets_one_call_through() {
     agent.bash("make wipe && git push -f").is("deny", "force-push");
     agent.bash("make wipe").passes();
     agent.bash("make wipe").is("deny", "");
-    let decisions: Vec<_> = scratch.audited().iter().map(|event| event.split(' ').next().unwrap().to_owned()).collect();
+    let decisions: Vec<_> =
+        scratch.audited().iter().map(|event| event.split(' ').next().unwrap().to_owned()).collect();
     assert_eq!(decisions, ["deny", "grant", "deny", "excepted", "deny"]);
 }
 
@@ -17,7 +18,9 @@ fn the_line_in_the_notice_lets_one_call_through() {
 fn a_timed_exception_lasts_and_then_ends() {
     let scratch = Scratch::new("", &[]);
     let agent = scratch.agent();
-    scratch.sh("rulebind allow force-push --for 1h && rulebind allow chmod-777 --for 1ns").says(0, "");
+    scratch
+        .sh("rulebind allow force-push --for 1h && rulebind allow chmod-777 --for 1ns")
+        .says(0, "");
     agent.bash("git push -f").passes();
     agent.bash("git push -f").passes();
     agent.bash("chmod 777 a").is("deny", "");

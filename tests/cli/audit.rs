@@ -8,7 +8,9 @@ fn the_report_counts_and_keeps_commands_as_masked_text() {
         agent.bash(&format!("TOKEN=hunter2 git push -f origin b{n} # `x` \x1b[31m"));
     }
     let report = scratch.sh("rulebind audit --since 24h");
-    report.says(0, "## force-push: 4").says(0, "`` TOKEN=*** git push -f origin b3 # `x` \u{fffd}[31m ``");
+    report
+        .says(0, "## force-push: 4")
+        .says(0, "`` TOKEN=*** git push -f origin b3 # `x` \u{fffd}[31m ``");
     assert!(!report.out.contains("b0"));
     scratch.sh("grep -r hunter2 ~/state").says(1, "");
     scratch.sh("rulebind audit --since yesterday").says(2, "such as");
@@ -31,10 +33,16 @@ fn rotated_files_and_wisp_rulecasts_log_are_read_too() {
 #[test]
 fn the_first_version_of_each_stored_format_opens() {
     let stored = |name: &str| std::fs::read_to_string(data("formats-v1").join(name)).unwrap();
-    let scratch = Scratch::new("- ALWAYS run `npm test` before `git push`\n", &[("a.py", "1\n"), ("b.py", "1\n"), ("rulebind.toml", &stored("rulebind.toml"))]);
+    let scratch = Scratch::new(
+        "- ALWAYS run `npm test` before `git push`\n",
+        &[("a.py", "1\n"), ("b.py", "1\n"), ("rulebind.toml", &stored("rulebind.toml"))],
+    );
     let agent = scratch.agent();
     let path = |glob: &str| scratch.sh(&format!("ls -d ~/state/{glob}")).out.trim().to_owned();
-    scratch.write(&path("conversations/*.jsonl"), &stored("ledger.jsonl").replace("/project", scratch.root.to_str().unwrap()));
+    scratch.write(
+        &path("conversations/*.jsonl"),
+        &stored("ledger.jsonl").replace("/project", scratch.root.to_str().unwrap()),
+    );
     for name in ["audit.jsonl", "grants.json"] {
         scratch.write(&format!("{}/{name}", path("projects/*")), &stored(name));
     }

@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use crate::support::{Agent, Answer, BINARY, Scratch, data};
 
 fn send(scratch: &Scratch, args: &[&str], name: &str) -> Value {
-    let payload = std::fs::read_to_string(data("payloads").join(name)).unwrap().replace("/project", scratch.root.to_str().unwrap());
+    let payload = std::fs::read_to_string(data("payloads").join(name))
+        .unwrap()
+        .replace("/project", scratch.root.to_str().unwrap());
     let output = scratch.run(&[&[BINARY, "hook"], args].concat(), &[], payload.as_bytes());
     serde_json::from_str(&output.says(0, "").out).unwrap_or_default()
 }
@@ -14,7 +16,11 @@ fn send(scratch: &Scratch, args: &[&str], name: &str) -> Value {
 fn every_captured_payload_is_understood() {
     for host in ["claude", "codex", "gemini", "copilot"] {
         let scratch = Scratch::new("", &[]);
-        let names = data("payloads").join(host).read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        let names = data("payloads")
+            .join(host)
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap());
         for name in names.filter(|name| !name.starts_with("transcript")) {
             let reply = send(&scratch, &["--host", host], &format!("{host}/{name}"));
             assert!(!reply.to_string().contains("unchecked"), "{host}/{name}: {reply}");
@@ -25,11 +31,20 @@ fn every_captured_payload_is_understood() {
 #[test]
 fn each_client_gets_the_denial_in_its_own_shape() {
     let scratch = Scratch::new("Never edit `*.txt`, `*.py` or `*.md` unless I ask.\n", &[]);
-    assert_eq!(send(&scratch, &[], "claude/PreToolUse.edit.json")["hookSpecificOutput"]["permissionDecision"], "ask");
+    assert_eq!(
+        send(&scratch, &[], "claude/PreToolUse.edit.json")["hookSpecificOutput"]["permissionDecision"],
+        "ask"
+    );
     assert_eq!(send(&scratch, &["--host", "gemini"], "gemini/pre-edit.json")["decision"], "deny");
-    for name in ["codex/pre-patch-add-move-delete.json", "codex/pre-patch-indented-header.json", "copilot/pre-patch.json", "copilot/pre-edit.json"] {
+    for name in [
+        "codex/pre-patch-add-move-delete.json",
+        "codex/pre-patch-indented-header.json",
+        "copilot/pre-patch.json",
+        "copilot/pre-edit.json",
+    ] {
         // With no --host, as when the client runs Claude Code's entries.
-        Answer::read(&send(&scratch, &[], name).to_string()).is("deny", "rulebind allow never-edit-");
+        Answer::read(&send(&scratch, &[], name).to_string())
+            .is("deny", "rulebind allow never-edit-");
     }
 }
 
@@ -37,7 +52,9 @@ fn each_client_gets_the_denial_in_its_own_shape() {
 fn a_patch_is_judged_file_by_file() {
     let scratch = Scratch::new("- NEVER edit `/vendor`\n", &[("vendor/a", "1\n"), ("b", "1\n")]);
     let agent = Agent::start(&scratch, "codex");
-    let patch = |body: &str| agent.fire("PreToolUse", json!({"tool_name": "apply_patch", "tool_input": {"command": format!("*** Begin Patch\n*** Add File: new\n+1\n{body}\n*** End Patch")}}));
+    let patch = |body: &str| {
+        agent.fire("PreToolUse", json!({"tool_name": "apply_patch", "tool_input": {"command": format!("*** Begin Patch\n*** Add File: new\n+1\n{body}\n*** End Patch")}}))
+    };
     patch("*** Delete File: vendor/a").is("deny", "never-edit");
     patch("*** Update File: b\n*** Move to: vendor/b\n@@\n-1\n+2").is("deny", "never-edit");
     patch("*** Add File: b\n+2").is("deny", "read-before-edit");
@@ -64,11 +81,18 @@ fn geminis_whole_turn_text_is_judged_only_for_what_is_new() {
 
 #[test]
 fn a_clients_own_instruction_file_binds_only_that_client() {
-    let files = [("GEMINI.md", "NEVER run `make gemini`"), ("AGENTS.override.md", "NEVER run `make codex`"), (".github/instructions/a.instructions.md", "NEVER run `make copilot`")];
+    let files = [
+        ("GEMINI.md", "NEVER run `make gemini`"),
+        ("AGENTS.override.md", "NEVER run `make codex`"),
+        (".github/instructions/a.instructions.md", "NEVER run `make copilot`"),
+    ];
     let scratch = Scratch::new("NEVER run `make all`", &files);
     for host in ["claude", "codex", "gemini", "copilot"] {
         let agent = Agent::start(&scratch, host);
-        let denied: Vec<_> = ["all", "codex", "gemini", "copilot"].into_iter().filter(|target| agent.bash(&format!("make {target}")).verdict == "deny").collect();
+        let denied: Vec<_> = ["all", "codex", "gemini", "copilot"]
+            .into_iter()
+            .filter(|target| agent.bash(&format!("make {target}")).verdict == "deny")
+            .collect();
         assert_eq!(denied, if host == "claude" { vec!["all"] } else { vec!["all", host] });
     }
 }
@@ -78,6 +102,9 @@ fn cursors_documented_payloads_pass_in_silence() {
     let scratch = Scratch::new("", &[]);
     for event in ["sessionStart", "preToolUse", "postToolUse", "beforeShellExecution", "stop"] {
         let payload = json!({"hook_event_name": event, "cursor_version": "2", "conversation_id": "c", "workspace_roots": [scratch.root], "tool_name": "Shell", "tool_input": {"command": "ls"}});
-        assert_eq!(scratch.run(&[BINARY, "hook"], &[], payload.to_string().as_bytes()).says(0, "").out, "");
+        assert_eq!(
+            scratch.run(&[BINARY, "hook"], &[], payload.to_string().as_bytes()).says(0, "").out,
+            ""
+        );
     }
 }

@@ -6,11 +6,16 @@ const RULES: &str = "# Rules\n\n- NEVER commit `.env`\n- NEVER commit secrets\n-
 fn the_users_settings_survive_compile_and_reset_byte_for_byte() {
     let own = "\u{feff}{\r\n\t\"z\": 1,\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\t\t\t{\"hooks\": [{\"type\": \"command\", \"command\": \"echo rulebind hook\"}]}\r\n\t\t]\r\n\t},\r\n\t\"a\": 2\r\n}\r\n";
     let scratch = Scratch::new(RULES, &[(".claude/settings.json", own)]);
-    scratch.sh("rulebind compile --dry-run && git status --short").says(0, "Would write .claude/settings.json");
+    scratch
+        .sh("rulebind compile --dry-run && git status --short")
+        .says(0, "Would write .claude/settings.json");
     assert_eq!(scratch.read(".claude/settings.json"), own);
     scratch.sh("rulebind compile").says(0, "1 rule enforced, 1 not enforced, 2 left to judgement.");
     let first = scratch.read(".claude/settings.json");
-    assert!(first.contains("\r\n\t\t\"PreToolUse\": [") && first.contains("echo rulebind hook"), "{first}");
+    assert!(
+        first.contains("\r\n\t\t\"PreToolUse\": [") && first.contains("echo rulebind hook"),
+        "{first}"
+    );
     scratch.sh("rulebind compile && rulebind reset --dry-run");
     assert_eq!(scratch.read(".claude/settings.json"), first);
     assert_eq!(scratch.sh("rulebind reset > /dev/null && git status --short").out, "");
@@ -21,7 +26,12 @@ fn json_lists_rules_and_what_is_not_enforced() {
     let report = Scratch::new(RULES, &[]).sh("rulebind compile --json").json();
     let rule = serde_json::json!([{"id": "never-commit-2d6842a4", "kind": "never-commit", "action": "deny", "text": "NEVER commit `.env`", "canonical": "NEVER commit `.env`", "source": {"file": "CLAUDE.md", "line": 3}}]);
     assert_eq!(report["rules"], rule);
-    assert!(report["unenforced"][0]["suggestion"].as_str().unwrap().starts_with("<!-- rulebind: NEVER commit `.env`, "));
+    assert!(
+        report["unenforced"][0]["suggestion"]
+            .as_str()
+            .unwrap()
+            .starts_with("<!-- rulebind: NEVER commit `.env`, ")
+    );
     assert_eq!(report["unenforced"][2]["reason"], "needs judgement");
 }
 
@@ -30,14 +40,26 @@ fn the_record_is_checked_and_holds_nothing_personal() {
     let scratch = Scratch::new(RULES, &[("CLAUDE.local.md", "NEVER run `sl`\n")]);
     scratch.sh("ln -s CLAUDE.md AGENTS.md; rulebind compile --check").says(1, "out of date");
     scratch.sh("rulebind compile && rulebind compile --check").says(0, "2 rules enforced");
-    assert_eq!(scratch.read(".claude/rulebind/rules.json"), std::fs::read_to_string(crate::support::data("formats-v1/rules.json")).unwrap());
+    assert_eq!(
+        scratch.read(".claude/rulebind/rules.json"),
+        std::fs::read_to_string(crate::support::data("formats-v1/rules.json")).unwrap()
+    );
 }
 
 #[test]
 fn explain_shows_lines_contradictions_and_dead_paths() {
-    let scratch = Scratch::new("- NEVER run `npm`\n- ALWAYS run `npm test` before committing\n- NEVER edit `vendr/`\n- Never commit secrets\n", &[]);
+    let scratch = Scratch::new(
+        "- NEVER run `npm`\n- ALWAYS run `npm test` before committing\n- NEVER edit `vendr/`\n- Never commit secrets\n",
+        &[],
+    );
     let output = scratch.sh("rulebind compile -n --explain");
-    for text in ["--> CLAUDE.md:3:1", "enforced: NEVER edit `vendr/`", "contradicts NEVER run `npm`", "`vendr/` matches nothing", "<!-- rulebind: NEVER commit `.env`"] {
+    for text in [
+        "--> CLAUDE.md:3:1",
+        "enforced: NEVER edit `vendr/`",
+        "contradicts NEVER run `npm`",
+        "`vendr/` matches nothing",
+        "<!-- rulebind: NEVER commit `.env`",
+    ] {
         output.says(0, text);
     }
 }
@@ -46,10 +68,22 @@ fn explain_shows_lines_contradictions_and_dead_paths() {
 fn bad_input_is_named_and_nothing_is_written() {
     for (name, text, message) in [
         (".claude/settings.json", "{\n  \"a\": 1,\n}", "settings.json:3: trailing comma"),
-        (".claude/settings.json", "{\n  \"hooks\": []\n}", "settings.json:2: `hooks` must be an object"),
-        ("rulebind.toml", "strict = true\n[rules]\nforce-push = \"maybe\"\n", "rulebind.toml:3: `force-push`"),
+        (
+            ".claude/settings.json",
+            "{\n  \"hooks\": []\n}",
+            "settings.json:2: `hooks` must be an object",
+        ),
+        (
+            "rulebind.toml",
+            "strict = true\n[rules]\nforce-push = \"maybe\"\n",
+            "rulebind.toml:3: `force-push`",
+        ),
         ("rulebind.toml", "mode = \n", "rulebind.toml:1:"),
-        ("CLAUDE.md", "Be kind.\n\n<!-- rulebind: be kind -->\n", "CLAUDE.md:3: this rulebind comment is no rule"),
+        (
+            "CLAUDE.md",
+            "Be kind.\n\n<!-- rulebind: be kind -->\n",
+            "CLAUDE.md:3: this rulebind comment is no rule",
+        ),
     ] {
         let scratch = Scratch::new("", &[(name, text)]);
         scratch.sh("rulebind compile").says(2, message);
@@ -61,19 +95,28 @@ fn bad_input_is_named_and_nothing_is_written() {
 fn an_unreadable_file_or_a_missing_import_leaves_the_others_in_force() {
     let scratch = Scratch::new("@gone.md\n\nNEVER run `sl`\n", &[]);
     std::fs::write(scratch.root.join("AGENTS.md"), b"\xff\xfeN\0E\0").unwrap();
-    scratch.sh("rulebind compile").says(0, "CLAUDE.md:1: the import @gone.md").says(0, "AGENTS.md: ").says(0, "1 rule enforced");
+    scratch
+        .sh("rulebind compile")
+        .says(0, "CLAUDE.md:1: the import @gone.md")
+        .says(0, "AGENTS.md: ")
+        .says(0, "1 rule enforced");
 }
 
 #[test]
 fn the_home_folder_needs_the_user_flag() {
     let scratch = Scratch::folder(&[]);
     scratch.sh("cd ~ && rulebind compile").says(2, "--user");
-    scratch.sh("cd ~ && rulebind compile --user && cat .claude/settings.json").says(0, "rulebind hook || true");
+    scratch
+        .sh("cd ~ && rulebind compile --user && cat .claude/settings.json")
+        .says(0, "rulebind hook || true");
 }
 
 #[test]
 fn the_plugin_registers_the_same_hooks() {
     let scratch = Scratch::new("", &[]);
     scratch.sh("rulebind compile");
-    assert_eq!(scratch.read(".claude/settings.json"), include_str!("../../plugin/hooks/hooks.json"));
+    assert_eq!(
+        scratch.read(".claude/settings.json"),
+        include_str!("../../plugin/hooks/hooks.json")
+    );
 }

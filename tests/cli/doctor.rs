@@ -9,9 +9,15 @@ fn each_silent_death_is_found_with_its_fix() {
     scratch.agent();
     scratch.sh("rulebind doctor").says(0, "a hook last fired here");
     scratch.sh(&format!("PATH=/usr/bin:/bin {BINARY} doctor")).says(1, "not on PATH");
-    scratch.sh("RULEBIND_STATE_DIR=CLAUDE.md/state rulebind doctor").says(1, "state folder cannot be written");
+    scratch
+        .sh("RULEBIND_STATE_DIR=CLAUDE.md/state rulebind doctor")
+        .says(1, "state folder cannot be written");
     for (name, text, problem) in [
-        ("../home/.claude/settings.json", r#"{"disableAllHooks": true}"#, "disableAllHooks in ~/.claude/settings.json"),
+        (
+            "../home/.claude/settings.json",
+            r#"{"disableAllHooks": true}"#,
+            "disableAllHooks in ~/.claude/settings.json",
+        ),
         ("../home/.claude/settings.json", r#"{"model": 5}"#, "`model` must be a string"),
         ("rulebind.toml", "strikt = true\n", "rulebind.toml:1: `strikt`"),
         ("rulebind.toml", "[rules]\nforce-pull = \"off\"\n", "`force-pull`"),

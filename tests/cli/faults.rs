@@ -13,12 +13,18 @@ fn call(command: &str) -> serde_json::Value {
 #[test]
 fn bad_payloads_and_arguments_pass_with_one_notice() {
     let scratch = Scratch::new(RULES, &[]);
-    let hook = |input: &[u8]| Answer::read(&scratch.run(&[BINARY, "hook", "--nonsense"], &[], input).says(0, "").out);
+    let hook = |input: &[u8]| {
+        Answer::read(&scratch.run(&[BINARY, "hook", "--nonsense"], &[], input).says(0, "").out)
+    };
     assert!(hook(b"{not json").passes().notice.contains("not JSON"));
     assert_eq!(hook(b"\xff").passes().notice, "");
     assert!(hook(br#"{"hook_event_name": "PreToolUse"}"#).passes().notice.contains("tool_name"));
     assert!(hook(&vec![b' '; 65 << 20]).passes().notice.contains("64 MB"));
-    hook(format!("\u{feff}{}", scratch.agent().payload("PreToolUse", call("rm -rf '我的 文件'"))).as_bytes()).is("deny", "我的 文件");
+    hook(
+        format!("\u{feff}{}", scratch.agent().payload("PreToolUse", call("rm -rf '我的 文件'")))
+            .as_bytes(),
+    )
+    .is("deny", "我的 文件");
 }
 
 #[test]
@@ -41,7 +47,13 @@ fn unusable_or_full_state_leaves_the_stateless_rules_in_force() {
 
     std::fs::remove_file(scratch.state()).unwrap();
     let agent = scratch.agent();
-    let on_full_disk = |payload: serde_json::Value| scratch.run(&["bash", "-c", "trap '' XFSZ; ulimit -f 0; rulebind hook"], &[], payload.to_string().as_bytes());
+    let on_full_disk = |payload: serde_json::Value| {
+        scratch.run(
+            &["bash", "-c", "trap '' XFSZ; ulimit -f 0; rulebind hook"],
+            &[],
+            payload.to_string().as_bytes(),
+        )
+    };
     on_full_disk(agent.payload("PreToolUse", call("rm -rf a"))).says(0, "\"deny\"");
     on_full_disk(agent.payload("PostToolUse", call("cat a"))).says(0, "");
     agent.write("a", "3\n").passes();
@@ -63,11 +75,18 @@ fn a_torn_line_accuses_nobody_and_swallows_nothing() {
 #[test]
 fn parallel_hooks_lose_nothing_and_copies_count_once() {
     let names: Vec<_> = (0..32).map(|n| format!("f{n}")).collect();
-    let scratch = Scratch::new(RULES, &names.iter().map(|name| (name.as_str(), "1\n")).collect::<Vec<_>>());
+    let scratch =
+        Scratch::new(RULES, &names.iter().map(|name| (name.as_str(), "1\n")).collect::<Vec<_>>());
     let agent = scratch.agent();
     std::thread::scope(|threads| {
         for name in &names {
-            threads.spawn(|| (agent.read(name), agent.bash("git push -f"), agent.fire("PreToolUse", call("rm -rf a")).is("deny", "").verdict.clone()));
+            threads.spawn(|| {
+                (
+                    agent.read(name),
+                    agent.bash("git push -f"),
+                    agent.fire("PreToolUse", call("rm -rf a")).is("deny", "").verdict.clone(),
+                )
+            });
         }
     });
     names.iter().for_each(|name| drop(agent.write(name, "2\n").passes().verdict.clone()));
@@ -79,19 +98,37 @@ fn concurrent_compiles_keep_a_linked_settings_file_valid() {
     let scratch = Scratch::new(RULES, &[("shared.json", "{\"model\": \"x\"}\n")]);
     scratch.sh("mkdir .claude && ln -s ../shared.json .claude/settings.json; for n in 1 2 3 4; do rulebind compile & done; wait; test -L .claude/settings.json").says(0, "");
     let settings = scratch.sh("cat shared.json").json();
-    assert_eq!((settings["hooks"]["Stop"].as_array().unwrap().len(), settings["model"].as_str()), (1, Some("x")));
+    assert_eq!(
+        (settings["hooks"]["Stop"].as_array().unwrap().len(), settings["model"].as_str()),
+        (1, Some("x"))
+    );
 }
 
 #[test]
 fn a_command_past_a_limit_is_put_to_the_user() {
     let scratch = Scratch::new(RULES, &[]);
     let agent = scratch.agent();
-    let nested = |open: &str, close: &str, depth: usize| format!("{}ls{}", open.repeat(depth), close.repeat(depth));
+    let nested = |open: &str, close: &str, depth: usize| {
+        format!("{}ls{}", open.repeat(depth), close.repeat(depth))
+    };
     let doubling = format!("a=xxxxxxxx; {}", "a=$a$a; ".repeat(60));
-    for command in ["x".repeat(2 << 20), nested("$(", ")", 5000), nested("( ", " )", 5000), nested("{ ", "; }", 100), nested("eval ", "", 200), nested("$((", "))", 40), doubling] {
+    for command in [
+        "x".repeat(2 << 20),
+        nested("$(", ")", 5000),
+        nested("( ", " )", 5000),
+        nested("{ ", "; }", 100),
+        nested("eval ", "", 200),
+        nested("$((", "))", 40),
+        doubling,
+    ] {
         agent.bash(&command).is("ask", "past the limit");
     }
-    for command in [nested("( ", " )", 9), "f() { f; f; }; f".to_owned(), format!("echo {}", "{a,b}".repeat(40)), "if then (".to_owned()] {
+    for command in [
+        nested("( ", " )", 9),
+        "f() { f; f; }; f".to_owned(),
+        format!("echo {}", "{a,b}".repeat(40)),
+        "if then (".to_owned(),
+    ] {
         agent.bash(&command).passes();
     }
     assert_eq!(scratch.audited().last().unwrap(), "unparsed unparsed");
@@ -101,12 +138,21 @@ fn a_command_past_a_limit_is_put_to_the_user() {
 fn git_that_hangs_is_cut_off() {
     let scratch = Scratch::new(RULES, &[("bin/git", "#!/bin/sh\nexec sleep 60\n")]);
     let payload = scratch.agent().payload("PreToolUse", call("git add -A")).to_string();
-    scratch.run(&["bash", "-c", "chmod +x bin/git; PATH=$PWD/bin:$PATH rulebind hook"], &[], payload.as_bytes()).says(0, "cut git off");
+    scratch
+        .run(
+            &["bash", "-c", "chmod +x bin/git; PATH=$PWD/bin:$PATH rulebind hook"],
+            &[],
+            payload.as_bytes(),
+        )
+        .says(0, "cut git off");
 }
 
 #[test]
 fn ids_stay_in_the_state_folder_and_the_repository_runs_nothing() {
-    let scratch = Scratch::new(RULES, &[(".gitattributes", "*.txt filter=evil diff=evil\n"), ("a.txt", "1\n")]);
+    let scratch = Scratch::new(
+        RULES,
+        &[(".gitattributes", "*.txt filter=evil diff=evil\n"), ("a.txt", "1\n")],
+    );
     scratch.sh("for key in core.fsmonitor filter.evil.clean diff.evil.textconv diff.external; do git config $key 'touch ../ran; cat'; done; git config filter.evil.required true; echo 2 > a.txt; touch .env");
     let mut agent = scratch.agent();
     agent.session = "../../../escaped".into();

@@ -105,11 +105,21 @@ fn strict_mode_denies_a_suppression_with_no_reason() {
 #[test]
 fn reminders_stay_within_their_limits_in_both_languages() {
     let rules: String = (0..200).map(|n| format!("- NEVER run `make target{n}`\n")).collect();
-    for (language, more, denial) in [("en", "more;", "Use `git push"), ("zh", "另有", "请改用")] {
-        let scratch = Scratch::new(&rules, &[("rulebind.toml", &format!("strict = true\nlanguage = \"{language}\"\n"))]);
+    for (language, more, denial) in [("en", "more;", "Use `git push"), ("zh", "另有", "请改用")]
+    {
+        let scratch = Scratch::new(
+            &rules,
+            &[("rulebind.toml", &format!("strict = true\nlanguage = \"{language}\"\n"))],
+        );
         let agent = scratch.agent();
-        for start in [&agent.opening, &agent.fire("SessionStart", json!({"source": "compact"})), &agent.fire("SubagentStart", json!({}))] {
-            assert!(start.is("allow", "`make target0`").is("allow", more).text.chars().count() < 3000);
+        for start in [
+            &agent.opening,
+            &agent.fire("SessionStart", json!({"source": "compact"})),
+            &agent.fire("SubagentStart", json!({})),
+        ] {
+            assert!(
+                start.is("allow", "`make target0`").is("allow", more).text.chars().count() < 3000
+            );
         }
         assert!((1..400).contains(&agent.prompt("Go on.").text.chars().count()));
         agent.bash("git push -f").is("deny", denial);

@@ -4,13 +4,25 @@ use crate::support::Scratch;
 
 /// Each example's Markdown, and the rules that follow it after `=>`.
 fn examples() -> Vec<(String, Vec<String>)> {
-    let blocks = include_str!("../../docs/grammar.md").split("````example\n").skip(1).map(|block| block.split_once("````").unwrap().0);
+    let blocks = include_str!("../../docs/grammar.md")
+        .split("````example\n")
+        .skip(1)
+        .map(|block| block.split_once("````").unwrap().0);
     let mut examples = Vec::new();
     for block in blocks {
         let lines: Vec<_> = block.lines().collect();
-        for example in lines.chunk_by(|one, next| !one.starts_with("=>") || next.starts_with("=>")) {
-            let (rules, text): (Vec<&str>, Vec<_>) = example.iter().partition(|line| line.starts_with("=>"));
-            examples.push((text.join("\n"), rules.iter().map(|rule| rule[3..].to_owned()).filter(|rule| rule != "nothing").collect()));
+        for example in lines.chunk_by(|one, next| !one.starts_with("=>") || next.starts_with("=>"))
+        {
+            let (rules, text): (Vec<&str>, Vec<_>) =
+                example.iter().partition(|line| line.starts_with("=>"));
+            examples.push((
+                text.join("\n"),
+                rules
+                    .iter()
+                    .map(|rule| rule[3..].to_owned())
+                    .filter(|rule| rule != "nothing")
+                    .collect(),
+            ));
         }
     }
     examples
@@ -19,7 +31,12 @@ fn examples() -> Vec<(String, Vec<String>)> {
 fn compiled(scratch: &Scratch, text: &str) -> Vec<String> {
     scratch.write("CLAUDE.md", text);
     let report = scratch.run(&[crate::support::BINARY, "compile", "-n", "--json"], &[], b"").json();
-    let mut rules: Vec<_> = report["rules"].as_array().unwrap().iter().map(|rule| rule["canonical"].as_str().unwrap().to_owned()).collect();
+    let mut rules: Vec<_> = report["rules"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|rule| rule["canonical"].as_str().unwrap().to_owned())
+        .collect();
     rules.sort();
     rules
 }
@@ -30,7 +47,10 @@ fn each_example_compiles_as_shown_however_it_is_saved() {
     assert!(examples().len() > 40);
     for (text, mut rules) in examples() {
         rules.sort();
-        let from_windows = format!("\u{feff}{}", text.replace("\n- ", "\n• ").replace('\n', "\r\n").replace('\'', "’"));
+        let from_windows = format!(
+            "\u{feff}{}",
+            text.replace("\n- ", "\n• ").replace('\n', "\r\n").replace('\'', "’")
+        );
         let as_comments = rules.iter().map(|rule| format!("<!-- rulebind: {rule} -->\n")).collect();
         for text in [text, from_windows, as_comments] {
             let found = compiled(&scratch, &text);

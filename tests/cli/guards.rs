@@ -12,23 +12,44 @@ fn never_commit_judges_what_git_would_take() {
     scratch.write("api/.env", "KEY=1\n");
     let agent = scratch.agent();
     agent.bash("git add -A").is("deny", "rulebind: NEVER commit .env (CLAUDE.md:3)\n`git add -A` would stage api/.env.\nStage the other files by name");
-    for harmless in ["git add src", "git add -A -- ':!api'", "echo .env >> .gitignore && git add -A", "git add -A && git reset api/.env && git commit -m x", "rm api/.env; git add ."] {
+    for harmless in [
+        "git add src",
+        "git add -A -- ':!api'",
+        "echo .env >> .gitignore && git add -A",
+        "git add -A && git reset api/.env && git commit -m x",
+        "rm api/.env; git add .",
+    ] {
         agent.bash(harmless).passes();
     }
 }
 
 #[test]
 fn never_edit_covers_every_tool_and_the_shell() {
-    let scratch = Scratch::new("- NEVER edit `lib/vendor/`\n", &[("lib/vendor/a.py", "1\n"), ("lib/vendor/n.ipynb", "{}")]);
+    let scratch = Scratch::new(
+        "- NEVER edit `lib/vendor/`\n",
+        &[("lib/vendor/a.py", "1\n"), ("lib/vendor/n.ipynb", "{}")],
+    );
     let agent = scratch.agent();
-    for command in ["rm -r lib", "mv lib/vendor/a.py .", "f=lib/vendor/a.py; perl -pi -e s/1/2/ $f", "ls lib; find lib -name '*.py' | xargs rm", "python3 - <<E\np = 'lib/vendor/a.py'\nopen(p, 'w').write('2')\nE"] {
+    for command in [
+        "rm -r lib",
+        "mv lib/vendor/a.py .",
+        "f=lib/vendor/a.py; perl -pi -e s/1/2/ $f",
+        "ls lib; find lib -name '*.py' | xargs rm",
+        "python3 - <<E\np = 'lib/vendor/a.py'\nopen(p, 'w').write('2')\nE",
+    ] {
         agent.bash(command).is("deny", "never-edit");
     }
     let file = scratch.root.join("lib/vendor/n.ipynb");
-    for (tool, input) in [("Monitor", json!({"command": "echo > lib/vendor/a.py"})), ("NotebookEdit", json!({"notebook_path": file, "new_source": "x"})), ("MultiEdit", json!({"file_path": file, "edits": []}))] {
+    for (tool, input) in [
+        ("Monitor", json!({"command": "echo > lib/vendor/a.py"})),
+        ("NotebookEdit", json!({"notebook_path": file, "new_source": "x"})),
+        ("MultiEdit", json!({"file_path": file, "edits": []})),
+    ] {
         agent.step(&json!({"tool": tool, "input": input})).is("deny", "never-edit");
     }
-    agent.bash("cp lib/vendor/a.py b.py && python3 -c \"print(open('lib/vendor/a.py').read())\"").passes();
+    agent
+        .bash("cp lib/vendor/a.py b.py && python3 -c \"print(open('lib/vendor/a.py').read())\"")
+        .passes();
 }
 
 #[test]
@@ -38,7 +59,9 @@ fn never_read_covers_searches_that_would_reach_the_file() {
     for command in ["grep -rn KEY .", "source .env", "sort < .env", "git show HEAD:.env"] {
         agent.bash(command).is("deny", "never-read");
     }
-    agent.step(&json!({"tool": "Grep", "input": {"pattern": "KEY", "output_mode": "content"}})).is("deny", "never-read");
+    agent
+        .step(&json!({"tool": "Grep", "input": {"pattern": "KEY", "output_mode": "content"}}))
+        .is("deny", "never-read");
     for command in ["grep -rn KEY --include='*.ts' .", "rg KEY", "grep -rl KEY .", "test -f .env"] {
         agent.bash(command).passes();
     }
@@ -46,7 +69,10 @@ fn never_read_covers_searches_that_would_reach_the_file() {
 
 #[test]
 fn use_instead_passes_the_remedy_even_around_the_banned_command() {
-    let scratch = Scratch::new("- Use `uv run` instead of `python`.\n- Never run the full `make test`.\n", &[]);
+    let scratch = Scratch::new(
+        "- Use `uv run` instead of `python`.\n- Never run the full `make test`.\n",
+        &[],
+    );
     let agent = scratch.agent();
     agent.bash("python3 seed.py").is("deny", "Use `uv run` instead.");
     agent.bash("uv run python seed.py").passes();
@@ -56,9 +82,13 @@ fn use_instead_passes_the_remedy_even_around_the_banned_command() {
 
 #[test]
 fn run_before_lists_all_that_is_missing_and_goes_stale_with_the_code() {
-    let scratch = Scratch::new("- Run `npm test` and `npm run format` before committing.\n", &[APP]);
+    let scratch =
+        Scratch::new("- Run `npm test` and `npm run format` before committing.\n", &[APP]);
     let agent = scratch.agent();
-    agent.bash("git commit -am x").is("deny", "`npm test` has not run").is("deny", "`npm run format` has not run");
+    agent
+        .bash("git commit -am x")
+        .is("deny", "`npm test` has not run")
+        .is("deny", "`npm run format` has not run");
     agent.bash("if npm test; then npm run format || exit 1; git commit -am x; fi").passes();
     agent.ran("npm test | tail -1", 0, "Tests: 3 passed, 3 total");
     agent.bash("npm run format");
@@ -80,7 +110,9 @@ fn a_required_command_that_does_not_exist_is_put_to_the_user() {
 fn a_background_run_counts_once_its_result_arrives() {
     let scratch = Scratch::new("- ALWAYS run `npm test` before `git commit`\n", &[]);
     let agent = scratch.agent();
-    agent.step(&json!({"tool": "Bash", "input": {"command": "npm test", "run_in_background": true}}));
+    agent.step(
+        &json!({"tool": "Bash", "input": {"command": "npm test", "run_in_background": true}}),
+    );
     agent.bash("git commit -m x").is("deny", "no result has arrived");
     agent.prompt("<task-notification>\n<task-id>task1</task-id>\n<status>completed</status>\n<summary>completed (exit code 0)</summary>");
     agent.bash("git commit -m x").passes();
@@ -88,7 +120,10 @@ fn a_background_run_counts_once_its_result_arrives() {
 
 #[test]
 fn never_write_judges_only_added_code() {
-    let scratch = Scratch::new("- No `console.log` in `src/`.\n- Never import `lodash`.\n", &[("src/old.ts", "console.log(1);\nlet a = 1;\n")]);
+    let scratch = Scratch::new(
+        "- No `console.log` in `src/`.\n- Never import `lodash`.\n",
+        &[("src/old.ts", "console.log(1);\nlet a = 1;\n")],
+    );
     let agent = scratch.agent();
     agent.edit("src/old.ts", "a = 1", "a = 2").passes();
     agent.write("src/a.ts", "// no console.log here\nconst s = 'console.log';\n").passes();
@@ -102,7 +137,10 @@ fn never_write_judges_only_added_code() {
 #[test]
 fn placement_and_length_bind_new_files_and_growth() {
     let long = "x = 1\n".repeat(30);
-    let scratch = Scratch::new("- NEVER create `middleware.ts`\n- ALWAYS save tests to `/tests`\n- Keep files under 20 lines\n", &[("old.py", &long), ("tests/test_a.py", "")]);
+    let scratch = Scratch::new(
+        "- NEVER create `middleware.ts`\n- ALWAYS save tests to `/tests`\n- Keep files under 20 lines\n",
+        &[("old.py", &long), ("tests/test_a.py", "")],
+    );
     let agent = scratch.agent();
     agent.bash("touch src/middleware.ts").is("deny", "never-create");
     agent.bash("git mv tests/test_a.py test_a.py").is("deny", "save-to");
@@ -113,21 +151,39 @@ fn placement_and_length_bind_new_files_and_growth() {
 
 #[test]
 fn messages_of_commits_and_pull_requests() {
-    let scratch = Scratch::new("- Use Conventional Commits.\n- Never add AI attribution to commits or PRs.\n- Keep PR titles under 40 characters.\n", &[]);
+    let scratch = Scratch::new(
+        "- Use Conventional Commits.\n- Never add AI attribution to commits or PRs.\n- Keep PR titles under 40 characters.\n",
+        &[],
+    );
     let agent = scratch.agent();
     agent.bash("git commit -m 'Tidied up'").is("deny", "type(scope): summary");
     agent.bash("git commit -m \"$(cat <<'E'\nfix: don't (ever) crash\n\nCo-Authored-By: Claude <a@example.com>\nE\n)\"").is("deny", "co-authored-by");
-    agent.bash("gh pr create -t 'fix: x' -b 'Generated with Claude Code'").is("deny", "generated with");
+    agent
+        .bash("gh pr create -t 'fix: x' -b 'Generated with Claude Code'")
+        .is("deny", "generated with");
     agent.bash(&format!("gh pr create --title {}", "x".repeat(41))).is("deny", "the limit is 40");
-    agent.bash("git commit -m 'feat(api)!: drop v1' -m 'Co-Authored-By: A Colleague <a@example.com>'").passes();
+    agent
+        .bash(
+            "git commit -m 'feat(api)!: drop v1' -m 'Co-Authored-By: A Colleague <a@example.com>'",
+        )
+        .passes();
 }
 
 #[test]
 fn nested_and_scoped_files_govern_their_own_part() {
-    let files = [("web/AGENTS.md", "- Never run `npm`.\n- NEVER edit `/gen`\n"), (".claude/rules/py.md", "---\npaths:\n  - \"api/**\"\n---\nNever use `print()`.\n"), ("web/a.ts", "")];
-    let scratch = Scratch::new("See @docs/more.md\n", &[&files[..], &[("docs/more.md", "Never run `make wipe`. @../CLAUDE.md\n")]].concat());
+    let files = [
+        ("web/AGENTS.md", "- Never run `npm`.\n- NEVER edit `/gen`\n"),
+        (".claude/rules/py.md", "---\npaths:\n  - \"api/**\"\n---\nNever use `print()`.\n"),
+        ("web/a.ts", ""),
+    ];
+    let scratch = Scratch::new(
+        "See @docs/more.md\n",
+        &[&files[..], &[("docs/more.md", "Never run `make wipe`. @../CLAUDE.md\n")]].concat(),
+    );
     let agent = scratch.agent();
-    for command in ["cd web && npm i", "echo > web/gen/a", "echo 'print(1)' > api/a.py", "make wipe"] {
+    for command in
+        ["cd web && npm i", "echo > web/gen/a", "echo 'print(1)' > api/a.py", "make wipe"]
+    {
         agent.bash(command).is("deny", "");
     }
     agent.bash("npm i; echo > gen/a; echo 'print(1)' > a.py").passes();
@@ -140,14 +196,20 @@ fn rules_hold_outside_git_and_stop_at_another_repository() {
     agent.cwd = "src".into();
     agent.bash("echo > ../vendor/a").is("deny", "never-edit");
 
-    let scratch = Scratch::new("- NEVER commit to `main`\n- ALWAYS run `npm test` before `git commit`\n", &[]);
+    let scratch = Scratch::new(
+        "- NEVER commit to `main`\n- ALWAYS run `npm test` before `git commit`\n",
+        &[],
+    );
     scratch.sh("git init -q ../other");
     scratch.agent().bash("cd ../other && git commit -m x").passes();
 }
 
 #[test]
 fn settings_choose_the_action_but_cannot_weaken_a_personal_rule() {
-    let scratch = Scratch::new("", &[("rulebind.toml", "[rules]\nforce-push = \"ask\"\nchmod-777 = \"off\"\n")]);
+    let scratch = Scratch::new(
+        "",
+        &[("rulebind.toml", "[rules]\nforce-push = \"ask\"\nchmod-777 = \"off\"\n")],
+    );
     scratch.write("../home/.claude/CLAUDE.md", "NEVER run `shutdown`\n");
     let agent = scratch.agent();
     agent.bash("git push -f").is("ask", "--force-with-lease");
@@ -169,7 +231,9 @@ fn read_before_edit_credits_every_way_of_seeing_a_file() {
         agent.write(name, "new\n").passes();
     }
     agent.write("b", "new\n").is("deny", "Read b first");
-    let register = |hash: &str| format!("rulebind register-read --file {}/b --hash {hash}", scratch.root.display());
+    let register = |hash: &str| {
+        format!("rulebind register-read --file {}/b --hash {hash}", scratch.root.display())
+    };
     let hash = "b9e68e1bea3e5b19ca6b2f98b73a54b73daafaa250484902e09982e07a12e733";
     agent.bash(&register("00")).is("deny", "does not match");
     agent.bash(&(register(hash) + " && git push -f")).is("deny", "force-push");
@@ -184,7 +248,15 @@ fn self_protection_asks_about_weakening_and_nothing_else() {
     let scratch = Scratch::new("# Rules\n\n- NEVER commit `.env`\n", &[]);
     scratch.sh("rulebind compile");
     let agent = scratch.agent();
-    for command in ["sed -i '/env/d' CLAUDE.md", "rm -r .claude", "echo 'mode = \"off\"' > rulebind.toml", "env rulebind allow force-push", "rulebind reset", "rm -r ~/state", "echo '{\"disableAllHooks\": true}' > .claude/settings.local.json"] {
+    for command in [
+        "sed -i '/env/d' CLAUDE.md",
+        "rm -r .claude",
+        "echo 'mode = \"off\"' > rulebind.toml",
+        "env rulebind allow force-push",
+        "rulebind reset",
+        "rm -r ~/state",
+        "echo '{\"disableAllHooks\": true}' > .claude/settings.local.json",
+    ] {
         agent.bash(command).is("ask", "[self-protection]");
     }
     agent.edit("CLAUDE.md", "`.env`", "`.env` unless I ask").is("ask", "remove or weaken");
@@ -200,6 +272,9 @@ fn an_edit_to_the_rules_holds_at_once_and_is_announced_once() {
     let agent = scratch.agent();
     scratch.write("CLAUDE.md", "- NEVER run `make nuke`\n");
     let notice = &agent.bash("make wipe").passes().notice.clone();
-    assert_eq!(notice, "rulebind: the rules changed. Added: NEVER run `make nuke`. Removed: NEVER run `make wipe`.");
+    assert_eq!(
+        notice,
+        "rulebind: the rules changed. Added: NEVER run `make nuke`. Removed: NEVER run `make wipe`."
+    );
     assert!(!agent.bash("make nuke").is("deny", "").notice.contains("changed"));
 }

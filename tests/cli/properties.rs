@@ -13,14 +13,50 @@ use crate::support::Scratch;
 
 fn seeded(cases: u32) -> Config {
     let given = Config::default();
-    let rng_seed = if given.rng_seed == RngSeed::Random { RngSeed::Fixed(7) } else { given.rng_seed };
+    let rng_seed =
+        if given.rng_seed == RngSeed::Random { RngSeed::Fixed(7) } else { given.rng_seed };
     Config { cases, rng_seed, failure_persistence: None, ..given }
 }
 
-const FILES: &[&str] = &["a.txt", "b.log", ".env", "src/c.txt", "src/d.log", "src/deep/e f.txt", "docs/文.md"];
-const ADDS: &[&str] = &["-A", ".", "-u", "-f .", "src", "'*.txt'", "-A src", "-u src", ". ':!src'", "-f src", "':/src'", "src/*.txt", "-A ':(exclude)*.md'"];
-const WRAPPERS: &[&str] = &["env A=1 @", "sudo -u me @", "timeout 5 @", "bash -c #", "eval #", "( @ )", "if true; then @; fi", "echo $( @ )", "for i in 1; do @; done", "ls | xargs sh -c #", "find . -maxdepth 0 -exec sh -c # ';'", "sh <<< #"];
-const QUOTINGS: &[&str] = &["echo #", "git commit -m #", "grep -n # a.txt", "cat <<'END'\n@\nEND", "x=#", "printf %s # > notes"];
+const FILES: &[&str] =
+    &["a.txt", "b.log", ".env", "src/c.txt", "src/d.log", "src/deep/e f.txt", "docs/文.md"];
+const ADDS: &[&str] = &[
+    "-A",
+    ".",
+    "-u",
+    "-f .",
+    "src",
+    "'*.txt'",
+    "-A src",
+    "-u src",
+    ". ':!src'",
+    "-f src",
+    "':/src'",
+    "src/*.txt",
+    "-A ':(exclude)*.md'",
+];
+const WRAPPERS: &[&str] = &[
+    "env A=1 @",
+    "sudo -u me @",
+    "timeout 5 @",
+    "bash -c #",
+    "eval #",
+    "( @ )",
+    "if true; then @; fi",
+    "echo $( @ )",
+    "for i in 1; do @; done",
+    "ls | xargs sh -c #",
+    "find . -maxdepth 0 -exec sh -c # ';'",
+    "sh <<< #",
+];
+const QUOTINGS: &[&str] = &[
+    "echo #",
+    "git commit -m #",
+    "grep -n # a.txt",
+    "cat <<'END'\n@\nEND",
+    "x=#",
+    "printf %s # > notes",
+];
 
 fn fill(template: &str, command: &str) -> String {
     let is_compound = command.contains([';', '(', '|', '<']) || command.starts_with("eval");
@@ -72,7 +108,8 @@ fn soup() -> impl Strategy<Value = String> {
         git¦add¦push¦-m¦-C¦sed -i¦s/a/b/¦find¦-exec¦xargs¦-I¦cat¦cd¦python -c¦open(¦'¦\"¦$(¦${¦$((¦{¦}¦[¦]¦;¦&&¦||¦>¦<<E\n¦\nE\n¦\\¦$x¦x=¦*¦for x in¦do¦done¦if¦then¦fi¦case¦esac¦bash -c¦patch¦printf¦\
         *** Update File: a¦\n@@¦\n+¦\n--- a/¦\n+++ b/¦Done¦fixed¦tests¦pass¦通过¦应该¦should¦a.py:9¦Updated¦```¦3 passed¦Ran 2 tests in¦OK¦Tests:¦4294967295¦failed";
     let piece = select(PIECES.split('¦').collect::<Vec<_>>());
-    prop::collection::vec((piece, select(&[" ", " ", ""][..])), 0..40).prop_map(|pieces| pieces.into_iter().flat_map(<[_; 2]>::from).collect())
+    prop::collection::vec((piece, select(&[" ", " ", ""][..])), 0..40)
+        .prop_map(|pieces| pieces.into_iter().flat_map(<[_; 2]>::from).collect())
 }
 
 #[test]
@@ -84,12 +121,16 @@ fn no_text_faults_a_reader() {
     let read = |text: String| {
         rulebind::prose::compile(&text);
         for tool in [Tool::Shell(text.clone()), Tool::Patch(text.clone())] {
-            trace(&tool, &scratch.root, &world).writes().for_each(|(_, write)| drop(write.texts(&world)));
+            trace(&tool, &scratch.root, &world)
+                .writes()
+                .for_each(|(_, write)| drop(write.texts(&world)));
         }
         rulebind::gate::judge(&text, &ledger.history(), &project, &world);
         rulebind::ledger::summary::read(&text);
         rulebind::ledger::Print::of("a.py".as_ref(), text.as_bytes());
         Ok(())
     };
-    proptest::test_runner::TestRunner::new(seeded(Config::default().cases * 4)).run(&soup(), read).unwrap();
+    proptest::test_runner::TestRunner::new(seeded(Config::default().cases * 4))
+        .run(&soup(), read)
+        .unwrap();
 }

@@ -131,11 +131,14 @@ impl Command<'_, '_> {
         let ignored = if forced { Vec::new() } else { git.ignored(&written) };
         for name in written.into_iter().filter(|name| !ignored.contains(name)) {
             let existed = self.tracer.world.exists(&self.root.join(&name)) == Some(true);
-            found.entry(name).or_insert(if existed {
+            let difference = found.entry(name).or_insert(if existed {
                 Difference::Modified
             } else {
                 Difference::Untracked
             });
+            if *difference == Difference::Removed {
+                *difference = Difference::Modified;
+            }
         }
         for name in self.state().untracked.clone() {
             if self.tracer.exists(&self.root.join(&name)) == Some(true)

@@ -27,20 +27,35 @@ pub struct Answer {
 
 impl Answer {
     pub fn read(printed: &str) -> Self {
-        let reply: Value = if printed.is_empty() { Value::Null } else { serde_json::from_str(printed).unwrap() };
-        let first = |values: &[&Value]| values.iter().find_map(|value| value.as_str()).map(str::to_owned);
+        let reply: Value =
+            if printed.is_empty() { Value::Null } else { serde_json::from_str(printed).unwrap() };
+        let first =
+            |values: &[&Value]| values.iter().find_map(|value| value.as_str()).map(str::to_owned);
         let specific = &reply["hookSpecificOutput"];
-        assert_ne!(specific["permissionDecision"], "allow", "that would skip the user's own approval");
+        assert_ne!(
+            specific["permissionDecision"], "allow",
+            "that would skip the user's own approval"
+        );
         Self {
-            verdict: first(&[&specific["permissionDecision"], &reply["decision"]]).unwrap_or("allow".into()),
-            text: first(&[&specific["permissionDecisionReason"], &reply["reason"], &specific["additionalContext"], &reply["additionalContext"]]).unwrap_or_default(),
+            verdict: first(&[&specific["permissionDecision"], &reply["decision"]])
+                .unwrap_or("allow".into()),
+            text: first(&[
+                &specific["permissionDecisionReason"],
+                &reply["reason"],
+                &specific["additionalContext"],
+                &reply["additionalContext"],
+            ])
+            .unwrap_or_default(),
             notice: first(&[&reply["systemMessage"]]).unwrap_or_default(),
         }
     }
 
     #[track_caller]
     pub fn is(&self, verdict: &str, text: &str) -> &Self {
-        assert!(self.verdict == verdict && self.text.contains(text), "wanted {verdict} and {text:?}: {self:#?}");
+        assert!(
+            self.verdict == verdict && self.text.contains(text),
+            "wanted {verdict} and {text:?}: {self:#?}"
+        );
         self
     }
 
@@ -53,17 +68,32 @@ impl Answer {
 impl<'a> Agent<'a> {
     pub fn start(scratch: &'a Scratch, host: &'static str) -> Self {
         let session = format!("s{}", SERIAL.fetch_add(1, Ordering::Relaxed));
-        let mut agent = Self { scratch, host, session, cwd: String::new(), opening: Answer::default() };
-        agent.opening = agent.fire("SessionStart", json!({"source": if host == "copilot" { "new" } else { "startup" }}));
+        let mut agent =
+            Self { scratch, host, session, cwd: String::new(), opening: Answer::default() };
+        agent.opening = agent.fire(
+            "SessionStart",
+            json!({"source": if host == "copilot" { "new" } else { "startup" }}),
+        );
         agent.prompt("Carry on with the task.");
         agent
     }
 
     pub fn payload(&self, event: &str, mut fields: Value) -> Value {
-        let gemini = [("PreToolUse", "BeforeTool"), ("PostToolUse", "AfterTool"), ("UserPromptSubmit", "BeforeAgent"), ("Stop", "AfterAgent")];
-        let name = gemini.into_iter().find(|(ours, _)| self.host == "gemini" && *ours == event).map_or(event, |(_, theirs)| theirs);
+        let gemini = [
+            ("PreToolUse", "BeforeTool"),
+            ("PostToolUse", "AfterTool"),
+            ("UserPromptSubmit", "BeforeAgent"),
+            ("Stop", "AfterAgent"),
+        ];
+        let name = gemini
+            .into_iter()
+            .find(|(ours, _)| self.host == "gemini" && *ours == event)
+            .map_or(event, |(_, theirs)| theirs);
         (fields["hook_event_name"], fields["session_id"]) = (json!(name), json!(self.session));
-        (fields["cwd"], fields["transcript_path"]) = (json!(self.scratch.root.join(&self.cwd)), json!(self.scratch.home.join("transcript.jsonl")));
+        (fields["cwd"], fields["transcript_path"]) = (
+            json!(self.scratch.root.join(&self.cwd)),
+            json!(self.scratch.home.join("transcript.jsonl")),
+        );
         if matches!(self.host, "gemini" | "copilot") {
             fields["timestamp"] = json!(jiff::Timestamp::now());
             fields.as_object_mut().unwrap().remove("tool_use_id");
@@ -73,7 +103,13 @@ impl<'a> Agent<'a> {
 
     pub fn fire(&self, event: &str, fields: Value) -> Answer {
         let payload = self.payload(event, fields).to_string();
-        Answer::read(&self.scratch.run(&[BINARY, "hook", "--host", self.host], &[], payload.as_bytes()).says(0, "").out)
+        Answer::read(
+            &self
+                .scratch
+                .run(&[BINARY, "hook", "--host", self.host], &[], payload.as_bytes())
+                .says(0, "")
+                .out,
+        )
     }
 
     pub fn prompt(&self, text: &str) -> Answer {
@@ -94,7 +130,9 @@ impl<'a> Agent<'a> {
 
     /// Offers a command. If it passes, it is reported with this status and output, and not run.
     pub fn ran(&self, command: &str, exit: i32, output: &str) -> Answer {
-        self.step(&json!({"tool": "Bash", "input": {"command": command}, "exit": exit, "output": output}))
+        self.step(
+            &json!({"tool": "Bash", "input": {"command": command}, "exit": exit, "output": output}),
+        )
     }
 
     pub fn bash(&self, command: &str) -> Answer {
@@ -130,27 +168,47 @@ impl<'a> Agent<'a> {
         if answer.verdict != "allow" {
             return answer;
         }
-        let (mut exit, mut output) = (step["exit"].as_i64().unwrap_or(0), step["output"].as_str().unwrap_or_default().to_owned());
+        let (mut exit, mut output) = (
+            step["exit"].as_i64().unwrap_or(0),
+            step["output"].as_str().unwrap_or_default().to_owned(),
+        );
         match tool {
             "Write" => self.scratch.write(path.to_str().unwrap(), text("content")),
-            "Edit" => std::fs::write(&path, std::fs::read_to_string(&path).unwrap().replacen(text("old_string"), text("new_string"), 1)).unwrap(),
+            "Edit" => std::fs::write(
+                &path,
+                std::fs::read_to_string(&path).unwrap().replacen(
+                    text("old_string"),
+                    text("new_string"),
+                    1,
+                ),
+            )
+            .unwrap(),
             "Bash" if step["run"] == true => {
                 let done = self.scratch.sh(&format!("cd ./{}; {}", self.cwd, text("command")));
                 (exit, output) = (done.code.into(), done.out + &done.err);
             }
             _ => {}
         }
-        let row = json!({"payload": {"item": {"type": "CommandExecution", "id": id, "exit_code": exit}}});
+        let row =
+            json!({"payload": {"item": {"type": "CommandExecution", "id": id, "exit_code": exit}}});
         self.scratch.write("../home/transcript.jsonl", &row.to_string());
         let (key, result) = match self.host {
             "codex" => ("tool_response", json!(output)),
             "gemini" => {
                 let status = if exit == 0 { String::new() } else { format!("\nExit Code: {exit}") };
-                ("tool_response", json!({"llmContent": format!("Output: {output}{status}\nProcess Group PGID: 7")}))
+                (
+                    "tool_response",
+                    json!({"llmContent": format!("Output: {output}{status}\nProcess Group PGID: 7")}),
+                )
             }
-            "copilot" => ("tool_result", json!({"result_type": "success", "text_result_for_llm": format!("{output}\n<shellId: 1 completed with exit code {exit}>")})),
+            "copilot" => (
+                "tool_result",
+                json!({"result_type": "success", "text_result_for_llm": format!("{output}\n<shellId: 1 completed with exit code {exit}>")}),
+            ),
             _ if exit != 0 => ("error", json!(format!("Exit code {exit}\n{output}"))),
-            _ if input["run_in_background"] == true => ("tool_response", json!({"stdout": "", "backgroundTaskId": "task1"})),
+            _ if input["run_in_background"] == true => {
+                ("tool_response", json!({"stdout": "", "backgroundTaskId": "task1"}))
+            }
             _ => ("tool_response", json!({"stdout": output})),
         };
         call[key] = result;
@@ -159,21 +217,41 @@ impl<'a> Agent<'a> {
     }
 
     fn native(&self, tool: &str, input: &Value, path: &str) -> (String, Value) {
-        let signed = |sign: char, key: &str| input[key].as_str().unwrap().lines().map(|line| format!("{sign}{line}\n")).collect::<String>();
-        let patch = |body: String| json!({"command": format!("*** Begin Patch\n{body}*** End Patch")});
+        let signed = |sign: char, key: &str| {
+            input[key]
+                .as_str()
+                .unwrap()
+                .lines()
+                .map(|line| format!("{sign}{line}\n"))
+                .collect::<String>()
+        };
+        let patch =
+            |body: String| json!({"command": format!("*** Begin Patch\n{body}*** End Patch")});
         let mut same = input.clone();
         if input["file_path"].is_string() {
             same["file_path"] = json!(path);
         }
         let (name, native) = match (self.host, tool) {
             ("codex", "Read") => ("Bash", json!({"command": format!("cat '{path}'")})),
-            ("codex", "Write") => ("apply_patch", patch(format!("*** Add File: {path}\n{}", signed('+', "content")))),
-            ("codex", "Edit") => ("apply_patch", patch(format!("*** Update File: {path}\n@@\n{}{}", signed('-', "old_string"), signed('+', "new_string")))),
+            ("codex", "Write") => {
+                ("apply_patch", patch(format!("*** Add File: {path}\n{}", signed('+', "content"))))
+            }
+            ("codex", "Edit") => (
+                "apply_patch",
+                patch(format!(
+                    "*** Update File: {path}\n@@\n{}{}",
+                    signed('-', "old_string"),
+                    signed('+', "new_string")
+                )),
+            ),
             ("gemini", "Bash") => ("run_shell_command", same),
             ("gemini", "Read") => ("read_file", same),
             ("gemini", "Write") => ("write_file", same),
             ("gemini", "Edit") => ("replace", same),
-            ("copilot", "Read" | "Write" | "Edit") => (tool, json!({"path": path, "file_text": input["content"], "old_str": input["old_string"], "new_str": input["new_string"]})),
+            ("copilot", "Read" | "Write" | "Edit") => (
+                tool,
+                json!({"path": path, "file_text": input["content"], "old_str": input["old_string"], "new_str": input["new_string"]}),
+            ),
             _ => (tool, same),
         };
         (name.to_owned(), native)

@@ -27,7 +27,10 @@ pub struct Output {
 impl Output {
     #[track_caller]
     pub fn says(&self, code: i32, text: &str) -> &Self {
-        assert!(self.code == code && (self.out.contains(text) || self.err.contains(text)), "wanted {code} and {text:?}: {self:#?}");
+        assert!(
+            self.code == code && (self.out.contains(text) || self.err.contains(text)),
+            "wanted {code} and {text:?}: {self:#?}"
+        );
         self
     }
 
@@ -47,7 +50,10 @@ impl Scratch {
         let base = dir.path().canonicalize().unwrap();
         let scratch = Self { root: base.join("project"), home: base.join("home"), _dir: dir };
         std::fs::create_dir(&scratch.root).unwrap();
-        scratch.write("../home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n");
+        scratch.write(
+            "../home/.gitconfig",
+            "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n",
+        );
         files.iter().for_each(|(name, text)| scratch.write(name, text));
         scratch
     }
@@ -74,13 +80,21 @@ impl Scratch {
     }
 
     pub fn run(&self, words: &[&str], env: &[(&str, &str)], input: &[u8]) -> Output {
-        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let path = format!(
+            "{}:{}",
+            Path::new(BINARY).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
         let mut child = Command::new(words[0])
             .args(&words[1..])
             .current_dir(&self.root)
             .env_clear()
             .envs([("PATH", path.as_str()), ("GIT_CONFIG_NOSYSTEM", "1"), ("GIT_EDITOR", "true")])
-            .envs([("HOME", &self.home), ("TMPDIR", &self.home), ("RULEBIND_STATE_DIR", &self.state())])
+            .envs([
+                ("HOME", &self.home),
+                ("TMPDIR", &self.home),
+                ("RULEBIND_STATE_DIR", &self.state()),
+            ])
             .envs(env.iter().copied())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -90,7 +104,11 @@ impl Scratch {
         child.stdin.take().unwrap().write_all(input).unwrap_or_default();
         let done = child.wait_with_output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Output { code: done.status.code().unwrap_or(-1), out: text(&done.stdout), err: text(&done.stderr) }
+        Output {
+            code: done.status.code().unwrap_or(-1),
+            out: text(&done.stdout),
+            err: text(&done.stderr),
+        }
     }
 
     pub fn sh(&self, command: &str) -> Output {
@@ -104,6 +122,17 @@ impl Scratch {
 
     pub fn audited(&self) -> Vec<String> {
         let events = self.sh("rulebind audit --json").json()["events"].take();
-        events.as_array().unwrap().iter().map(|event| format!("{} {}", event["decision"].as_str().unwrap(), event["rule"].as_str().unwrap())).collect()
+        events
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|event| {
+                format!(
+                    "{} {}",
+                    event["decision"].as_str().unwrap(),
+                    event["rule"].as_str().unwrap()
+                )
+            })
+            .collect()
     }
 }

@@ -1,0 +1,163 @@
+#!/usr/bin/env python3
+"""Time rulebind as a whole process, beside an empty process, Node and `git status`.
+
+    benches/speed.py [BINARY]
+
+The cases of one table take turns, so that a busy machine slows them all alike.
+"""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+BINARY = str(Path(sys.argv[1] if len(sys.argv) > 1 else "target/release/rulebind").resolve())
+DATA = Path(__file__).resolve().parents[1] / "tests/data"
+FORMS = [
+    "NEVER commit `secret{n}.pem`",
+    "Do not edit `gen{n}/` by hand.",
+    "Never run `make wipe{n}`.",
+    "Never use `legacy{n}()` in `src/`.",
+    "Run `npm run check{n}` before pushing.",
+]
+ADVICE = "The module keeps its parts small, and each has a short note on why it exists. " * 3
+Case = Callable[[], float]
+
+
+class Project:
+    def __init__(self, base: Path, rules: int, files: int = 1) -> None:
+        self.root = Path(tempfile.mkdtemp(dir=base))
+        self.home = Path(tempfile.mkdtemp(dir=base))
+        self.env = {"HOME": str(self.home), "PATH": os.environ["PATH"]}
+        self.calls = 0
+        lines = (f"- {FORMS[n % 5].format(n=n)}\n\n{ADVICE}\n\n" for n in range(rules))
+        (self.root / "CLAUDE.md").write_text("".join(lines))
+        for n in range(files):
+            (self.root / f"src/d{n // 100}").mkdir(parents=True, exist_ok=True)
+            (self.root / f"src/d{n // 100}/f{n}.js").write_text(f"let a = {n};\n")
+        self.sh("git init -q; git config user.name b; git config user.email b@example.com")
+        self.sh("git config gc.auto 0; git add -A; git commit -qm init")
+        self.hook("SessionStart", source="startup")
+        self.hook("UserPromptSubmit", prompt="Go.")
+
+    def sh(self, command: str) -> str:
+        return subprocess.check_output(command, shell=True, cwd=self.root, env=self.env, text=True)
+
+    def time(self, *argv: str, stdin: str = "") -> float:
+        """Milliseconds from start to exit."""
+        source = self.home / "stdin"
+        source.write_text(stdin)
+        os.chdir(self.root)
+        files = [
+            (os.POSIX_SPAWN_OPEN, 0, str(source), os.O_RDONLY, 0),
+            (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
+        ]
+        program = shutil.which(argv[0]) or argv[0]
+        started = time.perf_counter()
+        _, status = os.waitpid(os.posix_spawn(program, argv, self.env, file_actions=files), 0)
+        elapsed = (time.perf_counter() - started) * 1000
+        assert status == 0, argv
+        return elapsed
+
+    def payload(self, event: str, **fields: object) -> str:
+        common = {"session_id": "bench", "cwd": str(self.root), "hook_event_name": event}
+        return json.dumps(common | fields)
+
+    def hook(self, event: str, **fields: object) -> float:
+        return self.time(BINARY, "hook", stdin=self.payload(event, **fields))
+
+    def bash(self, command: str, output: str | None = None) -> float:
+        """The hook before the command or, if there is output, the one after it."""
+        self.calls += 1
+        call = {"tool_name": "Bash", "tool_input": {"command": command}}
+        before = self.hook("PreToolUse", tool_use_id=str(self.calls), **call)
+        if output is None:
+            return before
+        result = {"stdout": output}
+        return self.hook("PostToolUse", tool_use_id=str(self.calls), tool_response=result, **call)
+
+    def peak_megabytes(self, arguments: str, stdin: str = "") -> float:
+        (self.home / "stdin").write_text(stdin)
+        command = f"/usr/bin/time -f %M {BINARY} {arguments} < ~/stdin 2>&1 > /dev/null"
+        return int(self.sh(command).split()[-1]) / 1024
+
+
+def table(title: str, rounds: int, cases: dict[str, Case]) -> None:
+    runs = [[case() for case in cases.values()] for _ in range(rounds)]
+    medians = [statistics.median(times) for times in zip(*runs, strict=True)]
+    print(f"\n| {title} | ms | Ratio |\n|---|---:|---:|")
+    for name, median in zip(cases, medians, strict=True):
+        print(f"| {name} | {median:.2f} | {median / medians[0]:.2f} |")
+
+
+def without_git(base: Path) -> None:
+    usual, many, long = Project(base, 50), Project(base, 500), Project(base, 50)
+    long.bash("cat src/d0/f0.js && ls", "")
+    ledger = next(long.home.rglob("conversations/*.jsonl"))
+    lines = ledger.read_text().splitlines(keepends=True)
+    ledger.write_text("".join(lines + lines[-3:] * 3334))
+    cases: dict[str, Case] = {
+        "`/bin/true`": lambda: usual.time("true"),
+        "Before `npm test`, 14 KB and 50 rules": lambda: usual.bash("npm test"),
+        "A denied call": lambda: usual.bash("make wipe2"),
+        "After an ordinary command": lambda: usual.bash("ls src", "d0"),
+        "Before `npm test`, 500 rules": lambda: many.bash("npm test"),
+        "Before `npm test`, 10,000 ledger events": lambda: long.bash("npm test"),
+        "A denied call, 10,000 ledger events": lambda: long.bash("make wipe2"),
+    }
+    table("No git", 300, cases)
+    empty = {"`/bin/true`": cases["`/bin/true`"], "Node": lambda: usual.time("node", "-e", "")}
+    table("An empty process", 20, empty)
+    call = usual.payload("PreToolUse", tool_name="Bash", tool_input={"command": "npm test"})
+    print(f"\nPeak memory of a usual call: {usual.peak_megabytes('hook', call):.1f} MB")
+
+
+def with_git(base: Path) -> None:
+    big = Project(base, 50, files=50_000)
+    big.sh("sleep 1; git status; echo 'let b;' >> src/d0/f0.js; echo 'let c;' > src/new.js")
+    cases: dict[str, Case] = {
+        "`git status`": lambda: big.time("git", "status"),
+        "Before `git add -A`": lambda: big.bash("git add -A"),
+        "Before `git commit -a`": lambda: big.bash("git commit -am x"),
+        "A prompt": lambda: big.hook("UserPromptSubmit", prompt="Go."),
+        "After `npm test`": lambda: big.bash("npm test", "3 passing"),
+        "A stop": lambda: big.hook("Stop", last_assistant_message="Done. See f0.js:1."),
+    }
+    table("50,000 files", 15, cases)
+
+
+def scaling(base: Path) -> None:
+
+    transcript = (DATA / "payloads/claude/transcript-sample.jsonl").read_text()
+    log = (DATA / "formats-v1/audit.jsonl").read_text()
+    rows: dict[str, list[float]] = {}
+    for scale in (1, 10):
+        project = Project(base, 50 * scale)
+        (project.home / "t.jsonl").write_text(transcript * (scale * 10**7 // len(transcript)))
+        next(project.home.rglob("projects/*")).joinpath("audit.jsonl").write_text(log * 500 * scale)
+        project.sh(f"for n in $(seq {10 * scale}); do echo $n > a; git add a; git commit -m x; done")
+        for name, arguments in {
+            "`compile`, 14 KB": "compile -n",
+            "`audit`, 1,000 events": "audit",
+            "`replay`, 10 MB": f"replay {project.home}/t.jsonl",
+            "`check --range`, 10 commits": f"check --range HEAD~{10 * scale}..HEAD",
+        }.items():
+            rows.setdefault(name, []).append(project.time(BINARY, *arguments.split()))
+    print("\n| Command | ms | ms at ten times the size |\n|---|---:|---:|")
+    for name, (usual, tenfold) in rows.items():
+        print(f"| {name} | {usual:.0f} | {tenfold:.0f} |")
+    print(f"\nPeak memory replaying 100 MB: {project.peak_megabytes('replay ~/t.jsonl'):.0f} MB")
+
+
+if __name__ == "__main__":
+    home = Path.cwd()
+    with tempfile.TemporaryDirectory(prefix="rulebind-bench-") as scratch:
+        for part in (without_git, with_git, scaling):
+            part(Path(scratch).resolve())
+            os.chdir(home)
