@@ -84,18 +84,14 @@ enum Command {
 /// `Ok(false)` is the answer "no".
 type Answer = anyhow::Result<bool>;
 
-/// The shell parser recurses, and the limits on nesting assume this much stack.
-const STACK_BYTES: usize = 64 << 20;
-
 pub fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().collect();
     // A usage error would exit with 2, which a client takes as a block.
     let is_hook = words.get(1).is_some_and(|word| word == "hook")
         && !words.iter().any(|word| word == "--help" || word == "-h");
-    let work = move || {
-        if is_hook { hook::run(&words[2..]) } else { run(Arguments::parse_from(words).command) }
-    };
-    match stacker::grow(STACK_BYTES, work) {
+    let answer =
+        if is_hook { hook::run(&words[2..]) } else { run(Arguments::parse_from(words).command) };
+    match answer {
         Ok(yes) => ExitCode::from(u8::from(!yes)),
         Err(error) => {
             output::complain(&format!("{error:#}"));

@@ -49,7 +49,13 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation, _: Option<&str>) -> Opt
     };
     rest = &rest[..rest.len().min(256)];
     let expr = finder.any(&mut rest);
-    if !finder.acts && !invocation.captured {
+    // A mere listing matters only if something takes it up, and then only within a project.
+    let is_afar = |start: &String| {
+        Path::new(start).is_absolute()
+            && !Path::new(start).starts_with(&tracer.dir)
+            && crate::repo::work_tree(Path::new(start)).is_none()
+    };
+    if !finder.acts && (!invocation.captured || starts.iter().any(is_afar)) {
         return Some(Response::default());
     }
 

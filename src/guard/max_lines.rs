@@ -18,8 +18,7 @@ const SPLIT: Phrase = Phrase {
 
 pub(super) fn check(case: &Case, bound: &Bound, limit: usize, files: &Paths) -> Option<Offence> {
     case.rewrites().iter().find_map(|rewrite| {
-        let is_meant = (source::is_program(rewrite.path)
-            || files.include.iter().any(|pattern| pattern.contains('.')))
+        let is_meant = (source::is_program(rewrite.path) || files.name_a_type())
             && case.covers(bound, files, rewrite.path);
         let lines = rewrite.after.lines().count();
         let crosses = is_meant && lines > limit && rewrite.before.lines().count() <= limit;

@@ -16,7 +16,12 @@ pub(super) fn check(
 ) -> Option<Offence> {
     case.rewrites().iter().filter(|rewrite| case.covers(bound, files, rewrite.path)).find_map(
         |rewrite| {
-            let number = content.added(rewrite.path, &rewrite.before, &rewrite.after)?;
+            let number = content.added(
+                rewrite.path,
+                files.name_a_type(),
+                &rewrite.before,
+                &rewrite.after,
+            )?;
             let line = rewrite.after.lines().nth(number)?;
             Some(
                 case.offence(

@@ -81,6 +81,18 @@ impl History {
         }
     }
 
+    /// Keeps the replay of an endless conversation linear.
+    pub(super) fn forget_old(&mut self) {
+        fn trim<T>(items: &mut Vec<T>) {
+            const KEPT: usize = 500;
+            items.drain(..if items.len() > 2 * KEPT { items.len() - KEPT } else { 0 });
+        }
+        trim(&mut self.runs);
+        trim(&mut self.changes);
+        trim(&mut self.windows);
+        trim(&mut self.seen);
+    }
+
     /// Whether the record covers the conversation from its start, with no line lost.
     pub fn is_whole(&self) -> bool {
         self.began && !self.damaged

@@ -75,6 +75,11 @@ impl Journal {
         }
     }
 
+    pub fn has_recent(&mut self, needle: &str) -> bool {
+        memchr::memmem::find(&self.read_from(self.len().saturating_sub(PIECE)), needle.as_bytes())
+            .is_some()
+    }
+
     pub fn last_line_with(&mut self, needle: &str) -> Option<Vec<u8>> {
         let (finder, mut end, mut size) = (memchr::memmem::Finder::new(needle), self.len(), PIECE);
         while end > 0 {

@@ -74,12 +74,16 @@ impl Ledger {
 
     pub fn history(&self) -> Ref<'_, History> {
         let (start, mut journal) = (*self.parsed.borrow(), self.journal.borrow_mut());
+        let is_replay = matches!(*journal, Journal::Memory(_));
         let unread = journal.read_from(start);
         if !unread.is_empty() {
             self.parsed.replace(start + unread.len() as u64);
             let mut history = self.history.borrow_mut();
             for line in unread.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()) {
                 history.take_in(serde_json::from_slice(line).ok());
+            }
+            if is_replay {
+                history.forget_old();
             }
         }
         self.history.borrow()
@@ -112,7 +116,9 @@ impl Ledger {
 
     pub fn mark_seen(&self, path: &Path) {
         let entry = Entry::seen(path);
-        if !self.holds(&entry) {
+        if !serde_json::to_string(&entry)
+            .is_ok_and(|line| self.journal.borrow_mut().has_recent(&line))
+        {
             self.add(&entry);
         }
     }

@@ -285,7 +285,7 @@ fn referent(statement: &Statement, before: &[Token]) -> Vec<Token> {
         }
         () if named.len() == 1
             && last_sentence.iter().filter(|token| is_path(token)).count() == 1
-            && head.is_empty()
+            && !head.iter().any(is_path)
             && !said.has("section|block|field|key|line|markers") =>
         {
             named
@@ -301,9 +301,15 @@ fn offers_choice(before: &[Token], rest: &[Token]) -> bool {
             .and_then(|token| literal::content(token.literal.as_deref()?, false))
             .is_some_and(|content| matches!(content, crate::rule::Content::Import(_)))
     };
+    let is_plain_order = own_clause(before).past("always").starts("use")
+        && before.literals().is_empty()
+        && !before.has("for|when|in|if|to");
     let is_firm =
         before.starts("always use") && !before.has("for|when|in|if") && rest.starts("not _ )");
-    !remedies(before).is_empty() || is_firm || (before.starts("use _") && is_package())
+    !remedies(before).is_empty()
+        || is_firm
+        || (is_plain_order && !rest.starts("not"))
+        || (before.starts("use _") && is_package())
 }
 
 /// The commands that a sentence says to use.

@@ -125,7 +125,7 @@ fn after(mut rest: &[Token], is_after: bool) -> Option<(Trigger, &[Token])> {
         rest = &rest[1..];
     }
     // A last "to" opens the purpose, unless a noun follows: "after changes to the parser".
-    let is_whole = rest.is_empty() || rest.starts(",|:|;|-|(|and|always|run|you|make sure|ensure|verify|check|catch|confirm|validate|keep|please|before|so|be sure|format|fix|regenerate|using|with") || rest.literals().first().is_some_and(|text| rest.starts("_") && literal::command(text).is_some());
+    let is_whole = rest.is_empty() || rest.starts(",|:|;|-|(|and|always|run|you|make sure|ensure|verify|check|catch|confirm|validate|keep|please|before|so|be sure|format|fix|regenerate|using|with|by running") || rest.literals().first().is_some_and(|text| rest.starts("_") && literal::command(text).is_some());
     (changes && is_whole && (is_after || !files.include.is_empty()))
         .then_some((Trigger::After(files), rest))
 }

@@ -125,6 +125,18 @@ pub fn content(text: &str, sure: bool) -> Option<Content> {
     if is_scoped_package || listed(PACKAGES, text) {
         return Some(Content::Import(text.to_owned()));
     }
+    if let Some(module) = text
+        .strip_prefix("import ")
+        .filter(|module| module.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c)))
+    {
+        return Some(Content::Import(module.to_owned()));
+    }
+    let is_element = text
+        .strip_prefix('<')
+        .and_then(|rest| rest.strip_suffix('>'))
+        .is_some_and(|name| name.chars().all(char::is_alphanumeric));
+    let has_fixed_argument =
+        text.ends_with("')") || text.ends_with("\")") || text.ends_with(", Any]");
     let name = text.trim_end_matches("(...)").trim_end_matches("()").trim_end_matches('!');
     let is_name = name.len() > 2
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "._:*".contains(c))
@@ -142,6 +154,8 @@ pub fn content(text: &str, sure: bool) -> Option<Content> {
         &text.replace(' ', "_"),
     ) || text.starts_with("using namespace");
     let is_code = is_mark
+        || is_element
+        || (has_fixed_argument && text.len() < 50)
         || is_phrase
         || listed(KEYWORDS, name)
         || (is_name && !is_file && name != ".env" && (is_compound || name.len() < text.len()));

@@ -57,6 +57,7 @@ pub fn clause(tokens: &[Token]) -> &[Token] {
 }
 
 pub fn parse(tokens: &[Token]) -> Objects<'_> {
+    let tokens = tokens.past(":");
     let (mut objects, whole) = (Objects::default(), tokens);
     let mut tokens = clause(tokens);
     // An exception may also come after a dash or in brackets.
@@ -82,7 +83,10 @@ pub fn parse(tokens: &[Token]) -> Objects<'_> {
             && !rest.starts("by hand|at all")
             && !item.last().is_some_and(|token| token.is("such"));
         let separator = rest.opening(SEPARATORS).filter(|&length| {
-            !rest[length..].starts(en::EXAMPLES) && !item.has(en::EXAMPLES) && !item.has(":")
+            !rest[length..].starts(en::EXAMPLES)
+                && !item.has(en::EXAMPLES)
+                && !item.has(":")
+                && !opens_own_list(item)
         });
         if narrows || rest.is_empty() || separator.is_some() {
             objects.items.push(Item::new(item));
@@ -98,6 +102,12 @@ pub fn parse(tokens: &[Token]) -> Objects<'_> {
         }
     }
     objects
+}
+
+/// In "string literals in `a()`, `b()`" the list belongs to the preposition, and not to the verb.
+fn opens_own_list(item: &[Token]) -> bool {
+    let words = item.past(&format!("{FILLERS}|{}|changes|commits|it|them|with", en::INSIDE));
+    !words.starts("_") && words.has("in|of|with|for|inside|on|from|to")
 }
 
 impl Objects<'_> {
@@ -192,14 +202,16 @@ impl<'a> Item<'a> {
         };
         let listed =
             tokens[found.start..].split(|token| token.is(") ;")).next().unwrap_or_default();
-        let is_list =
-            listed.past(&format!("(|:|_|{SEPARATORS}|{FILLERS}|{}", en::EXAMPLES)).is_empty();
+        let unknown = listed.past(&format!("(|:|_|{SEPARATORS}|{FILLERS}|{}", en::EXAMPLES));
+        let known = &listed[..listed.len() - unknown.len()];
+        let is_list = unknown.is_empty()
+            || (known.last().is_some_and(|last| last.is(","))
+                && unknown.literals().is_empty()
+                && !unknown.has("not|is|are|use|see"));
         // Whatever follows the brackets still belongs to the item.
         let after = tokens.get(found.start + listed.len() + 1..).unwrap_or_default();
-        if !after.past(FILLERS).is_empty()
-            && !after.starts(":")
-            && !after.starts(en::HARMLESS_ENDINGS)
-        {
+                let narrows = listed.starts("( exception|( exceptions|( only|( outside|( if|( when|( in|( for");
+        if (narrows && !is_list) || (!after.past(FILLERS).is_empty() && !after.starts(":") && !after.starts(en::HARMLESS_ENDINGS)) {
             return Self { tokens, examples: Vec::new() };
         }
         Self {

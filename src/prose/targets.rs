@@ -216,7 +216,7 @@ fn create(ban: &Ban) -> Kinds {
     let mut kinds = Vec::new();
     for item in &ban.objects.items {
         let worded = [
-            (en::TEST_FILES, TESTS),
+            ("tests|test files|test file", TESTS),
             ("markdown files|documentation files", "*.md"),
             ("readme files", "README.md"),
         ];
@@ -277,6 +277,7 @@ fn usage(verb: Verb, ban: &Ban) -> Kinds {
                     || item.tokens.has("command|commands|statements|logging|managers|suppressions"))
         });
         for text in own.into_iter().chain(examples.copied()) {
+            let text = if text == "except" && item.tokens.has("bare") { "except:" } else { text };
             let is_code = literal::content(text, false).is_some();
             let is_tool = |command: &CommandPattern| {
                 command.words.len() > 1
@@ -313,6 +314,7 @@ fn usage(verb: Verb, ban: &Ban) -> Kinds {
                         ban.is_exact
                             || (verb == Verb::Write
                                 && item.tokens.len() == 1
+                                && text.contains(|c: char| c.is_ascii_punctuation())
                                 && literal::paths(text, false).is_none()),
                     ))
                 }

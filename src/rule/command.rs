@@ -80,10 +80,10 @@ impl CommandPattern {
 
 /// `ARGS` or `SCRIPT.py`.
 fn is_placeholder(word: &str) -> bool {
-    crate::text::listed(
-        "ARGS SCRIPT FILE FILES NAME PACKAGE PATH COMMAND CMD BRANCH",
-        word.split('.').next().unwrap_or(word),
-    )
+    const BLANKS: &str =
+        "ARGS SCRIPT FILE FILES NAME PACKAGE PATH COMMAND CMD BRANCH packagename filename";
+    !word.contains('=')
+        && word.split(['.', '_']).next().is_some_and(|start| crate::text::listed(BLANKS, start))
 }
 
 impl fmt::Display for CommandPattern {

@@ -37,13 +37,15 @@ const IMPORT_WORDS: &str = "import|from|require|use|using|#include|extern crate"
 
 impl Content {
     /// The first line of `after`, counted from 0, that adds this content to `before`.
-    pub fn added(&self, path: &Path, before: &str, after: &str) -> Option<usize> {
-        let (old, new) = (self.lines_in(path, before), self.lines_in(path, after));
+    /// `by_name` is set when the rule names this type of file, which then need not be code.
+    pub fn added(&self, path: &Path, by_name: bool, before: &str, after: &str) -> Option<usize> {
+        let (old, new) =
+            (self.lines_in(path, by_name, before), self.lines_in(path, by_name, after));
         let added = (new.len() > old.len()).then(|| source::added_lines(before, after))?;
         new.into_iter().find(|line| added.binary_search(line).is_ok())
     }
 
-    fn lines_in(&self, path: &Path, text: &str) -> Vec<usize> {
+    fn lines_in(&self, path: &Path, by_name: bool, text: &str) -> Vec<usize> {
         let syntax = source::syntax(path);
         match (self, syntax) {
             (Self::Emoji, _) => lines_where(text, |line| line.chars().any(is_emoji)),
@@ -56,6 +58,9 @@ impl Content {
             }
             (Self::Snippet(snippet), Some(syntax)) if fits(snippet, path) => {
                 snippet_lines(snippet, syntax, path, text)
+            }
+            (Self::Snippet(snippet), _) if by_name && !source::is_program(path) => {
+                lines_where(text, |line| find_words(line, &needle(snippet)).next().is_some())
             }
             _ => Vec::new(),
         }
@@ -126,6 +131,9 @@ fn needle(snippet: &str) -> String {
         .next()
         .unwrap_or(snippet)
         .trim_end_matches('*');
+    if let Some(open) = start.strip_suffix('>').filter(|open| open.starts_with('<')) {
+        return open.to_owned();
+    }
     let call = start
         .trim_end_matches(';')
         .strip_suffix("()")

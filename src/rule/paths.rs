@@ -31,6 +31,13 @@ impl Paths {
         self.include.is_empty() && self.except.is_empty()
     }
 
+    /// Whether they name files, such as `*.md`, and not just folders.
+    pub fn name_a_type(&self) -> bool {
+        self.include
+            .iter()
+            .any(|pattern| pattern.rsplit('/').next().is_some_and(|name| name.contains('.')))
+    }
+
     /// `base` is the folder that the rule governs.
     pub fn cover(&self, path: &Path, base: &Path, world: &World) -> bool {
         let matches = |pattern: &String| {

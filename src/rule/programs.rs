@@ -44,6 +44,7 @@ const PROGRAMS: &[Program] = &[
     ),
     program("rm", "", "-r -R --recursive|-f --force", Style::Unordered),
     program("cp chmod chown", "", "-R -r --recursive|-f --force", Style::Unordered),
+    program("prettier black ruff", "", "--write -w", Style::Ordered),
     program("sed", "-e", "-i --in-place", Style::Unordered),
     program("make gmake", "-C -f", "--dry-run -n --just-print", Style::Unordered),
     program("gradle gradlew mvn mvnw", "-pl -p -f -x", "", Style::Unordered),

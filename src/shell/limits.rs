@@ -1,6 +1,8 @@
 //! Bounds on a command line, set far above real use.
 
 pub const COMMAND_BYTES: usize = 1 << 20;
+pub const SHORT_BYTES: usize = 256;
+pub const STACK_BYTES: usize = 256 << 20;
 pub const NESTING: usize = 64;
 pub const INVOCATIONS: usize = 20_000;
 /// Text that expansions and nested scripts may produce, in all.

@@ -130,7 +130,13 @@ pub enum Problem {
 }
 
 pub fn run(command: &str, dir: &Path, home: Option<&Path>, machine: &mut dyn Machine) -> Line {
-    walk::Shell::new(dir, home, machine).line(command)
+    let mut walk = || walk::Shell::new(dir, home, machine).line(command);
+    // The parser recurses. Setting up a stack that the limits fit in is not worth it for a short line.
+    if command.len() < limits::SHORT_BYTES {
+        walk()
+    } else {
+        stacker::grow(limits::STACK_BYTES, walk)
+    }
 }
 
 /// The path without `.` and `..`, as `cd` works it out.
