@@ -141,7 +141,9 @@ def scaling(base: Path) -> None:
         project = Project(base, 50 * scale)
         (project.home / "t.jsonl").write_text(transcript * (scale * 10**7 // len(transcript)))
         next(project.home.rglob("projects/*")).joinpath("audit.jsonl").write_text(log * 500 * scale)
-        project.sh(f"for n in $(seq {10 * scale}); do echo $n > a; git add a; git commit -m x; done")
+        project.sh(
+            f"for n in $(seq {10 * scale}); do echo $n > a; git add a; git commit -m x; done"
+        )
         for name, arguments in {
             "`compile`, 14 KB": "compile -n",
             "`audit`, 1,000 events": "audit",

@@ -204,5 +204,8 @@ pub fn trace(tool: &Tool, cwd: &Path, world: &World) -> Trace {
         }
         Tool::Patch(text) => patch::envelope(&mut tracer, text),
     }
+    if tracer.is_full() {
+        line.problem = Some(shell::Problem::Past(shell::Limit::Expansion));
+    }
     Trace { line, effects: tracer.effects }
 }

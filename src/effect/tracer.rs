@@ -7,8 +7,7 @@ use super::{Act, Effect, Text, Write, files, find, git, github, inline, patch, r
 use crate::repo::World;
 use crate::shell::{Invocation, Machine, Redirect, Response, UNKNOWN, known};
 
-/// A call with more effects than this is judged on the first ones.
-const EFFECTS: usize = 50_000;
+const EFFECTS: usize = 20_000;
 
 /// Each answers `None` for a program that is not its own.
 type Family = fn(&mut Tracer, &Invocation, Option<&str>) -> Option<Response>;
@@ -64,7 +63,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn is_full(&self) -> bool {
+    pub fn is_full(&self) -> bool {
         self.effects.len() >= EFFECTS
     }
 

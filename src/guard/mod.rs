@@ -242,6 +242,7 @@ impl<'a> Case<'a> {
 
     /// The files whose new text the call makes known.
     fn rewrites(&self) -> &[Rewrite<'a>] {
+        let is_readable = |rewrite: &Rewrite| rewrite.after.len() as u64 <= crate::repo::TEXT_BYTES;
         let rewrite = |(_, write): (_, &'a crate::effect::Write)| {
             write.texts(self.world).map(|(before, after)| Rewrite {
                 path: &write.path,
@@ -251,7 +252,7 @@ impl<'a> Case<'a> {
         };
         self.memo
             .texts
-            .get_or_init(|| self.trace.writes().take(10_000).filter_map(rewrite).collect())
+            .get_or_init(|| self.trace.writes().filter_map(rewrite).filter(is_readable).collect())
     }
 }
 

@@ -127,7 +127,7 @@ pub fn content(text: &str, sure: bool) -> Option<Content> {
     }
     if let Some(module) = text
         .strip_prefix("import ")
-        .filter(|module| module.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c)))
+        .filter(|module| module.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
     {
         return Some(Content::Import(module.to_owned()));
     }

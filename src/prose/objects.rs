@@ -210,8 +210,13 @@ impl<'a> Item<'a> {
                 && !unknown.has("not|is|are|use|see"));
         // Whatever follows the brackets still belongs to the item.
         let after = tokens.get(found.start + listed.len() + 1..).unwrap_or_default();
-                let narrows = listed.starts("( exception|( exceptions|( only|( outside|( if|( when|( in|( for");
-        if (narrows && !is_list) || (!after.past(FILLERS).is_empty() && !after.starts(":") && !after.starts(en::HARMLESS_ENDINGS)) {
+        let narrows =
+            listed.starts("( exception|( exceptions|( only|( outside|( if|( when|( in|( for");
+        if (narrows && !is_list)
+            || (!after.past(FILLERS).is_empty()
+                && !after.starts(":")
+                && !after.starts(en::HARMLESS_ENDINGS))
+        {
             return Self { tokens, examples: Vec::new() };
         }
         Self {

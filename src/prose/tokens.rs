@@ -237,7 +237,8 @@ fn join_commands(tokens: Vec<Token>) -> Vec<Token> {
         let is_command = programs::is_well_known(program)
             && (!(programs::is_ambiguous(program) || listed("git pre-commit", program))
                 || after_run
-                || (words.len() > 1 && !listed("just next task", program)));
+                || (words.len() > 1
+                    && !listed("just next task python java ruby php node", program)));
         joined.push(if is_command {
             Token { is_name: words.len() == 1, ..Token::literal(&words.join(" ")) }
         } else {

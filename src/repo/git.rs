@@ -21,7 +21,8 @@ pub struct Git {
     pub root: PathBuf,
     config: OnceCell<Vec<(String, String)>>,
     status: OnceCell<Option<TreeStatus>>,
-    unpushed: RefCell<HashMap<String, Option<Vec<String>>>>,
+    /// Several rules, or several commands of a line, often ask the same.
+    answers: RefCell<HashMap<String, Option<String>>>,
     hung: Cell<bool>,
 }
 
@@ -88,9 +89,12 @@ impl Git {
 
     /// What the command prints, if it succeeds.
     pub fn ask(&self, args: &[&str]) -> Option<String> {
-        let (_, output) =
-            self.output(&[], args, String::new()).filter(|(succeeded, _)| *succeeded)?;
-        Some(String::from_utf8_lossy(&output).into_owned())
+        let answer = || {
+            let (_, output) =
+                self.output(&[], args, String::new()).filter(|(succeeded, _)| *succeeded)?;
+            Some(String::from_utf8_lossy(&output).into_owned())
+        };
+        self.answers.borrow_mut().entry(args.join("\0")).or_insert_with(answer).clone()
     }
 
     /// The names that a command prints with `-z`.
@@ -186,9 +190,7 @@ impl Git {
             "--remotes",
             "--",
         ];
-        let key = args.join(" ");
-        let asked = || (!revision.starts_with('-')).then(|| self.names(&args)).flatten();
-        self.unpushed.borrow_mut().entry(key).or_insert_with(asked).clone()
+        self.names(Some(&args).filter(|_| !revision.starts_with('-'))?)
     }
 
     /// Whether git would ignore the path if it were not tracked.

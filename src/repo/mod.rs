@@ -16,7 +16,7 @@ pub use git::{Entry, Git, TreeStatus};
 use crate::shell::{known, tidy};
 
 /// Larger files are not read.
-const TEXT_BYTES: u64 = 4 << 20;
+pub const TEXT_BYTES: u64 = 4 << 20;
 /// A walk gives up after this many names.
 const WALK_ENTRIES: usize = 20_000;
 

@@ -25,7 +25,7 @@ impl Limit {
         match self {
             Self::Size => "1 MB of command text",
             Self::Nesting => "64 levels of nesting, or 10 of substitutions, arithmetic or `case`",
-            Self::Expansion => "20,000 commands or 16 MB of text after expansion",
+            Self::Expansion => "20,000 commands or files, or 16 MB of text after expansion",
         }
     }
 }
@@ -48,6 +48,9 @@ fn deepest_substitution(text: &str) -> usize {
             b'(' if previous == b'$' || (previous == b'(' && !open.is_empty()) => open.push(b')'),
             b'{' if previous == b'$' => open.push(b'}'),
             b'[' if previous == b'$' => open.push(b']'),
+            // An index is tried in many more ways, so it counts three times.
+            b'[' if open.last() == Some(&b'}') => open.extend([b'i'; 2]),
+            b']' if open.last() == Some(&b'i') => open.truncate(open.len() - 2),
             _ if open.last() == Some(&byte) => drop(open.pop()),
             _ => {}
         }

@@ -119,12 +119,14 @@ fn a_command_past_a_limit_is_put_to_the_user() {
         nested("{ ", "; }", 100),
         nested("eval ", "", 200),
         nested("$((", "))", 40),
+        nested("${a[", "]}", 9),
         doubling,
     ] {
         agent.bash(&command).is("ask", "past the limit");
     }
     for command in [
         nested("( ", " )", 9),
+        "git commit -m x;".repeat(3000),
         "f() { f; f; }; f".to_owned(),
         format!("echo {}", "{a,b}".repeat(40)),
         "if then (".to_owned(),
