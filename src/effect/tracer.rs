@@ -68,7 +68,7 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn path(&self, word: &str) -> PathBuf {
-        if word.starts_with(UNKNOWN) { word.into() } else { self.dir.join(word) }
+        crate::shell::resolve(&self.dir, word)
     }
 
     /// Devices and places that cannot be known are nobody's files.

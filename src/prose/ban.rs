@@ -28,9 +28,22 @@ pub fn read(statement: &Statement, reading: &mut Reading) {
         } else if let Some(length) =
             rest.opening(en::CONTRASTS).filter(|_| !negated && offers_choice(before, rest))
         {
-            forbid(statement, before, (vec![Verb::Use], verbs(&rest[length..]).1), false, reading);
+            // In "use `a` (not `b`), `c` (not `d`)" each bracket belongs to the name before it.
+            let own = match before {
+                [.., last, name, bracket]
+                    if bracket.is("(") && last.is(", and") && before.has(")") =>
+                {
+                    &[Token::word("use"), name.clone()]
+                }
+                _ => before,
+            };
+            forbid(statement, own, (vec![Verb::Use], verbs(&rest[length..]).1), false, reading);
             length
-        } else if let Some(length) = rest.opening(en::PREDICATES).or(rest.opening(en::READ_ONLY)) {
+        } else if let Some(length) = rest
+            .opening(en::PREDICATES)
+            .or(rest.opening(en::READ_ONLY))
+            .filter(|&length| !rest[length..].starts("to"))
+        {
             let (named, subject) = verbs(own_clause(before).past("the"));
             let implied = if rest.starts(en::READ_ONLY) { Verb::Edit } else { Verb::Use };
             let sentence = [subject, &rest[length..]].concat();
@@ -135,7 +148,9 @@ fn negative(
     {
         return;
     }
-    forbid(statement, before, (verbs, rest), false, reading);
+    let ask = after[..after.len() - rest.len()].has(en::UNPROMPTED)
+        || objects::clause(rest).has(en::UNPROMPTED);
+    forbid(statement, before, (verbs, rest), ask, reading);
 }
 
 /// Chinese puts the place first: "never in `src/` use `any`".
@@ -226,6 +241,7 @@ fn forbid(
         remedies: remedies(&everything),
         layout: points_back && is_layout,
         is_exact: statement.role == Role::Comment,
+        is_outright: statement.tokens.has("never|do not|must not|no"),
         introduces: statement.introduces,
     };
     conclude(&verbs, &ban, ask || asks_first, reading);
@@ -306,10 +322,13 @@ fn offers_choice(before: &[Token], rest: &[Token]) -> bool {
         && !before.has("for|when|in|if|to");
     let is_firm =
         before.starts("always use") && !before.has("for|when|in|if") && rest.starts("not _ )");
-    !remedies(before).is_empty()
-        || is_firm
-        || (is_plain_order && !rest.starts("not"))
-        || (before.starts("use _") && is_package())
+    // "Use `a` from `b` (not from `c`)" and "use `a` (not `b`) to run tests" leave `c` and `b` other uses.
+    let is_narrowed = rest.starts("not from") || (rest.has(") to") && rest.has(en::TEST_FILES));
+    !is_narrowed
+        && (!remedies(before).is_empty()
+            || is_firm
+            || (is_plain_order && !rest.starts("not"))
+            || (before.starts("use _") && is_package()))
 }
 
 /// The commands that a sentence says to use.

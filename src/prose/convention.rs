@@ -195,8 +195,8 @@ fn save_to(tokens: &[Token], is_exact: bool) -> Option<Kind> {
     let place = clause.find("to _|in _|under _|into _|to the _|in the _|under the _|inside _")?;
     let (what, places) = (&clause[..place.start], &clause[place.end - 1..]);
     let is_order = what.past("always|you|must|please").starts("save|put|place|store|create")
-        || what.has("always|must")
-            && what.has("saved|placed|stored|go|live|located|be|place|keep|write");
+        || what.has("always|must|all new")
+            && what.has("saved|placed|stored|go|live|belong|located|be|place|keep|write");
     let folders: Option<Vec<_>> = places
         .literals()
         .into_iter()
@@ -206,7 +206,7 @@ fn save_to(tokens: &[Token], is_exact: bool) -> Option<Kind> {
         })
         .collect();
     let is_plain = places.past(&format!("_|or|{}", en::FILLERS)).is_empty() && !what.has(NEGATIVE);
-    let grammar = "always|you|must|please|save|put|place|store|keep|create|write|saved|placed|stored|go|live|located|be|all|new|files|or|the";
+    let grammar = "always|you|must|please|save|put|place|store|keep|create|write|saved|placed|stored|go|live|belong|located|be|all|new|files|or|the";
     let named: Vec<_> = what
         .literals()
         .into_iter()

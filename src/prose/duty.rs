@@ -26,12 +26,13 @@ const ACTIONS: &[(&str, &str)] = &[
 ];
 /// May stand between "before" and the action, or after it.
 const AROUND_ACTION: &str = "you|are|each|every|any|a|an|the|your|new|git|all|opening|open|creating|create|submitting|submit|raising|sending|filing|making|considering|declaring|marking|calling|claiming|reporting|task|work|change|changes|code|it|as|is|anything|turn|on|this|repository|repo|to|user";
-const CHANGES: &str = "changes|change|edits|edit|modifications|modification|editing|modifying|changing|modify|touching|touch|writing|updating|update|make|making|made";
-const AROUND_CHANGES: &str = "you|have|each|every|any|a|an|the|all|your|code|file|files|source|to|in|under|or|and|,|/|set|of|adding|add|are|been";
+const CHANGES: &str = "changes|change|edits|edit|modifications|modification|editing|modifying|changing|modify|touching|touch|writing|updating|update|make|making|made|modified|changed|edited";
+const AROUND_CHANGES: &str = "you|have|each|every|any|a|an|the|all|your|code|file|files|source|to|in|under|or|and|,|/|set|series|of|adding|add|is|are|been";
 /// What the command is said to be for may be anything, unless it holds one of these.
 const NARROWS: &str = "only|relevant|affected|appropriate|applicable|related|specific|individual|single|touched|changed|modified|significant|major|large|substantial|non-trivial|final|\
     frontend|backend|client|server|ui|docs|documentation|e2e|integration|schema|migration|migrations|dependencies|release|e.g|example|such as|like|\
-    not|never|no|skip|avoid|automatically|automatic|hook|hooks|husky|ci runs|ci will|runs|executes|ask|inside|within|that package|each package|manually|either|one of|minimum|each script|every script|each file";
+    not|never|no|skip|avoid|automatically|automatic|hook|hooks|husky|ci runs|ci will|runs|executes|ask|inside|within|that package|each package|manually|either|one of|minimum|each script|every script|each file|\
+    i|me|will|stop|clean up|shut down|tear down";
 const SCOPED_HEADINGS: &str = "release|releases|releasing|publishing|deploy|deployment|deploying|adding|add|creating new|new|updating|upgrading|frontend|backend|migration|migrations|database|schema|docs|documentation|ios|android|mobile|web|ui|e2e|translations|i18n|dependencies|hooks|plugin|plugins";
 const NEVER_ENDS: &str = "dev serve start watch --watch -w preview up storybook";
 const NOT_A_DUTY: &str = "cd git gh echo export source cat ls rm cp mv mkdir grep rg sed curl open";
@@ -186,7 +187,7 @@ pub fn read(statement: &Statement, reading: &mut Reading) {
             .unwrap_or(words.len())];
         let is_scoped = statement.above.iter().take(2).any(|(_, above)| above.has(SCOPED_HEADINGS))
             && !names_files(&trigger);
-        let asks_to_run = order.has("run|running|execute|pass|passes|always|must|ensure|use|using|with|verify|validate|mandatory|required|:") || order.starts("_") || !statement.commands.is_empty();
+        let asks_to_run = order.has("run|running|execute|pass|passes|always|must|ensure|be sure|use|using|with|verify|validate|mandatory|required|:") || order.starts("_") || !statement.commands.is_empty();
         if !is_exact
             && (!words[order.len()..].starts("and")
                 && words[order.len()..]
@@ -211,6 +212,10 @@ pub fn read(statement: &Statement, reading: &mut Reading) {
         if let Some((Trigger::After(files), _)) = self::trigger(&words) {
             when = files;
         }
+        // A layout entry speaks of its own folder.
+        let head = words.first().and_then(|token| token.literal.as_deref());
+        when.include
+            .extend(head.filter(|name| name.ends_with('/') && !name.contains(' ')).map(Into::into));
         for required in required {
             let kinds = match &trigger {
                 Trigger::Before(gated) => gated
@@ -265,17 +270,23 @@ fn named_commands(tokens: &[Token], is_exact: bool) -> Vec<Vec<CommandPattern>> 
                 literal::command(part)
             }
         };
-        let commands: Option<Vec<_>> = text.split("&&").map(parse).collect();
+        let mut commands: Option<Vec<_>> = text.split("&&").map(parse).collect();
+        // The denial must say where to run it.
+        if let Some([first, command]) = commands.as_deref_mut()
+            && first.words[0] == "cd"
+        {
+            text.clone_into(&mut command.text);
+        }
         // A program's name in running prose is no order to run it bare.
         let is_mention = if token.is_name {
             !is_ordered
-                || tokens.iter().any(|other| {
-                    other.literal.as_deref().is_some_and(|text| text.contains(' ')) && !is_listing
-                })
+                || (tokens.literals().iter().any(|text| text.contains(' '))
+                    && !(is_listing && previous("and , then or")))
         } else {
             !is_ordered
                 && !text.contains([' ', '/'])
                 && !previous(": with using via")
+                && !(previous("(") && at > 1 && tokens[at - 2].is("pass tests"))
                 && !tokens[at + 1..].starts("passes|pass|before|:")
                 && at > 0
         };

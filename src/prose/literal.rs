@@ -3,15 +3,15 @@
 use crate::repo::source::SYNTAXES;
 use crate::rule::{CommandPattern, Content, programs};
 use crate::shell::program_name;
-use crate::text::listed;
+use crate::text::{listed, mentions};
 
 const EXTENSIONS: &str = "json jsonc jsonl lock lockb md mdc mdx rst txt env pem key p12 pfx crt jks keystore sum mod ini cfg conf config properties csv db sqlite \
-    sqlite3 patch snap map ipynb tfvars tfstate plist pbxproj xcodeproj xcconfig gitignore po pot graphql prisma wasm jar zip png svg pdf log local bin exe dll so pyc class cabal csproj sln xpi apk ipa whl gz tgz";
+    sqlite3 patch snap map ipynb tfvars tfstate plist pbxproj xcodeproj xcconfig gitignore po pot mo graphql prisma wasm jar zip png svg pdf log local bin exe dll so pyc class cabal csproj sln xpi apk ipa whl gz tgz";
 const FILE_NAMES: &str = "Makefile Dockerfile Gemfile Podfile Pipfile Procfile Justfile justfile LICENSE CODEOWNERS node_modules __pycache__";
 /// Products whose names look like files.
 const PRODUCTS: &str = "node.js next.js vue.js nuxt.js three.js react.js express.js nest.js d3.js chart.js moment.js .net asp.net";
 const KEYWORDS: &str = "any unknown var enum eval exec unsafe unwrap expect panic print goto debugger fetch alert namespace require Any Optional Union List Dict hasattr getattr TODO FIXME";
-const PACKAGES: &str = "lodash underscore moment axios jquery requests node-fetch styled-components express dotenv uuid classnames ramda testify anyhow pandas numpy httpx unittest.mock";
+const PACKAGES: &str = "lodash underscore moment axios jquery requests node-fetch styled-components express dotenv uuid classnames ramda testify anyhow pandas numpy httpx tqdm unittest.mock";
 
 /// Text that needs no backticks to be taken literally.
 pub fn is_plainly_literal(word: &str) -> bool {
@@ -121,6 +121,9 @@ pub fn command(text: &str) -> Option<CommandPattern> {
 
 /// A literal that is code or a module. `sure` is set when the sentence says that it is written.
 pub fn content(text: &str, sure: bool) -> Option<Content> {
+    if let Some(plain) = without_blanks(text) {
+        return content(&plain, sure);
+    }
     let is_scoped_package = text.starts_with('@') && text.contains('/');
     if is_scoped_package || listed(PACKAGES, text) {
         return Some(Content::Import(text.to_owned()));
@@ -150,7 +153,7 @@ pub fn content(text: &str, sure: bool) -> Option<Content> {
         .any(|start| text.starts_with(start))
         && text.len() > 4;
     let is_phrase = listed(
-        "as_any as_unknown export_default import_* !important except: interface{} await_import()",
+        "as_any as_unknown export_default import_* !important except: interface{} await_import() export_* .only .skip",
         &text.replace(' ', "_"),
     ) || text.starts_with("using namespace");
     let is_code = is_mark
@@ -159,7 +162,30 @@ pub fn content(text: &str, sure: bool) -> Option<Content> {
         || is_phrase
         || listed(KEYWORDS, name)
         || (is_name && !is_file && name != ".env" && (is_compound || name.len() < text.len()));
-    (is_code || (sure && text.len() > 1)).then(|| Content::Snippet(text.to_owned()))
+    let is_example = mentions(text, "foo|bar|baz");
+    ((is_code && !is_example) || (sure && text.len() > 1))
+        .then(|| Content::Snippet(text.to_owned()))
+}
+
+/// `self.assertEqual(x, y)` is any call of that method, and `from X import *` any such import.
+fn without_blanks(text: &str) -> Option<String> {
+    if text.starts_with("from ") && text.ends_with(" import *") {
+        return Some("import *".to_owned());
+    }
+    let (name, arguments) = text.strip_suffix(')')?.split_once('(')?;
+    let is_blank =
+        |argument: &str| argument.trim().len() == 1 && argument.ends_with(char::is_alphabetic);
+    (name.contains('.') && arguments.split(',').all(is_blank)).then(|| format!("{name}()"))
+}
+
+/// Code of several tokens, such as `catch (Exception e)`, with no blank to fill in.
+pub fn is_fragment(text: &str) -> bool {
+    (8..50).contains(&text.len())
+        && text.is_ascii()
+        && text.ends_with([')', '}'])
+        && !text.contains(['$', '<', '|', '&', '*'])
+        && !text.contains("...")
+        && !mentions(text, "foo|bar|baz|x|X|y")
 }
 
 pub fn is_branch(name: &str) -> bool {

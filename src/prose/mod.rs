@@ -1,10 +1,10 @@
 //! Markdown ► statements ► rules, or the reasons why not.
 //!
 //! `markdown` cuts a file into blocks, each with the heading and lead-in above it. `tokens` turns
-//! a block into sentences of words and literals, with Chinese read through a dictionary. Each
-//! sentence is then offered to the readers: `ban`, `duty` and `convention`. A reader must account
-//! for every word between a verb and the end of its clause; a word that it does not know may narrow
-//! the rule, so the sentence is then listed and not enforced.
+//! a block into sentences of words and literals, with Chinese read through a dictionary and idioms
+//! through `paraphrase`. Each sentence is then offered to the readers: `ban`, `duty` and
+//! `convention`. A reader must account for every word between a verb and the end of its clause; a
+//! word that it does not know may narrow the rule, so the sentence is then listed and not enforced.
 
 mod advice;
 mod ban;
@@ -15,6 +15,7 @@ mod english;
 mod literal;
 mod markdown;
 mod objects;
+mod paraphrase;
 mod targets;
 mod tokens;
 

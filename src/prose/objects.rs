@@ -29,7 +29,7 @@ pub struct Item<'a> {
     pub examples: Vec<&'a str>,
 }
 
-const SEPARATORS: &str = ", or|, and|, nor|,|or|and|nor|/|+|&";
+const SEPARATORS: &str = ", or|, and|, nor|,|or|and|nor|/|&";
 const NARROWS: &str = "in|on|for|with|when|while|if|during|to|from|inside|within|at|as|that|before|after|where|into|against|under|via|unless|containing|over|by|just to";
 
 /// The tokens outside brackets, by position.
@@ -68,6 +68,10 @@ pub fn parse(tokens: &[Token]) -> Objects<'_> {
         objects.read_exception(&whole[found.start..]);
         tokens = &tokens[..found.start.min(tokens.len())];
     }
+    // In "`a` or otherwise lose work", `a` is banned only as a way to do that.
+    if whole[tokens.len().saturating_sub(1)..].starts("or otherwise") {
+        objects.refusal = Some(Reason::Scope);
+    }
     let mut start = 0;
     for at in outside_brackets(tokens).chain([tokens.len()]) {
         if at < start {
@@ -75,7 +79,7 @@ pub fn parse(tokens: &[Token]) -> Objects<'_> {
         }
         let (item, rest) = (&tokens[start..at], &tokens[at..]);
         let is_named = !item.literals().is_empty()
-            || !objects.items.is_empty() && !item.past(FILLERS).is_empty();
+            || !objects.items.is_empty() && (item.starts("etc") || !item.past(FILLERS).is_empty());
         let narrows = (is_named && rest.starts(NARROWS)
             || rest.starts(
                 "to version control|to source control|to git|to the repository|to the repo",
@@ -95,8 +99,8 @@ pub fn parse(tokens: &[Token]) -> Objects<'_> {
         if narrows {
             // In "`a`, `b`, levels set to `c`" the preposition belongs to the last item alone.
             let is_own = item.literals().is_empty()
-                && objects.items.len() > 2
-                && rest.starts("to|from|that|containing");
+                && (objects.items.len() > 2 && rest.starts("to|from|that|containing")
+                    || objects.items[0].tokens.has("in _|under _") && rest.starts("in _|under _"));
             objects.ending = if is_own { &[] } else { rest };
             break;
         }

@@ -19,6 +19,8 @@ pub struct Ban<'a> {
     pub layout: bool,
     /// It is written in a rulebind comment, so its literals are what it says they are.
     pub is_exact: bool,
+    /// It says "never", and does not just set one form against another.
+    pub is_outright: bool,
     /// Its objects may stand below it.
     pub introduces: bool,
 }
@@ -33,15 +35,10 @@ pub fn kinds(verb: Verb, ban: &Ban) -> Kinds {
         Verb::Edit => paths(ban, Kind::NeverEdit),
         Verb::Read => paths(ban, Kind::NeverRead),
         Verb::Create => create(ban),
-        Verb::Place
-            if ban.objects.items.iter().all(|item| {
-                item.tokens.literals().is_empty() || item.sole_literal("in").is_some()
-            }) =>
-        {
-            create_in(ban)
-        }
+        Verb::Write | Verb::Place if ban.objects.items.iter().all(names_files) => create(ban),
+        Verb::Place => create_in(ban),
         Verb::Run | Verb::Use | Verb::Write | Verb::Import | Verb::Install => usage(verb, ban),
-        Verb::Place | Verb::Other => Ok(Vec::new()),
+        Verb::Other => Ok(Vec::new()),
     }
 }
 
@@ -212,8 +209,13 @@ fn described_path<'a>(item: &Item<'a>, is_commit: bool) -> Option<&'a str> {
     .then_some(name)
 }
 
+/// "`__init__.py` files".
+fn names_files(item: &Item) -> bool {
+    item.tokens.has("_ file|_ files") && item.sole_literal("").is_some_and(literal::is_file_name)
+}
+
 fn create(ban: &Ban) -> Kinds {
-    let mut kinds = Vec::new();
+    let mut patterns = Vec::new();
     for item in &ban.objects.items {
         let worded = [
             ("tests|test files|test file", TESTS),
@@ -227,21 +229,26 @@ fn create(ban: &Ban) -> Kinds {
         let named = item
             .sole_literal("in|under|inside")
             .and_then(|name| literal::paths(name, ban.is_exact));
-        kinds.extend(named.or(worded).into_iter().flatten().map(|pattern| {
-            Kind::NeverCreate(Paths { except: ban.objects.except.clone(), ..Paths::of(&pattern) })
-        }));
+        patterns.extend(named.or(worded).into_iter().flatten());
     }
-    unless_narrowed(kinds, ban)
+    let rule = |pattern: &String| {
+        Kind::NeverCreate(Paths { except: ban.objects.except.clone(), ..Paths::of(pattern) })
+    };
+    let place = Item { tokens: ban.objects.ending, examples: Vec::new() };
+    match place.sole_literal("in|to|under|inside").filter(|name| name.ends_with('/')) {
+        Some(folder) if patterns.iter().all(|name| !name.contains('/') && name != TESTS) => {
+            Ok(patterns.iter().map(|name| rule(&format!("{folder}**/{name}"))).collect())
+        }
+        _ => unless_narrowed(patterns.iter().map(rule).collect(), ban),
+    }
 }
 
 /// "Never put files in `x/`".
 fn create_in(ban: &Ban) -> Kinds {
-    let folders = ban
-        .objects
-        .items
-        .iter()
-        .filter_map(|item| item.sole_literal("in"))
-        .filter(|name| name.ends_with('/'));
+    let folders = ban.objects.items.iter().filter_map(|item| {
+        let for_tests = item.sole_literal("tests|in|separate").filter(|name| name.contains("test"));
+        for_tests.or(item.sole_literal("in").filter(|name| name.ends_with('/')))
+    });
     unless_narrowed(folders.map(|folder| Kind::NeverCreate(Paths::of(folder))).collect(), ban)
 }
 
@@ -263,9 +270,13 @@ fn usage(verb: Verb, ban: &Ban) -> Kinds {
                 item.is_only("non-ascii characters|non-ascii").then_some(Content::NonAscii),
             );
         }
-        let means = item.tokens.has("with _|via _|using _")
-            && verb == Verb::Run
-            && item.tokens.literals().len() == 1;
+        // "The dev server with `pnpm dev`" is that command, but "test scripts using `node -e`" is not.
+        let means = verb == Verb::Run
+            && item.tokens.literals().len() == 1
+            && item
+                .tokens
+                .past(&format!("{}|{}|server|dev|development|app", en::FILLERS, en::PRONOUNS))
+                .starts("with _|via _|using _");
         let own = item
             .sole_literal(if verb == Verb::Import { "from" } else { "by|full|entire|whole" })
             .or(item.tokens.literals().pop().filter(|text| means && text.contains(' ')));
@@ -278,6 +289,7 @@ fn usage(verb: Verb, ban: &Ban) -> Kinds {
         });
         for text in own.into_iter().chain(examples.copied()) {
             let text = if text == "except" && item.tokens.has("bare") { "except:" } else { text };
+            let text = if verb == Verb::Import { text.trim_matches(['\'', '"']) } else { text };
             let is_code = literal::content(text, false).is_some();
             let is_tool = |command: &CommandPattern| {
                 command.words.len() > 1
@@ -312,6 +324,7 @@ fn usage(verb: Verb, ban: &Ban) -> Kinds {
                     contents.extend(literal::content(
                         text,
                         ban.is_exact
+                            || (ban.is_outright && own.is_some() && literal::is_fragment(text))
                             || (verb == Verb::Write
                                 && item.tokens.len() == 1
                                 && text.contains(|c: char| c.is_ascii_punctuation())
@@ -349,11 +362,18 @@ fn command_kinds(mut commands: Vec<CommandPattern>, ban: &Ban) -> Kinds {
                 || is_plain_name(text)
         })
     };
-    let remedies: Vec<_> = ban.remedies.iter().filter_map(remedy).collect();
+    let mut remedies = Vec::<CommandPattern>::new();
+    for remedy in ban.remedies.iter().filter_map(remedy) {
+        if remedies.iter().all(|wider| !remedy.words.starts_with(&wider.words)) {
+            remedies.push(remedy);
+        }
+    }
     commands.retain(|command| remedies.iter().all(|remedy| remedy.words != command.words));
     let manages_packages =
         commands.iter().all(|command| listed(PACKAGE_MANAGERS, &command.words[0]))
-            && ending.has(en::PACKAGE_WORK);
+            && ending.has(en::PACKAGE_WORK)
+            && (!ending.starts("to update|to upgrade")
+                || commands.iter().all(|command| command.words.len() == 1));
     match (
         ending.literals().as_slice(),
         ending.past(&format!("with|on|to|against|_|main|master|{}", en::FILLERS)).is_empty(),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::markdown::CODE;
-use super::{chinese, english, literal};
+use super::{chinese, english, literal, paraphrase};
 use crate::rule::programs;
 use crate::text::listed;
 
@@ -29,7 +29,7 @@ impl Token {
         Self { word: mark.into(), literal: None, is_name: false }
     }
 
-    fn literal(text: &str) -> Self {
+    pub fn literal(text: &str) -> Self {
         Self { word: String::new(), literal: Some(text.trim().to_owned()), is_name: false }
     }
 
@@ -123,7 +123,10 @@ pub fn sentences(text: &str) -> Vec<Sentence> {
             && opens_rule(next);
         if full_stop || new_line || at == text.len() {
             tokens.pop_if(|token| token.is(". !"));
-            let tokens = join_commands(std::mem::take(&mut tokens));
+            let mut tokens = join_commands(std::mem::take(&mut tokens));
+            if tokens.len() <= LONGEST {
+                tokens = paraphrase::plain(&tokens);
+            }
             let lead = text[start..at].len() - text[start..at].trim_start().len();
             sentences.extend(
                 (!tokens.is_empty()).then_some(Sentence { tokens, span: start + lead..at }),

@@ -139,8 +139,7 @@ pub fn main_work_tree(root: &Path) -> Option<PathBuf> {
 
 /// The path below `base`, written with `/`.
 pub fn relative(path: &Path, base: &Path) -> Option<String> {
-    let rest = path.strip_prefix(base).ok()?.to_string_lossy();
-    Some(if cfg!(windows) { rest.replace('\\', "/") } else { rest.into_owned() })
+    Some(path.strip_prefix(base).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 /// The path as a message shows it.

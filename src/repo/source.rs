@@ -46,7 +46,8 @@ pub const SYNTAXES: &[Syntax] = &[
     hashed("shell bash", "sh bash zsh"),
     hashed("perl julia", "pl pm jl r"),
     hashed("terraform nix", "tf nix"),
-    hashed("yaml toml", "yml yaml toml"),
+    hashed("yaml", "yml yaml"),
+    hashed("toml", "toml"),
     Syntax { line_comments: "--", ..c_like("sql", "sql", "'") },
     Syntax { line_comments: "--", block_comment: None, ..c_like("lua haskell", "lua hs", "\"") },
     Syntax {

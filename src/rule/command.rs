@@ -13,7 +13,7 @@ const HARMLESS: [&str; 3] = ["--help", "--dry-run", "--version"];
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct CommandPattern {
-    /// As the author wrote it.
+    /// As the author wrote it, less any placeholders at its end.
     pub text: String,
     pub words: Vec<String>,
     /// Matches only a call with no further operand.
@@ -33,17 +33,20 @@ impl CommandPattern {
                 || word.contains("path/to")
         };
         let mut open = false;
-        let mut words = shlex::split(text)?;
+        let written = shlex::split(text)?;
+        let mut words = written.clone();
         words.retain(|word| {
             let inside = open || is_blank(word);
             open = (open || word.starts_with(['<', '['])) && !word.contains(['>', ']']);
             !inside
         });
+        let is_cut_short = words.len() < written.len() && written.starts_with(&words);
+        let text = if is_cut_short { words.join(" ") } else { text.to_owned() };
         words.drain(..words.iter().take_while(|word| word.contains('=')).count());
         let named = words
             .first()
             .is_some_and(|word| !word.starts_with('-') && !program_name(word).is_empty());
-        named.then(|| Self { text: text.to_owned(), words, ..Self::default() })
+        named.then(|| Self { text, words, ..Self::default() })
     }
 
     /// Whether the call does what the pattern names.
@@ -55,7 +58,12 @@ impl CommandPattern {
                 !call.has_flag(flag)
                     && !call.operands.iter().any(|o| o.word == flag.trim_start_matches('-'))
             });
-            call.includes(&wanted) && lacks && (!self.bare || call.adds_nothing_to(&wanted))
+            // `git checkout -- <file>` is no `git checkout <branch>`.
+            let is_parted = call.has_separator || self.words.last().is_none_or(|last| last != "--");
+            call.includes(&wanted)
+                && lacks
+                && is_parted
+                && (!self.bare || call.adds_nothing_to(&wanted))
         }
     }
 
@@ -80,8 +88,7 @@ impl CommandPattern {
 
 /// `ARGS` or `SCRIPT.py`.
 fn is_placeholder(word: &str) -> bool {
-    const BLANKS: &str =
-        "ARGS SCRIPT FILE FILES NAME PACKAGE PATH COMMAND CMD BRANCH packagename filename";
+    const BLANKS: &str = "ARGS SCRIPT FILE FILES FILEPATH FILENAME NAME PACKAGE PATH COMMAND CMD BRANCH packagename filename";
     !word.contains('=')
         && word.split(['.', '_']).next().is_some_and(|start| crate::text::listed(BLANKS, start))
 }
@@ -98,6 +105,7 @@ pub struct Call<'a> {
     pub program: &'a str,
     flags: Vec<String>,
     operands: Vec<Operand<'a>>,
+    has_separator: bool,
     spelling: &'static Program,
 }
 
@@ -121,8 +129,14 @@ impl<'a> Call<'a> {
             program => (program, None),
         };
         let spelling = programs::lookup(program);
-        let mut call =
-            Self { program, flags: Vec::new(), operands: first.into_iter().collect(), spelling };
+        let has_separator = words.iter().any(|word| word == "--");
+        let mut call = Self {
+            program,
+            flags: Vec::new(),
+            operands: first.into_iter().collect(),
+            has_separator,
+            spelling,
+        };
         let mut role = Role::Plain;
         for word in words[1..]
             .iter()
@@ -229,6 +243,11 @@ impl<'a> Call<'a> {
     /// Whether the program is only asked to talk.
     pub fn is_harmless(&self) -> bool {
         HARMLESS.iter().any(|flag| self.has_flag(flag))
+            || self
+                .spelling
+                .queries
+                .split_terminator('|')
+                .any(|query| query.split(' ').eq(self.subcommands().take(2)))
             || (self.flags == ["-h"]
                 && self.program != "shutdown"
                 && self.operands.iter().all(|o| o.role == Role::Plain))
@@ -281,6 +300,10 @@ mod tests {
             ("git push --force", "git push --force-with-lease", false),
             ("git push --force-with-lease", "git push --force", false),
             ("git stash", "git log stash", false),
+            ("git stash", "git stash list", false),
+            ("black", "black .", true),
+            ("git checkout -- <file>", "git checkout -- a.py", true),
+            ("git checkout -- <file>", "git checkout main", false),
             ("git add .", "git add ./src", false),
             ("npm run test", "npm t", true),
             ("npm test", "npm run test:changed", false),

@@ -123,14 +123,9 @@ pub fn is_comment(snippet: &str) -> bool {
 
 /// `f()` is any call of `f`, and `String.substr()` any call of that method.
 fn needle(snippet: &str) -> String {
-    let start = snippet
-        .split("...")
-        .next()
-        .unwrap_or(snippet)
-        .split('…')
-        .next()
-        .unwrap_or(snippet)
-        .trim_end_matches('*');
+    let start = snippet.split("...").next().unwrap_or(snippet).split('…').next().unwrap_or(snippet);
+    // The star of `console.*` is a wildcard, and that of `import *` is code.
+    let start = if start.ends_with(" *") { start } else { start.trim_end_matches('*') };
     if let Some(open) = start.strip_suffix('>').filter(|open| open.starts_with('<')) {
         return open.to_owned();
     }

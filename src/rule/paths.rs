@@ -123,7 +123,7 @@ impl fmt::Display for Paths {
 
 #[cfg(test)]
 mod tests {
-    use super::matches;
+    use super::*;
 
     #[test]
     fn patterns_follow_gitignore() {
@@ -140,6 +140,18 @@ mod tests {
         ] {
             assert_eq!(matches(pattern, name, false, || false), expected, "{pattern} on {name}");
         }
+    }
+
+    #[test]
+    fn a_path_in_the_platforms_own_spelling_is_covered() {
+        let (base, inside, outside) = if cfg!(windows) {
+            (r"C:\work", r"c:\work\Vendor\a.py", r"D:\work\vendor\a.py")
+        } else {
+            ("/work", "/work/vendor/a.py", r"/work/vendor\a.py")
+        };
+        let cover =
+            |path: &str| Paths::of("/vendor").cover(path.as_ref(), base.as_ref(), &World::past());
+        assert!(cover(inside) && !cover(outside));
     }
 
     #[test]

@@ -11,6 +11,8 @@ pub struct Program {
     pub synonyms: &'static str,
     /// `short=full` spellings of the first subcommand.
     pub aliases: &'static str,
+    /// Pairs of subcommands that only show something, which a ban on the first does not mean.
+    pub queries: &'static str,
     pub style: Style,
 }
 
@@ -32,16 +34,19 @@ const fn program(
     synonyms: &'static str,
     style: Style,
 ) -> Program {
-    Program { names, valued, synonyms, aliases: "", style }
+    Program { names, valued, synonyms, aliases: "", queries: "", style }
 }
 
 const PROGRAMS: &[Program] = &[
-    program(
-        "git",
-        "-C -c --git-dir --work-tree -m --message --grep",
-        "--force -f|add -A --all|add -u --update|commit -a --all|commit --no-verify -n|commit -m --message|branch -d --delete|tag -l --list|tag -d --delete|push -d --delete|push -u --set-upstream|rebase -i --interactive|push --dry-run -n|clean --dry-run -n|add --dry-run -n",
-        Style::Ordered,
-    ),
+    Program {
+        queries: "stash list|stash show|worktree list|submodule status|remote show|remote get-url",
+        ..program(
+            "git",
+            "-C -c --git-dir --work-tree -m --message --grep",
+            "--force -f|add -A --all|add -u --update|commit -a --all|commit --no-verify -n|commit -m --message|branch -d --delete|tag -l --list|tag -d --delete|push -d --delete|push -u --set-upstream|rebase -i --interactive|push --dry-run -n|clean --dry-run -n|add --dry-run -n",
+            Style::Ordered,
+        )
+    },
     program("rm", "", "-r -R --recursive|-f --force", Style::Unordered),
     program("cp chmod chown", "", "-R -r --recursive|-f --force", Style::Unordered),
     program("prettier black ruff", "", "--write -w", Style::Ordered),
@@ -116,7 +121,7 @@ const WELL_KNOWN: &str = "npm npx pnpm pnpx yarn bun bunx deno node tsx ts-node 
     cargo rustc rustfmt rustup go gofmt gofumpt goimports golangci-lint staticcheck buf protoc zig \
     mvn mvnw gradle gradlew sbt java javac dotnet swift swiftlint swiftformat xcodebuild flutter dart melos mix composer php phpunit phpstan pint \
     ruby bundle rake rails rspec rubocop cabal stack ghc julia lein clj-kondo dune \
-    make cmake ctest ninja meson bazel just task mise nix nix-shell direnv devbox gcc clang clang-format clang-tidy \
+    make cmake ctest ninja meson bazel just task mage mise nix nix-shell direnv devbox gcc clang clang-format clang-tidy \
     git gh jj pre-commit prek lefthook docker docker-compose podman kubectl helm terraform tofu pulumi ansible ansible-playbook aws gcloud az cdk \
     bash sh zsh sudo rm mv cp cd cat ls sed awk grep rg fd find curl wget ssh scp rsync chmod chown kill killall pkill dd mkfs shutdown reboot \
     apt apt-get brew yum dnf psql mysql sqlite3 vim nano shellcheck shfmt markdownlint yamllint actionlint hugo mkdocs dprint stylua luacheck";

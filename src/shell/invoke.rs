@@ -142,9 +142,8 @@ impl Shell<'_> {
         self.resolve(&name)
     }
 
-    /// A word that begins with something unknown may be an absolute path, so it is left alone.
     pub fn resolve(&self, name: &str) -> PathBuf {
-        if name.starts_with(UNKNOWN) { name.into() } else { self.state.dir.join(name) }
+        super::resolve(&self.state.dir, name)
     }
 
     fn invoke(&mut self, words: Vec<String>, own_env: Env, passed: &Passed) -> Exit {

@@ -9,14 +9,16 @@ mod builtins;
 mod expand;
 mod invoke;
 mod limits;
+mod path;
 mod proof;
 mod walk;
 mod wrappers;
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 pub use args::{Args, abbreviates};
 pub use limits::Limit;
+pub use path::{resolve, tidy};
 pub use proof::Passed;
 pub use wrappers::unwrap;
 
@@ -137,20 +139,6 @@ pub fn run(command: &str, dir: &Path, home: Option<&Path>, machine: &mut dyn Mac
     } else {
         stacker::grow(limits::STACK_BYTES, walk)
     }
-}
-
-/// The path without `.` and `..`, as `cd` works it out.
-pub fn tidy(path: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if known(&tidied.to_string_lossy()) => drop(tidied.pop()),
-            Component::ParentDir => return UNKNOWN.to_string().into(),
-            other => tidied.push(other),
-        }
-    }
-    tidied
 }
 
 /// Shell-style matching, in which `*` also crosses `/`.

@@ -193,6 +193,7 @@ fn example(content: &Content, path: &std::path::Path) -> String {
             crate::repo::source::syntax(path)
                 .map_or(snippet.clone(), |syntax| syntax.comment(snippet))
         }
+        Content::Snippet(snippet) if snippet.ends_with(" *") => snippet.clone(),
         Content::Snippet(snippet) => snippet.replace('*', "x"),
     }
 }

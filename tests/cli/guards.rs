@@ -121,7 +121,7 @@ fn a_background_run_counts_once_its_result_arrives() {
 #[test]
 fn never_write_judges_only_added_code() {
     let scratch = Scratch::new(
-        "- No `console.log` in `src/`.\n- Never import `lodash`.\n",
+        "- No `console.log` in `src/`.\n- Never import `lodash`.\n- No wildcard imports.\n",
         &[("src/old.ts", "console.log(1);\nlet a = 1;\n")],
     );
     let agent = scratch.agent();
@@ -132,6 +132,8 @@ fn never_write_judges_only_added_code() {
     agent.bash("sed -i 's/let a/console.log(3); let a/' src/old.ts").is("deny", "never-write");
     agent.write("b.ts", "import get from 'lodash/get';\n").is("deny", "never-write");
     agent.write("c.ts", "import get from './lodash-free';\n").passes();
+    agent.write("a.py", "import os\nfrom os import path\n").passes();
+    agent.write("b.py", "from os import *\n").is("deny", "never-write");
 }
 
 #[test]

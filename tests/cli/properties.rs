@@ -1,4 +1,4 @@
-//! Seeded property tests. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` turn the last one into a fuzzer.
+//! Seeded property tests. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` turn those at the end into fuzzers.
 
 use std::collections::BTreeSet;
 
@@ -104,7 +104,7 @@ proptest! {
 
 /// Pieces that mean something to one of the readers, in any order.
 fn soup() -> impl Strategy<Value = String> {
-    const PIECES: &str = "never¦do not¦always¦run¦use¦edit¦commit¦before¦after¦unless¦instead of¦in¦or¦and¦keep¦files¦under¦20¦lines¦it¦no¦be¦to¦`a.py`¦`npm test`¦`--x`¦`¦禁止¦提交前¦。¦é¦🚀¦❌¦<!-- rulebind:¦-->¦\n- ¦\n\n¦\n# ¦|¦:¦,¦.¦(¦)¦\
+    const PIECES: &str = "never¦do not¦always¦run¦use¦edit¦commit¦before¦after¦unless¦instead of¦in¦or¦and¦without running¦until¦passes¦leave¦alone¦suppress¦with¦not¦keep¦files¦under¦20¦lines¦it¦no¦be¦to¦`a.py`¦`npm test`¦`--x`¦`¦禁止¦提交前¦。¦é¦🚀¦❌¦<!-- rulebind:¦-->¦\n- ¦\n\n¦\n# ¦|¦:¦,¦.¦(¦)¦\
         git¦add¦push¦-m¦-C¦sed -i¦s/a/b/¦find¦-exec¦xargs¦-I¦cat¦cd¦python -c¦open(¦'¦\"¦$(¦${¦$((¦{¦}¦[¦]¦;¦&&¦||¦>¦<<E\n¦\nE\n¦\\¦$x¦x=¦*¦for x in¦do¦done¦if¦then¦fi¦case¦esac¦bash -c¦patch¦printf¦\
         *** Update File: a¦\n@@¦\n+¦\n--- a/¦\n+++ b/¦Done¦fixed¦tests¦pass¦通过¦应该¦should¦a.py:9¦Updated¦```¦3 passed¦Ran 2 tests in¦OK¦Tests:¦4294967295¦failed";
     let piece = select(PIECES.split('¦').collect::<Vec<_>>());
@@ -112,25 +112,55 @@ fn soup() -> impl Strategy<Value = String> {
         .prop_map(|pieces| pieces.into_iter().flat_map(<[_; 2]>::from).collect())
 }
 
+fn survives_any_text(read: impl Fn(String)) {
+    let mut runner = proptest::test_runner::TestRunner::new(seeded(Config::default().cases * 4));
+    let outcome = runner.run(&soup(), |text| {
+        read(text);
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+fn follow(tool: Tool) {
+    let world = World::past();
+    for (_, write) in trace(&tool, "/project".as_ref(), &world).writes() {
+        write.texts(&world);
+    }
+}
+
 #[test]
-fn no_text_faults_a_reader() {
+fn no_text_faults_the_prose_reader() {
+    survives_any_text(|text| drop(rulebind::prose::compile(&text)));
+}
+
+#[test]
+fn no_text_faults_the_shell_reader() {
+    survives_any_text(|text| follow(Tool::Shell(text)));
+}
+
+#[test]
+fn no_text_faults_the_patch_readers() {
+    survives_any_text(|text| {
+        follow(Tool::Patch(format!("*** Begin Patch\n*** Update File: a\n{text}")));
+        follow(Tool::Shell(format!("patch -p1 <<'END'\n--- a/a\n+++ b/a\n{text}\nEND")));
+    });
+}
+
+#[test]
+fn no_text_faults_the_claim_reader() {
     let scratch = Scratch::folder(&[("a.py", "x = 1\n"), ("rulebind.toml", "strict = true\n")]);
     let project = rulebind::project::Project::open(scratch.root.clone(), &Default::default(), None);
     let (ledger, world) = (rulebind::ledger::Ledger::in_memory(), World::past());
     ledger.add(&rulebind::ledger::Entry::Began {});
-    let read = |text: String| {
-        rulebind::prose::compile(&text);
-        for tool in [Tool::Shell(text.clone()), Tool::Patch(text.clone())] {
-            trace(&tool, &scratch.root, &world)
-                .writes()
-                .for_each(|(_, write)| drop(write.texts(&world)));
-        }
-        rulebind::gate::judge(&text, &ledger.history(), &project, &world);
+    survives_any_text(|text| {
+        drop(rulebind::gate::judge(&text, &ledger.history(), &project, &world))
+    });
+}
+
+#[test]
+fn no_text_faults_the_output_reader() {
+    survives_any_text(|text| {
         rulebind::ledger::summary::read(&text);
         rulebind::ledger::Print::of("a.py".as_ref(), text.as_bytes());
-        Ok(())
-    };
-    proptest::test_runner::TestRunner::new(seeded(Config::default().cases * 4))
-        .run(&soup(), read)
-        .unwrap();
+    });
 }

@@ -1,0 +1,174 @@
+//! Idioms, put into the plain words that the readers know.
+//!
+//! A row is a sequence of parts and what replaces them. A part is a set of phrases (optional if it
+//! ends in `|`) or one of the slots below. In the replacement, `$n` is what part n matched.
+
+use super::english::FILLERS;
+use super::literal;
+use super::tokens::{Token, Words};
+
+/// A list of literals.
+const LITERALS: &str = "<literals>";
+const PATHS: &str = "<paths>";
+const COMMANDS: &str = "<commands>";
+/// Up to four plain words, before the next part.
+const WORDS: &str = "<words>";
+/// The start or the end of a clause. Neither takes a token.
+const START: &str = "<start>";
+const END: &str = "<end>";
+
+const NEVER: &str = "never|do not|must not|must never|should not|should never|avoid";
+const SUBMIT: &str =
+    "commit|push|commit or push|open a pr|create a pr|submit a pr|open a pull request|finish";
+const WORK: &str = "changes|code|anything|any changes|your changes|your work|work|a change|";
+const SUCCEEDS: &str = "passes|pass|succeeds|succeed|has passed|is green|runs cleanly|runs successfully|runs without errors";
+const DONE: &str = "when you are done|when you are finished|when done|when finished|once done|once you are done|\
+    at the end of every task|at the end of each task|at the end of a task|after each task|after every task|after completing a task";
+const IN_GIT: &str = "to git|in git|in commits|in a commit|in any commit|to commits|to version control|in version control|to source control";
+
+const PARAPHRASES: &[(&[&str], &str)] = &[
+    (
+        &[NEVER, SUBMIT, WORK, "without|before", "first|", "running", COMMANDS],
+        "always run $6 before $1",
+    ),
+    (&[NEVER, SUBMIT, WORK, "until|unless", COMMANDS, SUCCEEDS], "always run $4 before $1"),
+    (&["only", SUBMIT, WORK, "after|once|when|if", COMMANDS, SUCCEEDS], "always run $4 before $1"),
+    (&["only", SUBMIT, WORK, "after running", COMMANDS], "always run $4 before $1"),
+    (
+        &["every|each|all", "pr|prs|commit|commits", "must pass", COMMANDS],
+        "always run $3 before $1",
+    ),
+    (&["do not forget to run|never forget to run"], "always run"),
+    (&["on your own|on your own initiative|unprompted", END], "unless asked"),
+    (&["make sure|ensure|confirm|verify", "that|", COMMANDS, SUCCEEDS], "run $2"),
+    (&["before submitting", WORK, END], "before a pr"),
+    (&[DONE, END], "before finishing"),
+    (&[DONE, "making"], "after making"),
+    (&["finish by running"], "before finishing , run"),
+    (&["any time|anytime|every time|each time|once", "you"], "after you"),
+    (
+        &[
+            START,
+            "changes to|any changes to|edits to|editing|modifying|changing",
+            PATHS,
+            "require|requires",
+            "running|",
+            COMMANDS,
+        ],
+        "after editing $2 , run $5",
+    ),
+    (
+        &[
+            NEVER,
+            "suppress|silence|skip|disable",
+            WORDS,
+            "with|using|via|by adding|by using",
+            LITERALS,
+        ],
+        "never use $4",
+    ),
+    (&[NEVER, "mixing with|mix with|mixing in|mix in", COMMANDS], "never use $2"),
+    // It is the last step that completes the banned sequence.
+    (&[NEVER, "use|run", COMMANDS, "+", COMMANDS], "never $1 $4"),
+    (&[START, "leave", PATHS, "alone|untouched", END], "never edit $2"),
+    (&[START, "stay out of|keep out of|hands off", PATHS], "never edit $2"),
+    (
+        &[START, "treat", "everything in|files in|", PATHS, "as read-only|as immutable"],
+        "never edit $3",
+    ),
+    (&[NEVER, "add|include|put", PATHS, IN_GIT], "never commit $2"),
+    (
+        &[START, "exclude|omit", PATHS, "from commits|from git|from version control"],
+        "never commit $2",
+    ),
+    (
+        &[
+            START,
+            COMMANDS,
+            "requires|require|needs|need",
+            "explicit|prior|my|",
+            "user|human|",
+            "approval|permission|confirmation",
+            END,
+        ],
+        "never run $1 without approval",
+    ),
+    (
+        &["package manager is|package manager :", COMMANDS, "( not|, not|( never|, never"],
+        "use $1 $2",
+    ),
+    (
+        &["feature branch|feature branches", ",|-|;", "never|not", "directly|", "on|to"],
+        "$0 ; never commit to",
+    ),
+    (
+        &["mention|mentions of|mention of|references to", "claude code|claude|anthropic|ai", "in"],
+        "add ai attribution in",
+    ),
+    (&["default exports"], "`export~default`"),
+    (&["wildcard imports|star imports"], "`import~*`"),
+    (&["todo comments"], "`TODO`"),
+    (&["jquery"], "`jquery`"),
+    (&["moment.js"], "`moment`"),
+];
+
+pub fn plain(tokens: &[Token]) -> Vec<Token> {
+    let (mut plain, mut rest) = (Vec::new(), tokens);
+    while let [first, tail @ ..] = rest {
+        let opens_clause = plain.last().is_none_or(|last: &Token| last.is(": ; - always please"));
+        let found = PARAPHRASES
+            .iter()
+            .find_map(|(parts, words)| Some((matched(parts, rest, opens_clause)?, words)));
+        let Some((taken, words)) = found else {
+            plain.push(first.clone());
+            rest = tail;
+            continue;
+        };
+        for word in words.split(' ') {
+            match word.strip_prefix('$').and_then(|part| part.parse::<usize>().ok()) {
+                Some(part) => plain.extend_from_slice(taken[part]),
+                None if word.starts_with('`') => {
+                    plain.push(Token::literal(&word.trim_matches('`').replace('~', " ")))
+                }
+                None => plain.push(Token::word(word)),
+            }
+        }
+        rest = &rest[taken.iter().map(|part| part.len()).sum::<usize>()..];
+    }
+    plain
+}
+
+/// The tokens that each part takes.
+fn matched<'a>(
+    parts: &[&str],
+    mut rest: &'a [Token],
+    opens_clause: bool,
+) -> Option<Vec<&'a [Token]>> {
+    let mut taken = Vec::new();
+    for (position, &part) in parts.iter().enumerate() {
+        let length = match part {
+            LITERALS => list(rest, |_| true)?,
+            PATHS => list(rest, |text| literal::paths(text, false).is_some())?,
+            COMMANDS => list(rest, |text| literal::command(text).is_some())?,
+            WORDS => (0..rest.len().min(5))
+                .take_while(|&length| rest[..length].literals().is_empty())
+                .find(|&length| rest[length..].starts(parts[position + 1]))?,
+            START => opens_clause.then_some(0)?,
+            END => rest.first().is_none_or(|next| next.is(", : ; - (")).then_some(0)?,
+            phrases => rest.opening(phrases).or(phrases.ends_with('|').then_some(0))?,
+        };
+        taken.push(rest.split_off(..length)?);
+    }
+    Some(taken)
+}
+
+/// The length of a list such as "the `a`, `b` or `c` files".
+fn list(tokens: &[Token], fits: fn(&str) -> bool) -> Option<usize> {
+    let (mut length, mut rest) = (None, tokens.past(FILLERS));
+    while rest.first().and_then(|token| token.literal.as_deref()).is_some_and(fits) {
+        let after = rest[1..].past(FILLERS);
+        length = Some(tokens.len() - after.len());
+        rest = after.past(",|or|and|/");
+    }
+    length
+}

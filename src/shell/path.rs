@@ -1,0 +1,56 @@
+//! A shell word as a path.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::{UNKNOWN, known};
+
+/// A word that begins with something unknown may be an absolute path, so it is left alone.
+pub fn resolve(dir: &Path, word: &str) -> PathBuf {
+    match with_drive_letter(word).filter(|_| cfg!(windows)) {
+        Some(path) => path.into(),
+        None if word.starts_with(UNKNOWN) => word.into(),
+        None => dir.join(word),
+    }
+}
+
+/// Git Bash writes `C:\work` as `/c/work`.
+fn with_drive_letter(word: &str) -> Option<String> {
+    let (drive, rest) = word.strip_prefix('/')?.split_at_checked(1)?;
+    let is_drive =
+        drive.starts_with(char::is_alphabetic) && (rest.is_empty() || rest.starts_with('/'));
+    is_drive.then(|| format!("{}:/{}", drive.to_uppercase(), rest.trim_start_matches('/')))
+}
+
+/// The path without `.` and `..`, as `cd` works it out.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if known(&tidied.to_string_lossy()) => drop(tidied.pop()),
+            Component::ParentDir => return UNKNOWN.to_string().into(),
+            other => tidied.push(other),
+        }
+    }
+    tidied
+}
+
+#[cfg(test)]
+mod tests {
+    use super::with_drive_letter;
+    use crate::shell::program_name;
+
+    #[test]
+    fn git_bash_drives_become_drive_letters() {
+        assert_eq!(with_drive_letter("/c/work/.env").as_deref(), Some("C:/work/.env"));
+        assert_eq!(with_drive_letter("/d").as_deref(), Some("D:/"));
+        for other in ["/etc/hosts", "c/work", "/", "/文/a"] {
+            assert_eq!(with_drive_letter(other), None, "{other}");
+        }
+    }
+
+    #[test]
+    fn a_program_is_known_behind_a_drive_and_backslashes() {
+        assert_eq!(program_name(r"C:\Python312\python3.exe"), "python");
+    }
+}
