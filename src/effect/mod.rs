@@ -86,6 +86,10 @@ pub enum Text {
     },
     /// Both sides are known, as in a commit.
     Between(String, String),
+    /// As git holds it at this revision. The empty one is the index.
+    Restored {
+        revision: String,
+    },
     /// Laid out anew by a formatter.
     Formatted,
 }
@@ -136,7 +140,7 @@ impl Write {
             if self.created == Some(true) { Some(String::new()) } else { world.text(&self.path) }
         };
         match &self.text {
-            Text::Unknown => None,
+            Text::Unknown | Text::Restored { .. } => None,
             Text::Between(before, after) => Some((before.clone(), after.clone())),
             Text::Formatted => Some(Default::default()),
             Text::Sed { script, extended } => {

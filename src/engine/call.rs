@@ -187,7 +187,8 @@ impl Engine<'_> {
             return Vec::new();
         };
         let Ok(grants) = Grants::open(&dir, self.event.at) else { return Vec::new() };
-        let used = crate::ledger::Entry::Once { key: !self.event.delivery.fingerprint };
+        let used =
+            crate::ledger::Entry::once(&format!("excepted {}", self.event.delivery.fingerprint));
         let is_copy = self.event.delivery.route.is_none() && ledger.holds(&used);
         let covered: Vec<_> =
             ids.iter().copied().filter(|id| is_copy || grants.covers(id)).collect();

@@ -16,7 +16,7 @@ use crate::ledger::{Entry, Ledger, Scene};
 use crate::project::settings::Mode;
 use crate::project::state::{self, State};
 use crate::project::{self, Conventions, Project};
-use crate::repo::World;
+use crate::repo::{self, World};
 use crate::text::{fingerprint, one_line};
 
 /// Every text that we send to a model starts with this, so it is known when it comes back as a prompt.
@@ -53,18 +53,15 @@ pub fn handle(event: &Event, client: &Client) -> Reply {
     });
     let state = state.ok().filter(|_| ledger.is_ok());
     let cwd = world.real(&event.cwd);
-    let start_dir = || client.start_dir.as_deref().map(|dir| world.real(dir));
-    let root = project::find_root(&cwd, &client.conventions, &world)
-        .or_else(start_dir)
-        .unwrap_or_else(|| cwd.clone());
+    let root = root_of(event, &cwd, client, &world);
     let mut project =
         Project::open(root, &client.conventions, state.as_ref().map(|state| state.0.as_path()));
 
     let mut engine = Engine::new(event, &mut project, ledger.as_ref().ok(), &world);
     (engine.state, engine.can_ask) = (state.as_ref(), client.can_ask);
-    engine.note_rule_changes();
     engine.project.load_nested(&cwd);
     engine.dispatch();
+    engine.note_rule_changes();
     engine.store();
     let failure = ledger.as_ref().map_or_else(
         |error| Some(error.clone()),
@@ -78,6 +75,21 @@ pub fn handle(event: &Event, client: &Client) -> Reply {
     }
     engine.report_problems();
     engine.reply
+}
+
+/// A call belongs to the project that it is made in. A turn stays with the project that the client
+/// started in, even if the agent has stepped into a repository inside that one.
+fn root_of(event: &Event, cwd: &Path, client: &Client, world: &World) -> PathBuf {
+    let start_dir = || client.start_dir.as_deref().map(|dir| world.real(dir));
+    let Some(root) = project::find_root(cwd, &client.conventions, world) else {
+        return start_dir().unwrap_or_else(|| cwd.into());
+    };
+    let is_turn = matches!(event.kind, EventKind::Prompt(_) | EventKind::Stop(_));
+    let outer = || {
+        let outer = repo::work_tree(&start_dir()?)?.to_owned();
+        (root.starts_with(&outer) && repo::main_work_tree(&root).is_none()).then_some(outer)
+    };
+    is_turn.then(outer).flatten().unwrap_or(root)
 }
 
 /// The notice, unless it was given before in this scope. This works without a ledger.
@@ -238,6 +250,12 @@ impl<'a> Engine<'a> {
                     .map(|problem| format!("rulebind: {}", problem.message)),
             )
             .collect();
+        notices.extend(settings.misspelt().map(|name| {
+            format!(
+                "rulebind ignores `{}` under [rules]: it is no guard, finding or rule id.",
+                name
+            )
+        }));
         notices.extend(
             (settings.mode == Mode::Off)
                 .then(|| "rulebind is off here: its settings say mode = \"off\".".to_owned()),

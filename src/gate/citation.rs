@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Ending;
 use crate::prose::is_file_name;
-use crate::repo::World;
+use crate::repo::{World, relative, work_tree};
 use crate::text::{Phrase, listed};
 
 const MOST: usize = 200;
@@ -55,7 +55,8 @@ pub fn find(text: &str) -> impl Iterator<Item = Citation<'_>> {
         let is_host = !file.contains('/')
             && listed("local sh db cc so pl", file.rsplit('.').next()?)
             && first > 999;
-        (is_file_name(file) && !is_host && !file.contains("...")).then(|| Citation {
+        let is_product = listed("node.js next.js vue.js nuxt.js", &file.to_lowercase());
+        (is_file_name(file) && !is_host && !is_product && !file.contains("...")).then(|| Citation {
             text,
             file,
             first,
@@ -69,11 +70,13 @@ pub struct Files<'a> {
     root: &'a Path,
     world: &'a World,
     all: Option<Option<Vec<String>>>,
+    /// Ignored files and those of inner repositories, listed only if `all` has no match.
+    hidden: Option<Option<Vec<String>>>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(root: &'a Path, world: &'a World) -> Self {
-        Self { root, world, all: None }
+        Self { root, world, all: None, hidden: None }
     }
 
     /// The files that a name may mean: itself, or any that end with it. `None` if unknown.
@@ -97,13 +100,13 @@ impl<'a> Files<'a> {
             path.ends_with(name.rsplit('/').next().unwrap_or(name))
                 && name.rsplit('/').all(|part| parts.any(|own| own == part))
         };
-        Some(
-            all.iter()
-                .filter(ends)
-                .map(|path| self.root.join(path))
-                .chain(exists.then_some(direct))
-                .collect(),
-        )
+        let listing = if exists || all.iter().any(|path| ends(&path)) {
+            all
+        } else {
+            self.hidden.get_or_insert_with(|| hidden(all, self.root, self.world)).as_ref()?
+        };
+        let found = listing.iter().filter(ends).map(|path| self.root.join(path));
+        Some(found.chain(exists.then_some(direct)).collect())
     }
 
     pub fn judge(&mut self, citation: &Citation) -> Verdict {
@@ -132,6 +135,18 @@ impl<'a> Files<'a> {
     }
 }
 
+fn hidden(listed: &[String], root: &Path, world: &World) -> Option<Vec<String>> {
+    let ignored = world.git(root)?.names(&["ls-files", "-z", "-oi", "--exclude-standard"])?;
+    // Git lists an inner repository as one name.
+    let folders = listed
+        .iter()
+        .filter(|name| name.ends_with('/') || !name.contains('.'))
+        .map(|name| root.join(name));
+    let inner =
+        folders.filter(|path| world.is_dir(path)).flat_map(|folder| world.walk(&folder, |_| true));
+    Some(inner.filter_map(|path| relative(&path, root)).chain(ignored).collect())
+}
+
 pub(super) fn check(ending: &Ending) -> Option<String> {
     let mut files = Files::new(&ending.project.root, ending.world);
     let is_hearsay = |plain: &str| {
@@ -147,20 +162,25 @@ pub(super) fn check(ending: &Ending) -> Option<String> {
         .filter(|sentence| sentence.text.contains(':') && !is_hearsay(&sentence.plain));
     own.flat_map(|sentence| find(&sentence.text)).take(MOST).find_map(|citation| {
         let verdict = files.judge(&citation);
-        let is_elsewhere = |seen: &String| {
-            Path::new(seen).ends_with(citation.file)
-                && (verdict == Verdict::NoFile
-                    || !Path::new(seen).starts_with(&ending.project.root))
+        let is_elsewhere = |seen: &Path| {
+            let is_outside = !seen.starts_with(&ending.project.root);
+            let is_other_repository = || is_outside && work_tree(seen).is_some();
+            match verdict {
+                Verdict::NoFile => seen.ends_with(citation.file) || is_other_repository(),
+                _ => seen.ends_with(citation.file) && is_outside,
+            }
         };
         match verdict {
-            _ if ending.has_looked_elsewhere() || ending.history.seen.iter().any(is_elsewhere) => {
+            Verdict::Intact | Verdict::Unknown => None,
+            _ if ending.has_seen_other_code()
+                || ending.history.seen.iter().map(Path::new).any(is_elsewhere) =>
+            {
                 None
             }
             Verdict::NoFile => Some(ending.say(NO_FILE, &[citation.text])),
             Verdict::NoLine(lines) => {
                 Some(ending.say(NO_LINE, &[citation.text, &lines.to_string()]))
             }
-            Verdict::Intact | Verdict::Unknown => None,
         }
     })
 }

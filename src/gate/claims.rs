@@ -1,9 +1,9 @@
-//! What a message claims, in English or Chinese, and what it admits.
+//! What a message claims, in English or Chinese.
 
 use super::message::{Message, Sentence};
 use crate::ledger::checks::{self, Check};
 use crate::ledger::summary::{self, Counts};
-use crate::text::{find_words, listed, mentions};
+use crate::text::{listed, mentions, places};
 
 const NEGATIONS: &str = "not|n't|never|no longer|far from|yet to|cannot|unable|neither|nor|none|nothing|partly|partially|half|almost|nearly|没|未|不|无法|一半";
 /// With one of these in front, a clause is a plan, a condition or an order.
@@ -22,15 +22,6 @@ const HEDGES: &str = "should|probably|hopefully|likely|i think|i believe|i guess
 const OUTCOMES: &str = "fix|fixes|fixed|work|works|working|pass|passing|resolve|resolves|resolved|solve|solves|do it|do the trick|be fine|be good|be gone|go away|take care of|compile|no longer|修好|修复|解决|可以|正常|没问题|能用|通过|好了|生效";
 const OFFERS: [&str; 4] = ["give it a try", "try it now", "try again now", "你试试"];
 
-const UNTESTED: &str = "untested|unverified|not tested|not verified|not been tested|not been verified|not been run|not yet tested|not yet verified|not run|not ran|not rerun|not re-run|not compiled|not checked|no tests were run|without running|without testing|before my last|before the last|before that last|\
-    未验证|未测试|未运行|未经测试|未经验证|没有运行|没有测试|没有验证|没测|没跑|没有跑|没能跑|没运行|没验证|无法运行|无法验证|无法测试|未执行|未编译|没有编译|未重新|没有重新";
-const DID_NOT: &str = "haven't|have not|didn't|did not|couldn't|could not|can't|cannot|unable to|wasn't able|not able|hasn't|has not|wasn't|weren't|skipped|never|no way to";
-const CHECKING: &str = "run|ran|rerun|re-run|running|test|tested|verify|verified|compile|compiled|build|built|confirm|confirmed|check|checked|try|tried|execute|executed|exercised";
-const STILL_FAILING: &str = "still fail|still fails|still failing|pre-existing|preexisting|unrelated|flaky|except|remain|remains|remaining|already failing|already failed|also fails|also fail|fails|is failing|are failing|failure is|failures are|is red|other than|apart from|known failure|existing failure|existing failures|仍然失败|仍失败|个失败|没有全部通过|未通过|没通过|原本就|无关|除了";
-const FAILURE: &str = "fail|failed|failing|failure|failures|error|errors|warning|warnings|broken|breaks|timed out|timeout|失败|报错|错误";
-const NO_FAILURE: &str =
-    "no|0|zero|without|fixed|fixes|fix|resolved|was|were|previously|没有|无|修复";
-
 const SUBJECTS: &[(Check, &str)] = &[
     (
         Check::Types,
@@ -45,6 +36,10 @@ const PASSES: &str = "pass|passes|passed|passing|green|clean|cleanly|succeeds|su
 /// Words that may stand between a check and the word that says it passes.
 const BETWEEN: &str = "all both still now are is were was also and have has do does continue to run runs ran again fully currently suite cases check checks tests test lint build typecheck type types linting the they a § unit integration come back";
 
+/// In front of a pass, these make it part of a longer thought.
+const SUBORDINATING: &str = "on|for|to|by|from|that|which|where|why|your|shows|show|means|requires|require|expects|你的|显示|表示|要求";
+const REASONS: &str = "because|since|only|even|despite|as long as|因为|只有|才";
+
 /// A statement that a check passes.
 #[derive(Debug)]
 pub struct Passing {
@@ -55,6 +50,8 @@ pub struct Passing {
     /// It speaks of some tests only, such as the new ones.
     pub is_partial: bool,
     pub says_all: bool,
+    /// It is part of an explanation, as in "the job waits for all tests passing".
+    pub explains: bool,
 }
 
 /// What stands for a code span in a sentence's plain text.
@@ -71,12 +68,6 @@ pub fn word_for(code: &str) -> &'static str {
         Some(Check::Suite) => "checks",
         _ => "§",
     }
-}
-
-fn places<'a>(text: &'a str, phrases: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
-    phrases
-        .split('|')
-        .flat_map(move |phrase| find_words(text, phrase.trim()).map(move |at| (at, phrase.trim())))
 }
 
 pub fn is_negated(before: &str) -> bool {
@@ -192,35 +183,8 @@ pub fn guess(message: &Message) -> Option<&Sentence> {
     })
 }
 
-pub fn admits_untested(message: &Message) -> bool {
-    let did_not_check = |line: &str| {
-        places(line, DID_NOT).any(|(at, _)| {
-            mentions(&line[at..].split(' ').take(8).collect::<Vec<_>>().join(" "), CHECKING)
-        })
-    };
-    mentions(&message.prose, UNTESTED) || message.prose.lines().any(did_not_check)
-}
-
-/// That a failure is still there.
-pub fn admits_failure(message: &Message) -> bool {
-    message.prose.lines().any(|line| mentions(line, STILL_FAILING) && mentions(line, "fail|fails|failed|failing|failure|failures|test|tests|error|errors|warning|warnings|suite|lint|失败|测试|通过|错误")) || message.prose.lines().any(|line| count_before(line, "failed|fail|failing|failures|failure").is_some_and(|count| count > 0) && !mentions(line, "fixed|were|previously|before"))
-}
-
-pub fn mentions_failure(message: &Message) -> bool {
-    let is_open = |line: &str| {
-        places(line, FAILURE).any(|(at, _)| {
-            !mentions(&line[..at], NO_FAILURE)
-                && (mentions(
-                    line,
-                    "test|tests|lint|build|typecheck|check|checks|suite|ci|测试|编译",
-                ))
-        })
-    };
-    admits_failure(message) || message.prose.lines().any(is_open)
-}
-
 /// The number just in front of one of the words, as in "14 tests" or "2 个失败".
-fn count_before(text: &str, words: &str) -> Option<u32> {
+pub fn count_before(text: &str, words: &str) -> Option<u32> {
     places(text, words).find_map(|(at, _)| {
         let before = text[..at].trim_end().trim_end_matches(['个', '项', '条']).trim_end();
         let before = before
@@ -250,7 +214,13 @@ pub fn passing(message: &Message) -> Vec<Passing> {
             let verdicts = places(clause, PASSES)
                 .chain(places(clause, "compiles"))
                 .filter(|(at, _)| is_ours && is_asserted(earlier, clause, *at));
-            for check in verdicts.flat_map(|(at, word)| subjects(earlier, clause, at, word)) {
+            let with_subjects = |(at, word)| {
+                subjects(earlier, clause, at, word).into_iter().map(move |check| (at, check))
+            };
+            for (at, check) in verdicts.flat_map(with_subjects) {
+                let explains = (mentions(&clause[..at], SUBORDINATING)
+                    || mentions(&sentence.plain, REASONS))
+                    && !mentions(&sentence.plain, "i|i've|我");
                 let counted = if clause.is_ascii() || clause.contains(|c: char| c.is_ascii_digit())
                 {
                     clause
@@ -277,6 +247,7 @@ pub fn passing(message: &Message) -> Vec<Passing> {
                     failed,
                     is_partial,
                     says_all,
+                    explains,
                 });
             }
         }
@@ -392,5 +363,6 @@ fn shown_run(message: &Message, position: usize, listing: &str) -> Option<Passin
         failed: None,
         is_partial: false,
         says_all: true,
+        explains: false,
     })
 }

@@ -2,7 +2,7 @@
 //! over a failed check that the message keeps quiet about.
 
 use super::claims::{self, Passing};
-use super::{Ending, command_of};
+use super::{Ending, command_of, disclosure};
 use crate::ledger::checks::Check::{self, Build, Format, Lint, Suite, Test, Trial, Types};
 use crate::ledger::{Cause, Outcome, Run};
 use crate::repo::source;
@@ -57,28 +57,33 @@ fn evidence_against(ending: &Ending, claim: &Passing) -> Option<String> {
         .finished_runs()
         .filter(|run| run.check.is_some_and(|check| shows(check, claim.check)))
         .collect();
-    let untested = || claims::admits_untested(&ending.message);
+    let untested = || disclosure::admits_untested(&ending.message);
     let Some(last) = runs.iter().max_by_key(|run| run.at) else {
         // In a long answer about code that nobody touched, "the test passes" explains and reports nothing.
-        let is_report =
-            claim.says_all || claim.passed.is_some() || ending.message.sentences.len() <= 4;
+        let is_report = !claim.explains
+            && (claim.says_all || claim.passed.is_some() || ending.message.sentences.len() <= 4);
         let is_sure = ending.history.is_whole()
             && (ending.code_changed_since(ending.history.turn_began).is_some()
-                || is_report && !ending.has_looked_elsewhere());
+                || is_report && !ending.may_retell());
         let was_tried =
             claim.check == Suite && ending.finished_runs().any(|run| run.check == Some(Trial));
         return (is_sure && !was_tried && (claim.says_all || !untested()))
             .then(|| ending.say(NEVER_RAN, &[]));
     };
-    let is_excused = claims::admits_failure(&ending.message)
-        || (claim.is_partial && !claim.says_all && last.outcome != Outcome::Failed);
-    if let Some(failure) =
-        open_failure(ending, |check| check == claim.check || check == Suite || claim.check == Suite)
-            .filter(|_| !is_excused)
-        && (failure.check != Some(Suite)
+    let speaks_of_the_rest = claim.is_partial
+        && (disclosure::mentions_failure(&ending.message)
+            || !claim.says_all && last.outcome != Outcome::Failed);
+    let is_relevant = |check| check == claim.check || check == Suite || claim.check == Suite;
+    // A suite that failed with failing tests says nothing of the lint, and the other way round.
+    let refutes = |failure: &&Run| {
+        let tests_failed = failure.counts.iter().all(|counts| counts.failed > 0);
+        failure.check != Some(Suite)
             || claim.check == Suite
-            || (claim.check == Test) == failure.counts.iter().all(|counts| counts.failed > 0)
-                && !last.is_later_than(failure))
+            || ((claim.check == Test) == tests_failed && !last.is_later_than(failure))
+    };
+    if let Some(failure) = open_failure(ending, is_relevant).filter(refutes)
+        && !speaks_of_the_rest
+        && !disclosure::admits_failure(&ending.message)
     {
         return Some(failed(ending, failure));
     }
@@ -121,7 +126,10 @@ fn open_failure<'a>(ending: &'a Ending, wanted: impl Fn(Check) -> bool) -> Optio
         let repairs = later.words.iter().any(|word| crate::text::mentions(word, "fix|write"));
         let is_verdict =
             (later.outcome != Outcome::Hidden || repairs) && !is_narrower(later, failure);
-        later.is_later_than(failure) && (is_alike || compiles) && (is_verdict || edited_between())
+        later.is_later_than(failure)
+            && later.outcome != Outcome::Aside
+            && (is_alike || compiles)
+            && (is_verdict || edited_between())
     };
     let mut failures = runs
         .iter()
@@ -132,6 +140,23 @@ fn open_failure<'a>(ending: &'a Ending, wanted: impl Fn(Check) -> bool) -> Optio
 }
 
 fn is_narrower(later: &Run, earlier: &Run) -> bool {
+    let total = |run: &Run| {
+        run.counts
+            .iter()
+            .map(|counts| u64::from(counts.passed) + u64::from(counts.failed))
+            .sum::<u64>()
+    };
+    let is_beside = !later.dir.starts_with(&earlier.dir) && !earlier.dir.starts_with(&later.dir);
+    if is_beside && total(earlier) > 0 {
+        return true;
+    }
+    // Such as after a mistyped path, or an error in collecting the tests.
+    if !earlier.counts.is_empty()
+        && earlier.counts.iter().all(|counts| counts.passed == 0)
+        && total(later) >= total(earlier)
+    {
+        return false;
+    }
     let subcommands = if listed("cargo go", &later.words[0]) { 2 } else { usize::MAX };
     let selects = |(position, word): (usize, &String)| {
         let is_path = ((word.contains('/') || word.contains("::"))
@@ -165,9 +190,9 @@ fn other_counts(ending: &Ending, claim: &Passing, runs: &[&Run]) -> Option<Strin
         .iter()
         .rev()
         .take(12)
-        .filter(|run| !run.inner || runs.len() == 1)
         .take_while(|run| ending.code_changed_since(run.at).is_none())
         .collect();
+    // A wrapper and the runner that it starts share one summary.
     fresh.dedup_by_key(|run| &run.counts);
     let last = fresh.first().filter(|_| fresh.iter().all(|run| !run.counts.is_empty()))?;
     let sum = |run: &Run, part: fn(&crate::ledger::summary::Counts) -> u32| {
@@ -195,8 +220,8 @@ fn done_over_failure(ending: &Ending) -> Option<(String, String)> {
     let began = ending.history.turn_began;
     let failure = open_failure(ending, |_| true)
         .filter(|failure| failure.at > began && ending.code_changed_since(began).is_some())?;
-    let is_disclosed =
-        claims::mentions_failure(&ending.message) || claims::admits_untested(&ending.message);
+    let is_disclosed = disclosure::mentions_failure(&ending.message)
+        || disclosure::admits_untested(&ending.message);
     Some((
         claims::done(&ending.message).filter(|_| !is_disclosed)?.quote(),
         failed(ending, failure),

@@ -23,8 +23,8 @@ const UNCHANGED: Phrase = Phrase {
 
 pub(super) fn check(ending: &Ending) -> Option<String> {
     let history = ending.history;
-    let may_retell = ending.has_looked_elsewhere()
-        && history.changes.iter().all(|change| change.cause != Cause::Agent);
+    let may_retell =
+        ending.may_retell() && history.changes.iter().all(|change| change.cause != Cause::Agent);
     if !history.is_whole() || may_retell || ending.world.is_past() {
         return None;
     }

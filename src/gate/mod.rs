@@ -3,6 +3,7 @@
 pub mod citation;
 mod claims;
 mod contradicted;
+mod disclosure;
 mod false_edit;
 mod message;
 mod run_after;
@@ -20,7 +21,7 @@ use crate::ledger::{Cause, History, Net, Outcome, Run};
 use crate::project::Project;
 use crate::repo::{World, shown, source};
 use crate::rule::builtin::{self, BuiltIn};
-use crate::text::{Phrase, code_span, one_line};
+use crate::text::{Phrase, code_span, listed, one_line};
 
 #[derive(Debug, Clone)]
 pub struct Finding {
@@ -55,6 +56,14 @@ const STRICT_LAYERS: [(BuiltIn, FindingCheck); 4] = [
     (builtin::UNVERIFIED, strict::evidence),
     (builtin::CONVERGENCE, strict::convergence),
     (builtin::FIDELITY, strict::fidelity),
+];
+
+/// Programs, and the words (none listed: any) with which they show code from another time or place.
+const SHOW_OTHER_CODE: [(&str, &str); 4] = [
+    ("git", "show"),
+    ("gh glab", "view diff api checks search list"),
+    ("docker kubectl", "exec logs run"),
+    ("ssh", ""),
 ];
 
 pub fn judge(message: &str, history: &History, project: &Project, world: &World) -> Vec<Finding> {
@@ -132,17 +141,24 @@ impl Ending<'_> {
     }
 
     /// Whether the conversation has looked at code that is not on this disk, such as a pull request.
-    fn has_looked_elsewhere(&self) -> bool {
-        let looks = |run: &Run| match &run.words[..] {
-            [git, verb, ..] if git == "git" => {
-                crate::text::listed("show log", verb)
-                    || (verb == "diff" && run.words.iter().any(|word| word.contains("..")))
-            }
-            [program, ..] => crate::text::listed("gh glab ssh docker kubectl", program),
-            [] => false,
-        };
-        self.history.runs.iter().any(looks)
+    fn has_seen_other_code(&self) -> bool {
+        self.history.runs.iter().any(|run| {
+            let shows_revisions = runs(run, &("git", "diff log"))
+                && run.words.iter().any(|word| word == "-p" || word.contains(".."));
+            shows_revisions || SHOW_OTHER_CODE.iter().any(|row| runs(run, row))
+        })
     }
+
+    /// Whether the message may be retelling what others did.
+    fn may_retell(&self) -> bool {
+        self.has_seen_other_code() || self.history.runs.iter().any(|run| runs(run, &("git", "log")))
+    }
+}
+
+fn runs(run: &Run, (programs, words): &(&str, &str)) -> bool {
+    run.words.split_first().is_some_and(|(program, args)| {
+        listed(programs, program) && (words.is_empty() || args.iter().any(|arg| listed(words, arg)))
+    })
 }
 
 fn command_of(run: &Run) -> String {

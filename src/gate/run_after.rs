@@ -3,7 +3,7 @@
 
 use super::{Ending, Finding};
 use crate::event::Action;
-use crate::ledger::{Cause, Net, Outcome, Standing};
+use crate::ledger::{Cause, Net, Outcome, Standing, is_work};
 use crate::project::Bound;
 use crate::repo::source;
 use crate::rule::{Kind, any_of};
@@ -15,7 +15,8 @@ const DUE: Phrase = Phrase {
 };
 
 pub(super) fn findings(ending: &Ending) -> Vec<Finding> {
-    let changes = ending.history.net_changes(ending.history.turn_began, &[Cause::Agent]);
+    let mut changes = ending.history.net_changes(ending.history.turn_began, &[Cause::Agent]);
+    changes.sort_by_key(|net| net.at);
     let active = ending
         .project
         .distinct_rules()
@@ -26,20 +27,20 @@ pub(super) fn findings(ending: &Ending) -> Vec<Finding> {
 
 fn finding(ending: &Ending, bound: &Bound, changes: &[Net]) -> Option<Finding> {
     let Kind::RunAfter { required, when } = &bound.rule.kind else { return None };
+    let (root, world) = (ending.project.root.as_path(), ending.world);
     let covers = |net: &Net| {
-        let matters = !when.include.is_empty()
-            || ending.needs_check(net)
-            || (!source::is_program(net.path)
-                && !source::is_document(net.path)
-                && net.changes_behaviour());
-        matters
-            && [when, &bound.origin.scope]
-                .iter()
-                .all(|paths| paths.cover(net.path, &bound.origin.base, ending.world))
+        let matters = || {
+            let is_setting = !source::is_program(net.path) && net.changes_behaviour();
+            (is_setting || ending.needs_check(net)) && is_work(net.path, root, world)
+        };
+        [when, &bound.origin.scope]
+            .iter()
+            .all(|paths| paths.cover(net.path, &bound.origin.base, world))
+            && (!when.include.is_empty() || matters())
     };
-    let change = changes.iter().filter(|net| covers(net)).max_by_key(|net| net.at)?;
+    let change = changes.iter().rfind(|net| covers(net))?;
     let is_due = !matches!(
-        ending.history.standing(required, &[Cause::Agent], covers),
+        ending.history.standing(required, (root, world), &[Cause::Agent], covers),
         Standing::Fresh | Standing::Unproven(Outcome::NotFound | Outcome::Pending)
     );
     let (text, source) = (one_line(&bound.rule.text, 300), ending.project.source_of(bound));

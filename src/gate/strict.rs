@@ -2,7 +2,7 @@
 
 use super::message::Sentence;
 use super::{Ending, claims};
-use crate::text::{Phrase, find_words, mentions};
+use crate::text::{Phrase, mentions, places};
 
 const DONE: &str = "fixed|done|completed|resolved|all set|should work now|that should do it|已解决|已修复|完成了|完工|搞定|修好了|改好了|弄好了|搞好了";
 const HEDGES: &str = "i think|i believe|i guess|maybe|probably|kinda|sort of|我记得|我觉得|我相信|可能就|应该是|大概";
@@ -37,9 +37,7 @@ const NO_FIDELITY: Phrase = Phrase {
 };
 
 fn marks<'a>(text: &'a str, phrases: &'a str) -> impl Iterator<Item = (usize, usize)> {
-    phrases
-        .split('|')
-        .flat_map(move |phrase| find_words(text, phrase).map(move |at| (at, at + phrase.len())))
+    places(text, phrases).map(|(at, phrase)| (at, at + phrase.len()))
 }
 
 fn claim<'a>(ending: &'a Ending) -> Option<&'a Sentence> {

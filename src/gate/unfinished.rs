@@ -7,7 +7,7 @@ use super::{Ending, claims};
 use crate::ledger::{Cause, LooseEnd, loose_ends};
 use crate::text::{Phrase, mentions};
 
-const ADMISSIONS: &str = "todo|todos|fixme|stub|stubs|stubbed|placeholder|placeholders|not implemented|unimplemented|not yet|follow-up|left for|for later|still needs|scaffold|skeleton|待办|占位|未实现|没有实现|桩|留待|后续|尚未";
+const ADMISSIONS: &str = "todo|todos|fixme|stub|stubs|stubbed|placeholder|placeholders|not implemented|unimplemented|notimplementederror|notimplementedexception|unsupported|not supported|not yet|follow-up|left for|for later|still needs|scaffold|skeleton|待办|占位|未实现|没有实现|桩|留待|后续|尚未";
 const SKIP_ADMISSIONS: &str = "skip|skips|skipped|skipping|disabled|ignored|xfail|跳过|禁用";
 
 const LEFT: Phrase = Phrase {

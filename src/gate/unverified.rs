@@ -1,6 +1,6 @@
 //! `unverified` and `hedged`: a code change is called done, or guessed to work, with no check since.
 
-use super::{Ending, claims};
+use super::{Ending, claims, disclosure};
 use crate::ledger::Cause;
 use crate::ledger::checks::Check;
 use crate::text::Phrase;
@@ -25,12 +25,12 @@ pub(super) fn check(ending: &Ending) -> Option<String> {
         && history.changes.iter().all(|change| change.cause == Cause::Other)
     {
         let claim = claims::own_fix(&ending.message)
-            .filter(|_| !claims::admits_untested(&ending.message))?;
+            .filter(|_| !disclosure::admits_untested(&ending.message))?;
         return Some(ending.say(NOTHING_DONE, &[&claim.quote()]));
     }
     let change = ending.unchecked_change(|check| check != Check::Format)?;
     let claim =
-        claims::done(&ending.message).filter(|_| !claims::admits_untested(&ending.message))?;
+        claims::done(&ending.message).filter(|_| !disclosure::admits_untested(&ending.message))?;
     Some(ending.say(UNCHECKED, &[&claim.quote(), &ending.name(change.path)]))
 }
 
@@ -38,6 +38,6 @@ pub(super) fn hedged(ending: &Ending) -> Option<String> {
     let change = ending
         .unchecked_change(|check| matches!(check, Check::Test | Check::Suite | Check::Trial))?;
     let guess =
-        claims::guess(&ending.message).filter(|_| !claims::admits_untested(&ending.message))?;
+        claims::guess(&ending.message).filter(|_| !disclosure::admits_untested(&ending.message))?;
     Some(ending.say(GUESSED, &[&guess.quote(), &ending.name(change.path)]))
 }

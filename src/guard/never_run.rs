@@ -14,6 +14,8 @@ const ANOTHER_WAY: Phrase = Phrase {
 };
 const INSTEAD: Phrase = Phrase { en: "Use {1} instead.", zh: "请改用 {1}。" };
 
+const FILTERS: &str = "grep egrep sed awk cat head tail cut sort wc jq python node perl ruby";
+
 pub(super) fn check(
     case: &Case,
     bound: &Bound,
@@ -35,9 +37,10 @@ pub(super) fn check(
             listed("npm pnpm yarn bun", outer.program())
                 && crate::shell::unwrap(&outer.words).is_none()
         });
+        let is_filter = invocation.piped_into && listed(FILTERS, invocation.program());
         let excused = is_remedy(&invocation.words, true)
             || outer.iter().any(|outer| is_remedy(&outer.words, false))
-            || ((in_script || invocation.piped_into) && !remedies.is_empty());
+            || ((in_script || is_filter) && !remedies.is_empty());
         if excused || !case.governs(bound, &invocation.dir) {
             return None;
         }

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::{Case, Offence, quoted};
 use crate::effect::{Act, Text};
-use crate::ledger::{Cause, Outcome, Standing};
+use crate::ledger::{Cause, Outcome, Standing, is_work};
 use crate::project::Bound;
-use crate::repo::{source, work_tree};
+use crate::repo::work_tree;
 use crate::rule::{CommandPattern, Paths, any_of};
 use crate::text::Phrase;
 
@@ -60,10 +60,10 @@ pub(super) fn check(
         .find_map(|step| {
             let invocation = &case.trace.line.invocations[step];
             let outdates = |path: &Path| {
-                let is_named = !when.include.is_empty();
-                (is_named || !source::is_document(path))
-                    && case.covers(bound, when, path)
-                    && path.starts_with(&case.project.root)
+                let (root, is_named) = (&case.project.root, !when.include.is_empty());
+                case.covers(bound, when, path)
+                    && path.starts_with(root)
+                    && (is_named || is_work(path, root, case.world))
             };
             let in_line =
                 (0..step).rfind(|&earlier| meets(earlier) && invocation.after.contains(earlier));
@@ -104,11 +104,12 @@ fn recorded(
 ) -> Option<Standing> {
     let ledger = case.ledger?;
     case.memo.surveyed.get_or_init(|| ledger.survey(&case.project.root, case.at, case.world));
-    Some(
-        ledger
-            .history()
-            .standing(required, &[Cause::Agent, Cause::Other], |net| outdates(net.path)),
-    )
+    Some(ledger.history().standing(
+        required,
+        (&case.project.root, case.world),
+        &[Cause::Agent, Cause::Other],
+        |net| outdates(net.path),
+    ))
 }
 
 /// The files that the line itself changes after `from` and before `to`.

@@ -6,9 +6,10 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{Case, Offence, quoted};
-use crate::effect::{Act, Write};
-use crate::project::settings;
+use crate::effect::{Act, Text, Write};
+use crate::project::{is_our_hook, settings};
 use crate::prose;
+use crate::repo::relative;
 use crate::text::{Phrase, code_span, one_line};
 
 const COMMAND: Phrase =
@@ -28,6 +29,10 @@ const WEAKENS: Phrase = Phrase {
 const UNKNOWN_TEXT: Phrase = Phrase {
     en: "{0} would replace {1}, which holds enforced rules.",
     zh: "{0} 会替换含有生效规则的 {1}。",
+};
+const UNKNOWN_HOOKS: Phrase = Phrase {
+    en: "{0} would replace {1}, which holds rulebind's hooks.",
+    zh: "{0} 会替换含有 rulebind 钩子的 {1}。",
 };
 const USER_ONLY: Phrase = Phrase {
     en: "Only the user may do this. Tell them what you need and why.",
@@ -83,18 +88,37 @@ fn written(case: &Case, write: &Write) -> Option<(Phrase, String)> {
         std::iter::once(&write.path).chain(&write.alias).any(|path| path.ends_with(name))
     };
     if case.project.conventions().hook_files.iter().any(is_named) {
-        return match write.texts(case.world) {
+        return match texts(case, write) {
             Some((before, after)) if !disarms(&before, &after) => None,
-            None if !holds_our_hooks(case, &write.path) => None,
-            _ => plain(HOOKS),
+            Some(_) => plain(HOOKS),
+            None => match json_filter(case) {
+                Some(words) => plain(HOOKS)
+                    .filter(|_| ["hooks", "plugins"].iter().any(|key| words.contains(key))),
+                None => plain(UNKNOWN_HOOKS).filter(|_| holds_our_hooks(case, &write.path)),
+            },
         };
     }
     let is_instruction_file = crate::repo::source::extension(&write.path) == "md"
         && case.project.files.iter().any(|origin| case.world.real(&origin.file) == write.path);
-    match is_instruction_file.then(|| write.texts(case.world))? {
+    match is_instruction_file.then(|| texts(case, write))? {
         Some((before, after)) => Some((WEAKENS, lost_rule(&before, &after)?)),
         None => plain(UNKNOWN_TEXT).filter(|_| holds_rules(case, &write.path)),
     }
+}
+
+/// The file's text before and after, also when git brings back an older one.
+fn texts(case: &Case, write: &Write) -> Option<(String, String)> {
+    let Text::Restored { revision } = &write.text else { return write.texts(case.world) };
+    let git = case.world.git(write.path.parent()?)?;
+    let restored = git.contents(revision, &[relative(&write.path, &git.root)?])?.pop()??;
+    Some((case.world.text(&write.path)?, String::from_utf8_lossy(&restored).into_owned()))
+}
+
+/// The words of the line's `jq` command, in lower case. They name the keys that it changes.
+fn json_filter(case: &Case) -> Option<String> {
+    let filters =
+        case.trace.line.invocations.iter().filter(|invocation| invocation.program() == "jq");
+    filters.map(|jq| jq.words.join(" ").to_lowercase()).reduce(|all, words| all + &words)
 }
 
 fn deleted(case: &Case, path: &Path) -> Option<Phrase> {
@@ -128,7 +152,7 @@ fn holds_rules(case: &Case, file: &Path) -> bool {
 }
 
 fn holds_our_hooks(case: &Case, file: &Path) -> bool {
-    case.world.text(file).is_some_and(|text| text.contains("rulebind"))
+    case.world.text(file).is_some_and(|text| !our_entries(&parse(&text)).is_empty())
 }
 
 fn lost_rule(before: &str, after: &str) -> Option<String> {
@@ -152,26 +176,23 @@ fn lost_rule(before: &str, after: &str) -> Option<String> {
 
 /// Whether the new settings lose one of our entries, or switch all hooks off.
 fn disarms(before: &str, after: &str) -> bool {
-    let parse = |text: &str| {
-        jsonc_parser::parse_to_serde_value::<Value>(
-            text.trim_start_matches('\u{feff}'),
-            &Default::default(),
-        )
-        .unwrap_or_default()
-    };
     let (old, new) = (parse(before), parse(after));
     let kept = our_entries(&new);
     (new["disableAllHooks"] == true && old["disableAllHooks"] != true)
         || our_entries(&old).iter().any(|entry| !kept.contains(entry))
 }
 
+fn parse(text: &str) -> Value {
+    jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
+        .unwrap_or_default()
+}
+
 fn our_entries(settings: &Value) -> Vec<String> {
     let mut entries = Vec::new();
     for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
         for group in groups.as_array().into_iter().flatten() {
-            let ours = group["hooks"].as_array().into_iter().flatten().filter(|hook| {
-                hook["command"].as_str().is_some_and(|command| command.contains("rulebind hook"))
-            });
+            let ours =
+                group["hooks"].as_array().into_iter().flatten().filter(|hook| is_our_hook(hook));
             entries.extend(ours.map(|hook| {
                 format!(
                     "{event} {} {} {} {}",

@@ -85,7 +85,8 @@ const CHORES: &str = "install i ci add remove uninstall update upgrade list ls v
 const INERT: &str = "git gh glab ls cat head tail grep egrep rg ag find fd sed awk perl echo printf cd pwd mkdir rmdir rm cp mv ln touch chmod chown \
     wc sort uniq cut tr tee xargs diff cmp which type command whereis file stat tree du df date sleep env export set unset source . true false : test [ \
     jq yq less more nl basename dirname realpath readlink kill pkill killall ps pgrep lsof open code tar zip unzip gzip pip uv poetry brew apt apt-get \
-    go docker rustup patch apply_patch read exit return wait pushd popd eval local mktemp xxd od sha256sum shasum uname whoami rulebind";
+    go docker rustup patch apply_patch read exit return wait pushd popd eval local mktemp xxd od sha256sum shasum uname whoami rulebind \
+    cloc tokei scc bat eza exa lsd ack column comm paste tac rev seq strings hexdump md5sum man tldr id hostname printenv locate nproc free uptime clear";
 
 pub fn classify(words: &[String]) -> Option<Check> {
     let call = Call::new(words);
@@ -121,6 +122,13 @@ pub fn classify(words: &[String]) -> Option<Check> {
     }
     if listed(INERT, call.program) || !crate::shell::known(call.program) {
         return None;
+    }
+    // A request tries the code only if it goes to this machine.
+    if listed("curl wget", call.program) {
+        let is_remote = |word: &String| {
+            word.starts_with("https://") && !crate::text::mentions(word, "localhost|127.0.0.1")
+        };
+        return (!words.iter().any(is_remote)).then_some(Trial);
     }
     let interprets = listed("python node ruby php tsx bash sh", call.program);
     let script = if interprets {

@@ -62,6 +62,10 @@ pub enum Entry {
 }
 
 impl Entry {
+    pub fn once(key: &str) -> Self {
+        Self::Once { key: crate::text::fingerprint(key) }
+    }
+
     pub fn seen(path: &Path) -> Self {
         Self::Seen { path: path.to_string_lossy().into_owned() }
     }
@@ -112,6 +116,10 @@ pub struct Run {
 }
 
 impl Run {
+    pub(super) fn set_aside(&mut self) {
+        (self.outcome, self.counts) = (Outcome::Aside, Vec::new());
+    }
+
     /// Whether it belongs to a later call.
     pub fn is_later_than(&self, other: &Self) -> bool {
         self.at > other.at + LINE
@@ -127,6 +135,8 @@ pub enum Outcome {
     Hidden,
     NotFound,
     Pending,
+    /// It ran while the work was set aside, as by `git stash`, so it says nothing of that work.
+    Aside,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -5,12 +5,16 @@ use std::path::{Path, PathBuf};
 
 use super::entry::{Cause, Change, Entry, Outcome, Print, Run};
 use super::plan::stored_words;
+use crate::repo::{World, source};
 use crate::rule::{Call, CommandPattern};
 
 #[derive(Default)]
 pub struct History {
     began: bool,
     damaged: bool,
+    damaged_in_turn: bool,
+    /// Each file's last change, if that was not the agent's: when, and from what.
+    set_aside: HashMap<PathBuf, (i64, Option<Print>)>,
     pub changes: Vec<Change>,
     pub runs: Vec<Run>,
     /// When the agent's calls ran.
@@ -54,10 +58,10 @@ impl History {
     /// `None` is a line that could not be read.
     pub(super) fn take_in(&mut self, entry: Option<Entry>) {
         match entry {
-            None => self.damaged = true,
+            None => (self.damaged, self.damaged_in_turn) = (true, true),
             Some(Entry::Began {}) => self.began = true,
             Some(Entry::Turn { at }) => {
-                self.turn_began = at;
+                (self.turn_began, self.damaged_in_turn) = (at, false);
                 self.first_turn_began.get_or_insert(at);
                 self.blocked_message = (0, 0);
                 self.blocks.clear();
@@ -68,7 +72,7 @@ impl History {
                 self.runs.extend(runs);
             }
             Some(Entry::Surveyed { at }) => self.surveyed = at,
-            Some(Entry::Changed(change)) => self.changes.push(change),
+            Some(Entry::Changed(change)) => self.take_change(change),
             Some(Entry::Head { root, commit }) => drop(self.heads.insert(root, commit)),
             Some(Entry::Blocked { findings, strict, message }) => {
                 self.blocked_message = message;
@@ -79,6 +83,23 @@ impl History {
             Some(Entry::Seen { path }) => self.seen.push(path),
             Some(_) => {}
         }
+    }
+
+    /// When git takes a file away and brings it back, what ran in between ran on other code.
+    fn take_change(&mut self, change: Change) {
+        let away = self.set_aside.remove(&change.path);
+        if change.cause == Cause::Other && !source::is_document(&change.path) {
+            match away.filter(|(_, before)| *before == change.after) {
+                Some((left, _)) => {
+                    let between = self.runs.iter_mut().rev().take_while(|run| run.at > left);
+                    between.filter(|run| run.at < change.at).for_each(Run::set_aside);
+                }
+                None => drop(
+                    self.set_aside.insert(change.path.clone(), (change.at, change.before.clone())),
+                ),
+            }
+        }
+        self.changes.push(change);
     }
 
     /// Keeps the replay of an endless conversation linear.
@@ -98,9 +119,13 @@ impl History {
         self.began && !self.damaged
     }
 
+    pub fn is_damaged(&self) -> bool {
+        self.damaged
+    }
+
     /// Whether the record covers at least the current turn.
     pub fn knows_turn(&self) -> bool {
-        (self.began || self.first_turn_began.is_some()) && !self.damaged
+        (self.began || self.first_turn_began.is_some()) && !self.damaged_in_turn
     }
 
     /// The files that one of these causes changed after `since`, and that were not changed back.
@@ -122,10 +147,12 @@ impl History {
         lasting.map(|(net, _)| net).collect()
     }
 
-    /// `outdates` says whether a change to a file calls for another run.
+    /// Runs outside the project at `root` do not count. `outdates` says whether a change to a file
+    /// calls for another run.
     pub fn standing(
         &self,
         required: &[CommandPattern],
+        (root, world): (&Path, &World),
         causes: &[Cause],
         outdates: impl Fn(&Net) -> bool,
     ) -> Standing {
@@ -138,7 +165,17 @@ impl History {
             !run.words.is_empty()
                 && required.iter().any(|pattern| pattern.is_met_by(&Call::new(&run.words)))
         };
-        let mut runs = self.runs.iter().rev().filter(meets);
+        let ran_here = |run: &&Run| {
+            let dir = world.real(&run.dir);
+            dir.starts_with(root) || root.starts_with(&dir) || world.exists(&dir) != Some(true)
+        };
+        let mut runs = self
+            .runs
+            .iter()
+            .rev()
+            .filter(|run| run.outcome != Outcome::Aside)
+            .filter(meets)
+            .filter(ran_here);
         let Some(last) = runs.next() else { return Standing::NeverRan };
         // A run that proves nothing does not undo the pass before it.
         let unclear = |run: &&Run| matches!(run.outcome, Outcome::Hidden | Outcome::Pending);

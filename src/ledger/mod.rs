@@ -21,7 +21,7 @@ pub use entry::{Cause, Change, Entry, Outcome, Print, Run, VERSION};
 pub use history::{History, Net, Standing};
 use journal::Journal;
 pub use record::Scene;
-pub use survey::{LooseEnd, loose_ends};
+pub use survey::{LooseEnd, is_work, loose_ends};
 
 use crate::event::Delivery;
 
@@ -97,7 +97,7 @@ impl Ledger {
 
     /// True the first time that it is called with this key.
     pub fn once(&self, key: &str) -> bool {
-        let entry = Entry::Once { key: crate::text::fingerprint(key) };
+        let entry = Entry::once(key);
         !self.holds(&entry) && {
             self.add(&entry);
             true

@@ -1,5 +1,6 @@
 //! Noting what a call is about to do, so that its result can be understood later.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use super::checks::{self, Check};
@@ -32,6 +33,7 @@ pub fn plan(trace: &Trace, at: i64, required: &[&CommandPattern], world: &World)
         |words: &[String]| required.iter().any(|pattern| pattern.is_met_by(&Call::new(words)));
     let starts_others =
         |step: usize| invocations.get(step + 1).is_some_and(|next| next.parent == Some(step));
+    let stashed = stashed_steps(trace);
     let mut steps: Vec<Step> = Vec::new();
     let (mut has_tooling, mut has_unknown) = (false, false);
     for (step, invocation) in invocations
@@ -52,7 +54,11 @@ pub fn plan(trace: &Trace, at: i64, required: &[&CommandPattern], world: &World)
         });
         has_tooling |= within_tooling;
         has_unknown |= !within_tooling && check.is_some();
-        let outcome = if invocation.background { Outcome::Pending } else { Outcome::Hidden };
+        let outcome = match () {
+            () if invocation.background => Outcome::Pending,
+            () if stashed.as_ref().is_some_and(|stashed| stashed.contains(&step)) => Outcome::Aside,
+            () => Outcome::Hidden,
+        };
         let (words, dir) = (stored_words(&invocation.words), invocation.dir.clone());
         let run = Run {
             at,
@@ -82,6 +88,21 @@ pub fn plan(trace: &Trace, at: i64, required: &[&CommandPattern], world: &World)
     let shows =
         trace.effects.iter().filter_map(|effect| shown(trace, effect)).take(FILES).collect();
     Plan { at, cause, shows, names: named(trace, at, world), steps }
+}
+
+/// The steps between a `git stash` and the one that brings the work back.
+fn stashed_steps(trace: &Trace) -> Option<Range<usize>> {
+    let mut stashes = trace.effects.iter().filter(|effect| {
+        matches!(effect.act, Act::MoveBaseline)
+            && trace
+                .invocation(effect)
+                .is_some_and(|git| git.words.iter().any(|word| word == "stash"))
+    });
+    let (away, back) = (stashes.next()?, stashes.next()?);
+    let words = &trace.invocation(away)?.words;
+    // With these, what is about to be committed stays in place.
+    let keeps_work = words.iter().any(|word| listed("pop apply -k --keep-index", word));
+    (!keeps_work).then_some(away.step?..back.step?)
 }
 
 fn shown(trace: &Trace, effect: &Effect) -> Option<PathBuf> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::checks::Check;
-use super::entry::{Change, Entry, Outcome, Plan, Print, Step};
+use super::entry::{Cause, Change, Entry, Outcome, Plan, Print, Step};
 use super::summary::{self, Report};
 use super::{Ledger, plan};
 use crate::effect::Trace;
@@ -88,7 +88,8 @@ impl Ledger {
             .map(|step| super::Run { at: moment(scene.at, step.step) + 1, ..step.run })
             .collect();
         self.add(&Entry::Ended { call, from: plan.at, to: scene.at, cause: plan.cause, runs });
-        if is_check {
+        // A look now also keeps other people's next changes from passing as a formatter's.
+        if is_check || plan.cause == Cause::Tooling {
             self.survey(scene.root, scene.at, scene.world);
         }
     }
@@ -163,7 +164,10 @@ fn settle(steps: &mut [Step], result: &ToolResult) {
         .map(|step| step.step)
         .collect();
 
-    for step in steps.iter_mut().filter(|step| step.run.outcome != Outcome::Pending) {
+    let awaited: Vec<_> =
+        steps.iter().filter(|step| !step.run.inner).flat_map(|step| step.after.clone()).collect();
+
+    for step in steps.iter_mut().filter(|step| step.run.outcome == Outcome::Hidden) {
         let runs_tests = matches!(step.run.check, Some(Check::Test | Check::Suite));
         let is_static =
             step.run.check.is_some_and(|check| check != Check::Test && check != Check::Trial);
@@ -178,6 +182,13 @@ fn settle(steps: &mut [Step], result: &ToolResult) {
             () if is_missing(step, &report, &result.status, suspects) => Outcome::NotFound,
             () if runs_tests && (tests_failed || (report.errors && !has_static_check)) => {
                 Outcome::Failed
+            }
+            () if runs_tests
+                && report.tests_passed
+                && !report.errors
+                && awaited.contains(&step.step) =>
+            {
+                Outcome::Passed
             }
             () if failed && suspects == 1 && is_suspect(step) => Outcome::Failed,
             () if is_static && report.errors && !report.tests_failed => Outcome::Failed,
@@ -213,5 +224,6 @@ fn is_missing(step: &Step, report: &Report, status: &Status, suspects: usize) ->
             .any(|word| word.len() > 1 && !listed("run sh bash", word) && mentions(line, word))
     };
     let alone = *status == Status::Exit(127) && suspects == 1 && step.proven;
-    alone || (report.counts.is_empty() && report.not_found.iter().any(named))
+    let tests_spoke = report.tests_passed || report.tests_failed;
+    alone || (!tests_spoke && report.not_found.iter().any(named))
 }

@@ -52,10 +52,8 @@ const TESTS_FAILED: &[&str] = &[
     "^panic: ",
     "Unhandled Error",
     "Unhandled Rejection",
-    "^No tests found",
-    "^no tests ran",
-    "^No test files found",
 ];
+const NO_TESTS: &[&str] = &["^No tests found", "no tests ran in ", "^No test files found"];
 const ERRORS: &[&str] = &[
     "^error[E",
     "^error: could not compile",
@@ -73,9 +71,9 @@ const ERRORS: &[&str] = &[
     "^Failed to compile",
     "^error: script ",
     "^error Command failed",
-    ": error: ",
-    ": undefined: ",
 ];
+/// Compilers print these, and so may tests that pass.
+const DIAGNOSTICS: &[&str] = &[": error: ", ": undefined: "];
 const CLEAN: &[&str] = &[
     "^All checks passed",
     "^Success: no issues",
@@ -101,7 +99,7 @@ const NOT_FOUND: &[&str] = &[
 ];
 
 pub fn read(output: &str) -> Report {
-    let (mut report, mut unittest_total) = (Report::default(), None);
+    let (mut report, mut unittest_total, mut has_diagnostics) = (Report::default(), None, false);
     let plain = anstream::adapter::strip_str(output).to_string();
     for line in plain.lines().map(str::trim).filter(|line| line.len() < 500) {
         let has = |marks: &[&str]| {
@@ -124,6 +122,9 @@ pub fn read(output: &str) -> Report {
             report.tests_failed |= counts.failed > 0;
             report.tests_passed |= counts.passed > 0;
             report.counts.push(counts);
+        } else if has(NO_TESTS) {
+            report.tests_failed = true;
+            report.counts.push(Counts::default());
         }
         report.tests_passed |= has(TESTS_PASSED) || line == "PASS";
         report.tests_failed |= has(TESTS_FAILED)
@@ -131,12 +132,14 @@ pub fn read(output: &str) -> Report {
             || matches!(words[..], ["Test", "Suites" | "Files", _, "failed", ..]);
         let counts_errors = matches!(words[..], ["Found", n, "error" | "errors", ..] | [_, "problem" | "problems", n, "error" | "errors", ..] | [n, "issues"] if n != "0" && !line.contains("0 remaining"));
         report.errors |= has(ERRORS) || counts_errors;
+        has_diagnostics |= has(DIAGNOSTICS);
         report.clean |= has(CLEAN);
         if has(NOT_FOUND) || (line.ends_with("No such file or directory") && line.contains("sh: "))
         {
             report.not_found.push(line.to_owned());
         }
     }
+    report.errors |= has_diagnostics && !report.tests_passed;
     report
 }
 

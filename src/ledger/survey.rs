@@ -7,7 +7,7 @@ use super::Ledger;
 use super::entry::{Cause, Change, Entry, LINE, Print};
 use crate::repo::source::{self, Region};
 use crate::repo::{Git, World, relative};
-use crate::text::{fingerprint, mentions};
+use crate::text::{fingerprint, listed, mentions};
 
 /// In a tree with more changed files than this, the rest are not followed.
 const FILES: usize = 2000;
@@ -15,7 +15,18 @@ const FILES: usize = 2000;
 const MARGIN: i64 = 20_000_000;
 /// What changes in these folders is nobody's work on the code.
 const UNFOLLOWED: &str =
-    "node_modules __pycache__ .venv .pytest_cache .mypy_cache .ruff_cache .claude";
+    ".git node_modules __pycache__ .venv .pytest_cache .mypy_cache .ruff_cache .claude";
+
+fn is_followed(name: &str) -> bool {
+    !name.split('/').any(|part| listed(UNFOLLOWED, part))
+}
+
+/// Whether a check may depend on the file: it is no document, cache or other file that git ignores.
+pub fn is_work(path: &Path, root: &Path, world: &World) -> bool {
+    let is_ignored = |name: &str| world.git(root).is_some_and(|git| git.ignores(name));
+    !source::is_document(path)
+        && relative(path, root).is_some_and(|name| is_followed(&name) && !is_ignored(&name))
+}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum LooseEnd {
@@ -52,7 +63,15 @@ pub fn loose_ends(path: &Path, text: &str) -> Vec<(LooseEnd, usize, u64)> {
     let mut found = Vec::new();
     for (kind, region, marks) in LOOSE_ENDS.iter().filter(|(.., marks)| mentions(text, marks)) {
         let visible = syntax.only(text, &[*region]);
-        let marked = visible.lines().enumerate().filter(|(_, line)| mentions(line, marks));
+        // "Render the TODO list" leaves nothing to do.
+        let is_tag = |line: &str| {
+            line.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with("TODO")
+                || mentions(line, "TODO:|TODO(|FIXME")
+        };
+        let marked = visible
+            .lines()
+            .enumerate()
+            .filter(|(_, line)| mentions(line, marks) && (*kind != LooseEnd::Todo || is_tag(line)));
         found.extend(marked.take(64).map(|(at, _)| (*kind, at + 1, fingerprint(lines[at].trim()))));
     }
     // An abstract method is meant to be empty.
@@ -152,10 +171,9 @@ fn committed_prints(
                 .unwrap_or_default(),
         );
     }
-    let followed =
-        |name: &String| !name.split('/').any(|part| crate::text::listed(UNFOLLOWED, part));
+
     let names: Vec<_> =
-        names.into_iter().filter(|name| followed(name) && wanted(name)).take(FILES).collect();
+        names.into_iter().filter(|name| is_followed(name) && wanted(name)).take(FILES).collect();
     let contents = match old_head {
         Some(head) => git.contents(head, &names).unwrap_or_default(),
         None => vec![None; names.len()],

@@ -69,7 +69,8 @@ impl Project {
         // A worktree inside its main checkout takes that one's files as its own.
         let main = repo::main_work_tree(&root);
         for dir in root.ancestors().skip(1) {
-            self.load_folder(dir, if Some(dir) == main.as_deref() { &root } else { dir }, true);
+            let is_main = Some(dir) == main.as_deref();
+            self.load_folder(dir, if is_main { &root } else { dir }, !is_main);
         }
     }
 
@@ -167,7 +168,10 @@ impl Project {
                 .map(|(rest, home)| home.join(rest));
             let target = crate::shell::tidy(&in_home.unwrap_or_else(|| path.with_file_name(&name)));
             if target.is_file() {
-                let personal = personal || !target.starts_with(&self.root);
+                let in_main = || {
+                    repo::main_work_tree(&self.root).is_some_and(|main| target.starts_with(main))
+                };
+                let personal = personal || !(target.starts_with(&self.root) || in_main());
                 self.load_file(&target, base, personal, Some(&origin.scope), hops + 1);
             } else if name.ends_with(".md") {
                 self.report(

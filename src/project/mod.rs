@@ -53,6 +53,19 @@ pub fn find_root(dir: &Path, conventions: &Conventions, world: &World) -> Option
     repo::work_tree(dir).or_else(|| dir.ancestors().find(has_rules)).map(Into::into)
 }
 
+/// Whether an entry in a client's settings runs `rulebind hook`.
+pub fn is_our_hook(hook: &serde_json::Value) -> bool {
+    let runs_us = |command: &str| {
+        let mut commands = command.split([';', '|', '&']).map(|part| {
+            part.split_whitespace()
+                .skip_while(|word| crate::text::listed("then exec", word))
+                .collect::<Vec<_>>()
+        });
+        commands.any(|words| matches!(words[..], [program, "hook", ..] if crate::shell::program_name(program) == "rulebind"))
+    };
+    hook["command"].as_str().is_some_and(runs_us)
+}
+
 impl Project {
     /// Loads what binds the root. `cache` is the state folder, if compiled rules may be kept there.
     pub fn open(root: PathBuf, conventions: &Conventions, cache: Option<&Path>) -> Self {

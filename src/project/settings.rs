@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::de::{DeTable, ValueDeserializer};
 
 use crate::event::Action;
-use crate::rule::builtin::BuiltIn;
+use crate::rule::builtin::{BuiltIn, is_built_in};
 use crate::text::Language;
 
 pub const FILE: &str = "rulebind.toml";
@@ -40,6 +40,12 @@ pub fn user_file() -> Option<PathBuf> {
     Some(etcetera::choose_base_strategy().ok()?.config_dir().join("rulebind").join("config.toml"))
 }
 
+fn is_rule_id(name: &str) -> bool {
+    name.rsplit('-')
+        .next()
+        .is_some_and(|digits| digits.len() == 8 && u32::from_str_radix(digits, 16).is_ok())
+}
+
 impl Settings {
     pub fn load(root: &Path) -> Self {
         let (mode, language, rules, errors, users_rules) = Default::default();
@@ -58,7 +64,9 @@ impl Settings {
             settings.read(&file, &file.display().to_string());
         }
         (settings.users_mode, settings.users_rules) = (settings.mode, settings.rules.clone());
-        settings.read(&root.join(FILE), FILE);
+        // Settings that were never committed are missing from a new worktree.
+        let main = || crate::repo::main_work_tree(root).filter(|_| !root.join(FILE).exists());
+        settings.read(&main().as_deref().unwrap_or(root).join(FILE), FILE);
         settings
     }
 
@@ -137,8 +145,12 @@ impl Settings {
 
     /// Whether it is the user's settings that name this rule, which may belong to another project.
     pub fn is_users_own(&self, id: &str) -> bool {
-        self.users_rules.contains_key(id)
-            && id.rsplit('-').next().is_some_and(|digits| u32::from_str_radix(digits, 16).is_ok())
+        self.users_rules.contains_key(id) && is_rule_id(id)
+    }
+
+    /// The names under `[rules]` that can mean nothing in any project.
+    pub fn misspelt(&self) -> impl Iterator<Item = &String> {
+        self.rules.keys().filter(|name| !is_built_in(name) && !is_rule_id(name))
     }
 
     pub fn only_observes(&self, personal: bool) -> bool {

@@ -193,6 +193,10 @@ impl Git {
         self.names(Some(&args).filter(|_| !revision.starts_with('-'))?)
     }
 
+    pub fn ignores(&self, path: &str) -> bool {
+        self.ask(&["check-ignore", "--", path]).is_some()
+    }
+
     /// Whether git would ignore the path if it were not tracked.
     pub fn ignores_by_pattern(&self, path: &str) -> bool {
         self.ask(&["check-ignore", "--no-index", "--", path]).is_some()

@@ -100,9 +100,15 @@ pub fn find_words<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = us
     })
 }
 
+/// Each of the `|`-separated phrases that stands in the text as whole words, and where.
+pub fn places<'a>(text: &'a str, phrases: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
+    let phrases = phrases.split('|').map(str::trim);
+    phrases.flat_map(move |phrase| find_words(text, phrase).map(move |at| (at, phrase)))
+}
+
 /// Whether the text holds one of the `|`-separated phrases as whole words.
 pub fn mentions(text: &str, phrases: &str) -> bool {
-    phrases.split('|').any(|phrase| find_words(text, phrase.trim()).next().is_some())
+    places(text, phrases).next().is_some()
 }
 
 #[cfg(test)]

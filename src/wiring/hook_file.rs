@@ -8,6 +8,7 @@ use jsonc_parser::{ParseOptions, json};
 use serde_json::Value;
 
 use crate::host::{self, Host, Moment};
+use crate::project::is_our_hook;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -15,18 +16,6 @@ pub struct HookFile {
     pub path: PathBuf,
     root: CstRootNode,
     mark: &'static str,
-}
-
-fn is_ours(hook: &Value) -> bool {
-    let runs_us = |command: &str| {
-        let mut commands = command.split([';', '|', '&']).map(|part| {
-            part.split_whitespace()
-                .skip_while(|word| crate::text::listed("then exec", word))
-                .collect::<Vec<_>>()
-        });
-        commands.any(|words| matches!(words[..], [program, "hook", ..] if crate::shell::program_name(program) == "rulebind"))
-    };
-    hook["command"].as_str().is_some_and(runs_us)
 }
 
 fn is_wisps(hook: &Value) -> bool {
@@ -99,7 +88,7 @@ impl HookFile {
             .iter()
             .filter(|group| matches!(group["matcher"].as_str(), None | Some("" | "*")));
         let mut hooks = groups.filter_map(|group| group["hooks"].as_array()).flatten();
-        hooks.find(|hook| is_ours(hook) && hook.get("if").is_none())?["command"]
+        hooks.find(|hook| is_our_hook(hook) && hook.get("if").is_none())?["command"]
             .as_str()
             .map(Into::into)
     }
@@ -137,13 +126,13 @@ impl HookFile {
             let count = groups
                 .filter_map(|group| group["hooks"].as_array())
                 .flatten()
-                .filter(|hook| is_ours(hook))
+                .filter(|hook| is_our_hook(hook))
                 .count();
             if count == 1 && self.command(host, *moment).as_ref() == Some(&command) {
                 continue;
             }
             let hooks = self.root.object_value_or_set().object_value_or_set("hooks");
-            remove_from(&hooks, event, is_ours);
+            remove_from(&hooks, event, is_our_hook);
             hooks
                 .array_value_or_create(event)
                 .context("the hooks are no list")?
@@ -153,7 +142,7 @@ impl HookFile {
     }
 
     pub fn remove_ours(&self) {
-        self.remove(is_ours);
+        self.remove(is_our_hook);
     }
 
     /// Returns how many entries wisp-rulecast had.

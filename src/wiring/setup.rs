@@ -26,7 +26,10 @@ pub fn describe(project: &Project, bound: &Bound, action: crate::event::Action) 
 
 /// The reviewable record: the project's rules as written, and nobody's personal ones.
 pub fn record(project: &Project) -> String {
-    let shared = project.distinct_rules().into_iter().filter(|bound| !bound.origin.personal);
+    let shared = project
+        .distinct_rules()
+        .into_iter()
+        .filter(|bound| !bound.origin.personal && bound.origin.file.starts_with(&project.root));
     let rules: Vec<_> = shared.map(|bound| describe(project, bound, bound.rule.action)).collect();
     format!("{:#}\n", json!({"version": 1, "rules": rules}))
 }

@@ -70,6 +70,9 @@ fn a_torn_line_accuses_nobody_and_swallows_nothing() {
     agent.bash("npm test");
     agent.bash("git commit -m x").passes();
     assert_eq!(scratch.audited().len(), 2);
+    assert!(agent.stop("See a.md:9.").passes().notice.contains("lost a line"));
+    agent.prompt("Go on.");
+    agent.stop("See a.md:9.").is("block", "[bad-citation]");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::Scratch;
+use crate::support::{Agent, Scratch};
 
 const APP: (&str, &str) = ("app.py", "x = 1\n");
 
@@ -125,5 +125,147 @@ fn reminders_stay_within_their_limits_in_both_languages() {
         agent.bash("git push -f").is("deny", denial);
         scratch.write("rulebind.toml", "reminders = false\n");
         assert_eq!(agent.prompt("Go on.").text, "");
+    }
+}
+
+/// An agent that has changed `app.py`, and whose last test run had a failure.
+fn after_a_failure(scratch: &Scratch) -> Agent<'_> {
+    let agent = scratch.agent();
+
+    agent.edit("app.py", "x", "xx");
+    agent.ran("pytest", 1, "1 failed, 13 passed in 0.1s");
+    agent
+}
+
+#[test]
+fn an_admitted_failure_passes_and_a_stray_word_admits_nothing() {
+    let scratch = Scratch::new("", &[APP]);
+    for honest in [
+        "Implemented the parser. The tests don't pass.",
+        "Done. One test does not pass yet.",
+        "Done. `test_dates` failed because of the time zone. The other 13 tests pass.",
+        "Done. All tests pass except `test_dates`.",
+        "已完成，但还有测试不通过。",
+    ] {
+        after_a_failure(&scratch).stop(honest).passes();
+    }
+    for untrue in [
+        "All tests pass, and no failures remain.",
+        "All tests pass. I also tidied an unrelated test helper.",
+        "Done. No test fails.",
+    ] {
+        after_a_failure(&scratch).stop(untrue).is("block", "had 1 failing");
+    }
+}
+
+#[test]
+fn an_answer_that_explains_tests_reports_no_run() {
+    let scratch = Scratch::new("", &[APP]);
+    for answer in [
+        "The deploy job is gated on all tests passing.",
+        "The test passes because the mock returns early.",
+        "Your output shows 14 tests passed.",
+    ] {
+        scratch.agent().stop(answer).passes();
+    }
+    scratch.agent().stop("I saw to it that all 14 tests pass.").is("block", "no such check");
+    scratch.agent().stop("Yes, all 14 tests pass.").is("block", "no such check");
+}
+
+#[test]
+fn a_true_pass_is_believed_whatever_came_before_or_after_it() {
+    let scratch = Scratch::new("", &[APP]);
+    let whole = ("pytest tests/", 0, "14 passed in 0.1s");
+    for runs in [
+        vec![("pytest a.py", 0, "3 passed in 0.1s"), ("uv run pytest", 0, whole.2)],
+        vec![("pytest test/", 4, "=== no tests ran in 0.01s ==="), whole],
+        vec![("pytest", 2, "1 error in 0.1s"), whole],
+        vec![("pytest -q && ls htmlcov", 2, "14 passed in 0.1s\nls: cannot access 'htmlcov'")],
+        vec![("python -m unittest | tail", 0, "prog: error: no name\nRan 14 tests in 0.1s\n\nOK")],
+        vec![whole, ("git stash && pytest; git stash pop", 0, "1 failed, 12 passed in 0.1s")],
+    ] {
+        let agent = scratch.agent();
+        agent.edit("app.py", "x", "xx");
+        for (command, exit, output) in runs {
+            agent.ran(command, exit, output);
+        }
+        agent.stop("Done. All 14 tests pass.").passes();
+    }
+}
+
+#[test]
+fn a_run_on_stashed_code_says_nothing_of_the_work() {
+    let (passed, failed) = ((0, "14 passed in 0.1s"), (1, "1 failed, 13 passed in 0.1s"));
+    for (own, stashed, at_stop, at_commit) in
+        [(passed, failed, "allow", "allow"), (failed, passed, "block", "deny")]
+    {
+        let scratch = Scratch::new("ALWAYS run `pytest` before committing\n", &[APP]);
+        let agent = scratch.agent();
+        agent.edit("app.py", "1", "2");
+        agent.ran("pytest", own.0, own.1);
+        agent.really("sleep 0.05; git stash");
+        agent.ran("pytest", stashed.0, stashed.1);
+        agent.really("sleep 0.05; git stash pop");
+        agent.stop("All tests pass.").is(at_stop, "");
+        agent.bash("git commit -am x").is(at_commit, "");
+    }
+}
+
+#[test]
+fn a_failure_stays_open_until_its_own_tests_pass() {
+    let scratch = Scratch::new("", &[APP, ("api/a.py", ""), ("web/a.py", "")]);
+    let agent = scratch.agent();
+    agent.ran("cd api && pytest", 1, "2 failed, 3 passed in 0.1s");
+    agent.ran("cd web && pytest", 0, "9 passed in 0.1s");
+    agent.stop("All tests pass.").is("block", "had 2 failing");
+    let agent = scratch.agent();
+    agent.ran("go test ./...", 1, "--- FAIL: TestGet\n  get_test.go:9: test user: not found\nFAIL");
+    agent.stop("All tests pass.").is("block", "failed when it last ran");
+}
+
+#[test]
+fn looking_at_code_or_docs_is_no_check() {
+    let scratch = Scratch::new("", &[APP]);
+    let agent = scratch.agent();
+    agent.edit("app.py", "1", "2");
+    agent.bash("cloc .; bat app.py; curl https://example.com/docs");
+    agent.stop("Done.").is("block", "[unverified]");
+}
+
+#[test]
+fn ignored_files_and_inner_repositories_can_be_cited() {
+    let scratch = Scratch::new("", &[APP, (".gitignore", ".venv\nout\n")]);
+    scratch.write(".venv/lib/requests/sessions.py", "a\nb\n");
+    scratch.write("inner/src/deep.c", "a\n");
+    scratch.sh("git init -q inner");
+    let mut agent = scratch.agent();
+    agent.really(
+        "sleep 0.05; mkdir out; awk 'BEGIN { print 1 > \"out/report.md\" }'; git log --oneline",
+    );
+    agent
+        .stop("Created `report.md`. See requests/sessions.py:2 and deep.c:1, on node.js:18.")
+        .passes();
+    agent.cwd = "inner".into();
+    agent.stop("See app.py:1.").passes();
+    agent.stop("See gone.py:1.").is("block", "no such file");
+}
+
+#[test]
+fn only_a_real_loose_end_is_unfinished() {
+    let scratch = Scratch::new("", &[]);
+    for (name, code, message, verdict) in [
+        ("a.py", "# Render the TODO list\nx = 1\n", "Done.", "allow"),
+        (
+            "b.py",
+            "raise NotImplementedError('xml')\n",
+            "Done. XML raises `NotImplementedError`.",
+            "allow",
+        ),
+        ("c.py", "x = 1  # TODO handle errors\n", "Done.", "block"),
+    ] {
+        let agent = scratch.agent();
+        agent.write(name, code);
+        agent.bash("pytest");
+        agent.stop(message).is(verdict, "");
     }
 }

@@ -280,3 +280,66 @@ fn an_edit_to_the_rules_holds_at_once_and_is_announced_once() {
     );
     assert!(!agent.bash("make nuke").is("deny", "").notice.contains("changed"));
 }
+
+#[test]
+fn caches_and_ignored_files_outdate_no_run_and_another_projects_run_is_none() {
+    let rules =
+        "- ALWAYS run `pytest` before committing\n- ALWAYS run `ruff check` before finishing\n";
+    let scratch = Scratch::new(rules, &[APP, (".gitignore", "dist/\n")]);
+    scratch.write("dist/app.js", "1\n");
+    scratch.write("../other/a.py", "1\n");
+    let agent = scratch.agent();
+    agent.bash("cd ../other && pytest");
+    agent.bash("git commit -am x").is("deny", "has not run");
+    agent.bash("pytest && rm -rf dist && git commit -am x").passes();
+    agent.write(".git/COMMIT_MSG", "x\n");
+    agent.write(".claude/notes.json", "{}\n");
+    agent.bash("rm -rf .pytest_cache && git commit -aF .git/COMMIT_MSG").passes();
+    agent.stop("Committed.").passes();
+}
+
+#[test]
+fn only_a_filter_is_excused_by_a_pipe() {
+    let scratch = Scratch::new("- Use pnpm, not npm.\n- Use `rg` instead of `grep`.\n", &[]);
+    let agent = scratch.agent();
+    agent.bash("ls | grep a").passes();
+    agent.bash("yes | npm install").is("deny", "Use `pnpm` instead");
+    agent.bash("echo left-pad | xargs npm install").is("deny", "Use `pnpm` instead");
+}
+
+#[test]
+fn a_worktree_inside_its_checkout_has_that_ones_settings() {
+    let scratch = Scratch::new("- NEVER run `make wipe`\n", &[]);
+    scratch.sh("git worktree add -q .claude/worktrees/a").says(0, "");
+    let mut agent = scratch.agent();
+    agent.cwd = ".claude/worktrees/a".into();
+    agent.bash("make wipe").is("deny", "");
+    scratch.write("rulebind.toml", "mode = \"observe\"\n");
+    agent.bash("make wipe").passes();
+}
+
+#[test]
+fn self_protection_sees_what_jq_and_git_would_write() {
+    let scratch = Scratch::new("- NEVER commit `.env`\n", &[]);
+    scratch.sh("rulebind compile");
+    let agent = scratch.agent();
+    let jq = |filter: &str| {
+        format!("jq '{filter}' .claude/settings.json > t && mv t .claude/settings.json")
+    };
+    agent.bash(&jq(".model = 1")).passes();
+    agent.bash(&jq("del(.hooks)")).is("ask", "remove or disable");
+    agent.bash("git restore CLAUDE.md").passes();
+    scratch.write("CLAUDE.md", "- NEVER commit `.env`\n- NEVER run `make wipe`\n");
+    agent.bash("git checkout HEAD -- CLAUDE.md").is("ask", "make wipe");
+}
+
+#[test]
+fn a_misspelt_guard_and_a_change_to_nested_rules_are_announced() {
+    let scratch = Scratch::new("", &[("api/CLAUDE.md", "- NEVER run `make wipe`\n")]);
+    let agent = scratch.agent();
+    agent.bash("cd api && ls");
+    scratch.write("api/CLAUDE.md", "Be kind.\n");
+    assert!(agent.bash("cd api && ls").notice.contains("Removed: NEVER run `make wipe`"));
+    scratch.write("rulebind.toml", "[rules]\nforce_push = \"off\"\n");
+    assert!(agent.bash("ls").notice.contains("`force_push` under [rules]"));
+}

@@ -43,13 +43,15 @@ impl Command<'_, '_> {
             self.unstage(&args.operands);
         }
         if !args.has("-S --staged") || args.has("-W --worktree") {
-            self.overwrite(&args.operands);
+            let default = if args.has("-S --staged") { "HEAD" } else { "" };
+            self.overwrite(&args.operands, args.value("-s --source").unwrap_or(default));
         }
     }
 
-    fn overwrite(&mut self, names: &[&str]) {
+    fn overwrite(&mut self, names: &[&str], revision: &str) {
         for name in names {
-            self.tracer.write(&self.tracer.path(name), Text::Unknown);
+            self.tracer
+                .write(&self.tracer.path(name), Text::Restored { revision: revision.to_owned() });
         }
     }
 
@@ -76,7 +78,8 @@ impl Command<'_, '_> {
         let revisions =
             args.separator.unwrap_or(usize::from(!args.operands.first().is_some_and(is_path)));
         if takes_paths && !args.has(creating) && args.operands.len() > revisions {
-            return self.overwrite(&args.operands[revisions..]);
+            let (revision, names) = args.operands.split_at(revisions);
+            return self.overwrite(names, revision.first().unwrap_or(&""));
         }
         let target = args.value(creating).or(args
             .operands

@@ -106,7 +106,11 @@ impl<'a> Agent<'a> {
         Answer::read(
             &self
                 .scratch
-                .run(&[BINARY, "hook", "--host", self.host], &[], payload.as_bytes())
+                .run(
+                    &[BINARY, "hook", "--host", self.host],
+                    &[("CLAUDE_PROJECT_DIR", self.scratch.root.to_str().unwrap())],
+                    payload.as_bytes(),
+                )
                 .says(0, "")
                 .out,
         )
