@@ -283,12 +283,10 @@ fn named_commands(tokens: &[Token], is_exact: bool) -> Vec<Vec<CommandPattern>> 
                 || (tokens.literals().iter().any(|text| text.contains(' '))
                     && !(is_listing && previous("and , then or")))
         } else {
-            !is_ordered
-                && !text.contains([' ', '/'])
-                && !previous(": with using via")
-                && !(previous("(") && at > 1 && tokens[at - 2].is("pass tests"))
-                && !tokens[at + 1..].starts("passes|pass|before|:")
-                && at > 0
+            let is_introduced = previous(": with using via")
+                || (previous("(") && at > 1 && tokens[at - 2].is("pass tests"));
+            let is_subject = at == 0 || tokens[at + 1..].starts("passes|pass|before|:");
+            !(is_ordered || is_introduced || is_subject || text.contains([' ', '/']))
         };
         let commands = commands.filter(|_| !explains && !is_mention).unwrap_or_default();
         is_listing = !commands.is_empty();
