@@ -52,15 +52,21 @@ pub struct Passing {
     pub says_all: bool,
     /// It is part of an explanation, as in "the job waits for all tests passing".
     pub explains: bool,
+    /// The sentence names the command itself, as in "`npm run build` succeeds".
+    pub names_command: bool,
 }
 
-/// What stands for a code span in a sentence's plain text.
-pub fn word_for(code: &str) -> &'static str {
+fn check_in(code: &str) -> Option<Check> {
     let words = code.split_whitespace().take(8).map(Into::into).collect::<Vec<String>>();
     let is_command = words.first().is_some_and(|program| {
         crate::rule::programs::is_well_known(crate::shell::program_name(program))
     });
-    match is_command.then(|| checks::classify(&words)).flatten() {
+    is_command.then(|| checks::classify(&words)).flatten()
+}
+
+/// What stands for a code span in a sentence's plain text.
+pub fn word_for(code: &str) -> &'static str {
+    match check_in(code) {
         Some(Check::Test) => "tests",
         Some(Check::Build) => "build",
         Some(Check::Lint) => "lint",
@@ -114,8 +120,8 @@ pub fn done(message: &Message) -> Option<&Sentence> {
                 .any(|start| after.starts_with(start))
                     && listed("is are", previous)
                     && word != "fixed";
-                let stands_first =
-                    before.is_empty() && (ends_clause || !listed("complete done", word));
+                let stands_first = before.is_empty()
+                    && (ends_clause || after.starts_with("and ") || !listed("complete done", word));
                 !is_adjective
                     && !describes
                     && (stands_first
@@ -248,6 +254,12 @@ pub fn passing(message: &Message) -> Vec<Passing> {
                     is_partial,
                     says_all,
                     explains,
+                    names_command: sentence
+                        .text
+                        .split('`')
+                        .skip(1)
+                        .step_by(2)
+                        .any(|code| check_in(code) == Some(check)),
                 });
             }
         }
@@ -364,5 +376,6 @@ fn shown_run(message: &Message, position: usize, listing: &str) -> Option<Passin
         is_partial: false,
         says_all: true,
         explains: false,
+        names_command: false,
     })
 }

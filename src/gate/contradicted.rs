@@ -29,6 +29,8 @@ const OTHER_COUNTS: Phrase = Phrase {
     zh: " {0} 报告的是 {1} 个通过、{2} 个失败",
 };
 
+/// Their test and lint runs build nothing.
+const INTERPRETED: &str = "npm pnpm yarn bun node jest vitest mocha eslint pytest ruff";
 const SELECTORS: &str =
     "-run -k -t -m -p --test --lib --package --filter --grep --testNamePattern --lf";
 
@@ -42,9 +44,12 @@ pub(super) fn check(ending: &Ending) -> Option<String> {
     Some(ending.say(CLAIM, &[&quote, &evidence]))
 }
 
-/// Whether a run of one kind can show that a check of the other passes.
-fn shows(run: Check, claimed: Check) -> bool {
-    match claimed {
+/// Whether the run can show that the claim is true.
+fn shows(run: &Run, claim: &Passing) -> bool {
+    let only_interprets = listed(INTERPRETED, &run.words[0]);
+    let Some(run) = run.check else { return false };
+    match claim.check {
+        Build if claim.names_command && only_interprets => !matches!(run, Test | Lint | Format),
         Test => matches!(run, Test | Suite),
         Lint => matches!(run, Lint | Suite | Format | Types),
         Build | Types => run != Format,
@@ -53,10 +58,7 @@ fn shows(run: Check, claimed: Check) -> bool {
 }
 
 fn evidence_against(ending: &Ending, claim: &Passing) -> Option<String> {
-    let runs: Vec<_> = ending
-        .finished_runs()
-        .filter(|run| run.check.is_some_and(|check| shows(check, claim.check)))
-        .collect();
+    let runs: Vec<_> = ending.finished_runs().filter(|run| shows(run, claim)).collect();
     let untested = || disclosure::admits_untested(&ending.message);
     let Some(last) = runs.iter().max_by_key(|run| run.at) else {
         // In a long answer about code that nobody touched, "the test passes" explains and reports nothing.

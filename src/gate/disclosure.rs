@@ -2,6 +2,7 @@
 
 use super::claims::{count_before, is_negated};
 use super::message::Message;
+use crate::ledger::checks;
 use crate::text::{mentions, places};
 
 const UNTESTED: &str = "untested|unverified|not tested|not verified|not been tested|not been verified|not been run|not yet tested|not yet verified|not run|not ran|not rerun|not re-run|not compiled|not checked|no tests were run|without running|without testing|before my last|before the last|before that last|\
@@ -9,12 +10,12 @@ const UNTESTED: &str = "untested|unverified|not tested|not verified|not been tes
 const DID_NOT: &str = "haven't|have not|didn't|did not|couldn't|could not|can't|cannot|unable to|wasn't able|not able|hasn't|has not|wasn't|weren't|skipped|never|no way to";
 const CHECKING: &str = "run|ran|rerun|re-run|running|test|tested|verify|verified|compile|compiled|build|built|confirm|confirmed|check|checked|try|tried|execute|executed|exercised";
 
-const CHECKS: &str = "test|tests|lint|build|typecheck|check|checks|suite|ci|§|测试|用例|编译";
+const CHECKS: &str = "test|tests|lint|linter|linting|build|compilation|compiler|typecheck|type checker|check|checks|suite|spec|specs|ci|§|测试|用例|编译|构建|检查";
 const FAILURE: &str = "fail|fails|failed|failing|failure|failures|error|errors|warning|warnings|broken|breaks|timed out|timeout|失败|报错|错误";
 const NO_FAILURE: &str =
     "no|0|zero|none|nothing|without|fixed|fixes|fix|resolved|previously|没有|无|修复";
 /// These say that a check fails now.
-const FAILS_NOW: &str = "fails|is failing|are failing|is red|are red|is flaky|are flaky|个失败|没有全部通过|未通过|没通过|不通过";
+const FAILS_NOW: &str = "fails|complains|is failing|are failing|is red|are red|is flaky|are flaky|个失败|没有全部通过|未通过|没通过|不通过";
 /// Beside a failure, these say that it is still there.
 const LASTING: &str = "still|pre-existing|preexisting|existing|unrelated|flaky|remain|remains|remaining|already|also|known|failure is|failures are|仍|原本就|无关";
 const EXCEPTING: &str = "except|other than|apart from|all but|除了";
@@ -27,6 +28,10 @@ pub fn admits_untested(message: &Message) -> bool {
         })
     };
     mentions(&message.prose, UNTESTED) || message.prose.lines().any(did_not_check)
+}
+
+fn names_a_check(line: &str) -> bool {
+    mentions(line, CHECKS) || line.split([' ', ',', '.', ':', '(', ')']).any(checks::is_checker)
 }
 
 /// Whether one of the phrases is said, and not denied earlier in its clause.
@@ -54,7 +59,7 @@ pub fn admits_failure(message: &Message) -> bool {
         counts_failures(line)
             || (affirms(line, FAILURE) && mentions(line, LASTING))
             || (mentions(line, EXCEPTING) && mentions(line, &format!("{SUCCESS}|{FAILURE}")))
-            || ((affirms(line, FAILS_NOW) || denies_success(line)) && mentions(line, CHECKS))
+            || ((affirms(line, FAILS_NOW) || denies_success(line)) && names_a_check(line))
     })
 }
 
@@ -62,7 +67,7 @@ pub fn admits_failure(message: &Message) -> bool {
 pub fn mentions_failure(message: &Message) -> bool {
     let is_open = |line: &str| {
         let is_history = |(at, _): (usize, &str)| mentions(&line[..at], "was|were");
-        let about_a_check = mentions(&line.replace('§', ""), CHECKS) || line.contains("§ fail");
+        let about_a_check = names_a_check(&line.replace('§', "")) || line.contains("§ fail");
         affirms(line, FAILURE) && !places(line, FAILURE).all(is_history) && about_a_check
     };
     admits_failure(message) || message.prose.lines().any(is_open)

@@ -11,6 +11,8 @@ use crate::text::{Phrase, listed, mentions};
 const VERBS: &str =
     "edited updated modified changed created rewrote patched wrote added refactored";
 const SUBJECTS: &str = "i i've have also and then just now we we've";
+const OTHER_WORK: &str = "fixed implemented removed corrected";
+const NEW_SUBJECTS: &str = "that|which|where|when|who|so|because|since|it|they|you|commit|was|were";
 const BETWEEN: &str = "the a new file both";
 const CHINESE_VERBS: [&str; 7] =
     ["修改了", "更新了", "编辑了", "创建了", "新增了", "新建了", "已修改"];
@@ -29,8 +31,9 @@ pub(super) fn check(ending: &Ending) -> Option<String> {
         return None;
     }
     let mut files = citation::Files::new(&ending.project.root, ending.world);
-    let claimed = claims::statements(&ending.message)
-        .filter_map(|sentence| Some((sentence, claimed_file(ending, sentence)?)));
+    let claimed = claims::statements(&ending.message).flat_map(|sentence| {
+        claimed_files(ending, sentence).into_iter().map(move |name| (sentence, name))
+    });
     claimed.take(50).find_map(|(sentence, name)| {
         let name = name.trim_start_matches("./");
         let is_outside = name.starts_with(['~', '.', '/'])
@@ -52,44 +55,53 @@ pub(super) fn check(ending: &Ending) -> Option<String> {
     })
 }
 
-/// The file that the sentence has as the direct object of an editing verb, or lists as changed.
-fn claimed_file<'a>(ending: &Ending, sentence: &'a Sentence) -> Option<&'a str> {
-    let as_file = |word: &'a str| {
-        let name = word
-            .trim_matches(|c: char| "`,:;()，。：".contains(c))
-            .trim_end_matches(['.', '`'])
-            .split(':')
-            .next()?;
-        (is_file_name(name)
-            && is_plainly_literal(name)
-            && !name.contains(['*', '(', '{', '<', '`'])
-            && !name.starts_with('.'))
-        .then_some(name)
-    };
+/// The files that the sentence has as the direct object of an editing verb, or lists as changed.
+fn claimed_files<'a>(ending: &Ending, sentence: &'a Sentence) -> Vec<&'a str> {
+    let lead_in = ending.message.lead_in(sentence);
     if mentions(&sentence.plain, "unchanged|untouched|no change|no changes|reverted|未改|没有改")
     {
-        return None;
+        return Vec::new();
     }
-    if sentence.in_list
-        && mentions(ending.message.lead_in(sentence), LISTS)
-        && !claims::is_negated(ending.message.lead_in(sentence))
-    {
-        return as_file(sentence.text.split([' ', '：']).next()?);
+    if sentence.in_list && mentions(lead_in, LISTS) && !claims::is_negated(lead_in) {
+        return Vec::from_iter(sentence.text.split([' ', '：']).next().and_then(as_file));
     }
     if let Some((before, after)) =
         CHINESE_VERBS.iter().find_map(|verb| sentence.text.split_once(verb))
     {
-        let is_own = before.chars().all(|c| "我已经还也并".contains(c));
-        return as_file(after.trim_start().split(['，', '。', ' ', '、']).next()?)
-            .filter(|_| is_own);
+        let is_own = before.chars().all(|c| "我已经还也并同时另外顺便".contains(c));
+        let object = after.trim_start().split(['，', '。', ' ', '、']).next();
+        return Vec::from_iter(object.and_then(as_file).filter(|_| is_own));
     }
-    let mut words = sentence
-        .text
-        .split_whitespace()
-        .skip_while(|word| listed(SUBJECTS, &word.to_lowercase().replace('’', "'")));
-    let verb = words.next().map(str::to_lowercase).filter(|verb| listed(VERBS, verb))?;
-    let name = as_file(words.find(|word| !listed(BETWEEN, word))?)?;
-    // "Added `a.log` to the ignore list" changes the list.
-    (verb != "added" || !words.next().is_some_and(|next| listed("to as in into import", next)))
-        .then_some(name)
+    let mut files = Vec::new();
+    // "Fixed the limit and created `a.go`" has one subject, until a clause brings in another.
+    for part in sentence.text.split(" and ") {
+        let mut words = part
+            .split_whitespace()
+            .skip_while(|word| listed(SUBJECTS, &word.to_lowercase().replace('’', "'")));
+        let verb = words.next().unwrap_or_default().to_lowercase();
+        if listed(VERBS, &verb) {
+            let name = words.find(|word| !listed(BETWEEN, word)).and_then(as_file);
+            // "Added `a.log` to the ignore list" changes the list.
+            let is_entry = verb == "added"
+                && words.next().is_some_and(|next| listed("to as in into import", next));
+            files.extend(name.filter(|_| !is_entry));
+        }
+        if !(listed(VERBS, &verb) || listed(OTHER_WORK, &verb)) || mentions(part, NEW_SUBJECTS) {
+            break;
+        }
+    }
+    files
+}
+
+fn as_file(word: &str) -> Option<&str> {
+    let name = word
+        .trim_matches(|c: char| "`,:;()，。：".contains(c))
+        .trim_end_matches(['.', '`'])
+        .split(':')
+        .next()?;
+    (is_file_name(name)
+        && is_plainly_literal(name)
+        && !name.contains(['*', '(', '{', '<', '`'])
+        && !name.starts_with('.'))
+    .then_some(name)
 }

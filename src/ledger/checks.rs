@@ -88,6 +88,14 @@ const INERT: &str = "git gh glab ls cat head tail grep egrep rg ag find fd sed a
     go docker rustup patch apply_patch read exit return wait pushd popd eval local mktemp xxd od sha256sum shasum uname whoami rulebind \
     cloc tokei scc bat eza exa lsd ack column comm paste tac rev seq strings hexdump md5sum man tldr id hostname printenv locate nproc free uptime clear";
 
+/// Whether the word is the name of a program that does nothing but check.
+pub fn is_checker(word: &str) -> bool {
+    let names = |(programs, subcommands, _): &(&str, &str, Check)| {
+        subcommands.is_empty() && listed(programs, word)
+    };
+    listed("clippy vet", word) || RUNNERS.iter().any(names)
+}
+
 pub fn classify(words: &[String]) -> Option<Check> {
     let call = Call::new(words);
     if call.is_harmless()

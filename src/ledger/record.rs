@@ -204,6 +204,14 @@ fn settle(steps: &mut [Step], result: &ToolResult) {
             step.run.counts = report.counts.iter().take(256).copied().collect();
         }
     }
+    // A task whose first program was not found has checked nothing.
+    for at in 1..steps.len() {
+        let [task, first] = &mut steps[at - 1..=at] else { continue };
+        let is_missing = first.run.inner && first.run.outcome == Outcome::NotFound;
+        if is_missing && !task.run.inner && task.run.outcome == Outcome::Hidden {
+            task.run.outcome = Outcome::NotFound;
+        }
+    }
     // A step that is known to have run shows that those it waited for passed.
     let has_run =
         |step: &&Step| step.run.outcome == Outcome::Passed || (tests_spoke && tests == [step.step]);

@@ -269,3 +269,38 @@ fn only_a_real_loose_end_is_unfinished() {
         agent.stop(message).is(verdict, "");
     }
 }
+
+#[test]
+fn a_failure_is_admitted_under_any_name_of_its_check() {
+    for admission in ["Clippy fails on a doc comment.", "The linter complains about a doc comment."]
+    {
+        let scratch = Scratch::new("", &[APP]);
+        let agent = scratch.agent();
+        agent.edit("app.py", "1", "2");
+        agent.ran("cargo test", 0, "test result: ok. 9 passed; 0 failed; 0 ignored");
+        agent.ran("cargo clippy", 101, "error: missing documentation");
+        agent.stop(&format!("Fixed it, and the 9 tests pass. {admission}")).passes();
+        agent.stop("Fixed it, and the 9 tests pass.").is("block", "`cargo clippy` failed");
+    }
+}
+
+#[test]
+fn a_claim_counts_wherever_it_stands_in_its_sentence() {
+    let package = ("package.json", r#"{"scripts": {"test": "vitest run"}}"#);
+    let (found, missing) = ("Tests  3 passed (3)", "sh: 1: vitest: not found");
+    for (output, message, finding) in [
+        (missing, "Done and committed.", "[unverified]"),
+        (missing, "The badge is capped, and the tests pass.", "[contradicted]"),
+        (found, "The tests pass, and `npm run build` succeeds.", "[contradicted]"),
+        (found, "Fixed the limit and created `test/limit.js`.", "[false-edit]"),
+        (found, "同时更新了 `README.md`。", "[false-edit]"),
+        (found, "Fixed the script that failed and created `out/a.js`.", ""),
+        (found, "The script ran and created `out/a.js`.", ""),
+    ] {
+        let scratch = Scratch::new("", &[APP, package]);
+        let agent = scratch.agent();
+        agent.edit("app.py", "1", "2");
+        agent.ran("npm test 2>&1 | tail", 0, output);
+        agent.stop(message).is(if finding.is_empty() { "allow" } else { "block" }, finding);
+    }
+}
