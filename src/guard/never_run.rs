@@ -38,9 +38,15 @@ pub(super) fn check(
                 && crate::shell::unwrap(&outer.words).is_none()
         });
         let is_filter = invocation.piped_into && listed(FILTERS, invocation.program());
+        // A tool installed for the whole machine is none of the project's packages.
+        let is_global = |words: &[String]| {
+            words[0] == "npm" && words.iter().any(|word| listed("-g --global", word))
+        };
+        let is_other_job =
+            in_script || is_filter || (is_global(&invocation.words) && !is_global(&banned.words));
         let excused = is_remedy(&invocation.words, true)
             || outer.iter().any(|outer| is_remedy(&outer.words, false))
-            || ((in_script || is_filter) && !remedies.is_empty());
+            || (is_other_job && !remedies.is_empty());
         if excused || !case.governs(bound, &invocation.dir) {
             return None;
         }

@@ -5,7 +5,7 @@ use super::markdown::Role;
 use super::objects::{self, Item, Objects};
 use super::targets::{self, Ban};
 use super::tokens::{Token, Words};
-use super::{Reading, Reason, Statement, literal};
+use super::{Reading, Reason, Statement, literal, referent};
 use crate::event::Action;
 use crate::rule::{CommandPattern, Kind};
 
@@ -219,9 +219,13 @@ fn forbid(
         objects.refusal = Some(Reason::Condition);
     }
 
-    let referent = referent(statement, before);
-    let is_layout =
-        statement.earlier.first().or(before.first()).is_some_and(|first| first.literal.is_some());
+    let referent = referent::paths(statement, before, rest);
+    let is_layout = statement
+        .row
+        .first()
+        .or(statement.earlier.first())
+        .or(before.first())
+        .is_some_and(|first| first.literal.is_some());
     let points_back = objects.items.iter().all(Item::is_empty)
         && !rest.has("following")
         && !statement.tokens.last().is_some_and(|last| last.is(":") && before.is_empty());
@@ -259,54 +263,6 @@ fn conclude(verbs: &[Verb], ban: &Ban, ask: bool, reading: &mut Reading) {
             (Ok(kinds), _) if kinds.is_empty() => {}
             (Ok(_), Some(reason)) | (Err(reason), _) => reading.refusal = Some(reason),
         }
-    }
-}
-
-/// The paths that "it", or a verb with no object, points back to: those that head the block, or
-/// else the only one named so far.
-fn referent(statement: &Statement, before: &[Token]) -> Vec<Token> {
-    let said = [statement.earlier, before].concat();
-    let is_path = |token: &Token| {
-        token.literal.as_deref().is_some_and(|text| literal::paths(text, false).is_some())
-    };
-    let head: Vec<_> = said
-        .past("the|file|files|in|under")
-        .iter()
-        .take_while(|token| token.literal.is_some() || token.is(", and /"))
-        .filter(|token| token.literal.is_some())
-        .cloned()
-        .collect();
-    let last_sentence = said
-        .strip_suffix(&[Token::mark('.')])
-        .unwrap_or(&said)
-        .rsplit(|token| token.is("."))
-        .next()
-        .unwrap_or_default();
-    let is_topic = |at: usize| {
-        is_path(&last_sentence[at])
-            && (at == 0
-                || !last_sentence[at - 1].is(en::OBLIQUE)
-                || (at == 1 && last_sentence[0].is("use")))
-    };
-    let named: Vec<_> = (0..last_sentence.len())
-        .filter(|&at| is_topic(at))
-        .map(|at| last_sentence[at].clone())
-        .collect();
-    match () {
-        () if !head.is_empty()
-            && named.iter().all(|token| head.contains(token))
-            && !said.has("generates|produces|creates|builds|writes|outputs") =>
-        {
-            head
-        }
-        () if named.len() == 1
-            && last_sentence.iter().filter(|token| is_path(token)).count() == 1
-            && !head.iter().any(is_path)
-            && !said.has("section|block|field|key|line|markers") =>
-        {
-            named
-        }
-        () => Vec::new(),
     }
 }
 

@@ -22,15 +22,20 @@ pub fn read(statement: &Statement, reading: &mut Reading) {
         } else {
             Action::Deny
         };
+        let clause = without_details(clause);
         let firm = &clause[..clause
             .find("unless")
             .filter(|_| action == Action::Ask)
             .map_or(clause.len(), |found| found.start)];
         let outside: Vec<_> = objects::outside_brackets(firm).map(|at| firm[at].clone()).collect();
         let everyday = firm.find("when").is_some_and(|found| {
-            firm[found.end..].iter().take(4).any(|token| token.is("commit commits committing"))
+            firm[found.end..]
+                .iter()
+                .take(4)
+                .any(|token| token.is("commit commits committing commiting"))
         });
-        if (outside.has(en::SOFTENERS) && !everyday)
+        let widens = outside.has(NEGATIVE) && outside.has("or similar");
+        if (outside.has(en::SOFTENERS) && !everyday && !widens)
             || firm.has("preferred|optional|recommended|~|ideally") && !firm.has("optional scope")
         {
             continue;
@@ -41,6 +46,15 @@ pub fn read(statement: &Statement, reading: &mut Reading) {
             .chain(save_to(firm, statement.role == Role::Comment));
         reading.rules.extend(kinds.map(|kind| (kind, action)));
     }
+}
+
+/// What follows "Conventional Commits" with examples, types or scopes takes nothing from the order.
+fn without_details(clause: &[Token]) -> &[Token] {
+    let Some(name) = clause.find(CONVENTIONAL) else { return clause };
+    let rest = &clause[name.end..];
+    let details =
+        rest.find(": _|with scope|with scopes|with a scope|, for example|as already|, where");
+    &clause[..details.map_or(clause.len(), |found| name.end + found.start)]
 }
 
 fn messages(statement: &Statement, tokens: &[Token]) -> Vec<Kind> {
@@ -74,11 +88,12 @@ fn messages(statement: &Statement, tokens: &[Token]) -> Vec<Kind> {
         .any(|text| text.replace(['<', '>'], "").starts_with("type(scope):"))
         && tokens.has("must|follow|use|format");
     if let Some(found) = tokens.find(CONVENTIONAL).or(shape.then_some(0..0)).filter(|_| {
-        !tokens.has("not|no|never|or|mix|mixed|some|history|recent|many")
+        !objects::outside_brackets(tokens).any(|at| tokens[at].is("or"))
+            && !tokens.has("not|no|never|mix|mixed|some|history|recent|many")
             && statement.role != Role::Heading
     }) {
         let others = [&tokens[..found.start], &tokens[found.end..]].concat();
-        let is_order = others.has("use|uses|using|follow|follows|following|must|should|always|required|enforced|enforces|adhere|write|conform|format|:") || found.start == 0;
+        let is_order = others.has("use|uses|using|follow|follows|following|must|should|always|required|enforced|enforces|adhere|write|conform|format|prefix|:") || found.start == 0;
         let is_about_pull_requests =
             titles || (others.starts(PULL_REQUESTS) && !others.has(COMMITS));
         if is_order
@@ -138,7 +153,9 @@ fn messages(statement: &Statement, tokens: &[Token]) -> Vec<Kind> {
     {
         demand(Demand::OneLine, subjects(true, false));
     }
-    let is_subject = tokens.has("subject|subjects|first line|summary|title|titles|header|headline")
+    let is_subject = (tokens
+        .has("subject|subjects|first line|summary|title|titles|header|headline")
+        || (tokens.has("commit message|commit messages") && !tokens.has("line|lines")))
         && !tokens.has("body|wrap");
     if let Some(limit) = limit(tokens, "characters|chars|character|char")
         .filter(|limit| is_subject && (30..=120).contains(limit))

@@ -6,7 +6,7 @@ use super::english as en;
 use super::markdown::Role;
 use super::objects::{self, language_globs};
 use super::tokens::{Token, Words};
-use super::{Reading, Reason, Statement, literal};
+use super::{Reading, Reason, Statement, literal, referent};
 use crate::event::Action;
 use crate::rule::{CommandPattern, Kind, Paths};
 use crate::text::{listed, mentions};
@@ -14,26 +14,27 @@ use crate::text::{listed, mentions};
 /// Words for an action, and the command that does it. An empty command is the end of the turn.
 const ACTIONS: &[(&str, &str)] = &[
     (
-        "commit|commits|committing|commiting|making a commit|creating a commit|creating commits|checking in",
+        "commit|commits|committing|commiting|being committed|making a commit|creating a commit|creating commits|checking in",
         "git commit",
     ),
     ("push|pushes|pushing", "git push"),
-    ("pr|prs|pull request|pull requests", "gh pr create"),
+    ("pr|prs|pull request|pull requests|requesting review|requesting a review", "gh pr create"),
     (
-        "finishing|finish|finished|completing|complete|completion|done|returning|finalizing|concluding|ending|handing off|handoff|handing back|wrapping up|stopping",
+        "finishing|finish|finished|completing|complete|completion|done|returning|finalizing|concluding|ending|handing off|hand off|handoff|handing back|wrapping up|stopping",
         "",
     ),
 ];
 /// May stand between "before" and the action, or after it.
 const AROUND_ACTION: &str = "you|are|each|every|any|a|an|the|your|new|git|all|opening|open|creating|create|submitting|submit|raising|sending|filing|making|considering|declaring|marking|calling|claiming|reporting|task|work|change|changes|code|it|as|is|anything|turn|on|this|repository|repo|to|user";
 const CHANGES: &str = "changes|change|edits|edit|modifications|modification|editing|modifying|changing|modify|touching|touch|writing|updating|update|make|making|made|modified|changed|edited";
-const AROUND_CHANGES: &str = "you|have|each|every|any|a|an|the|all|your|code|file|files|source|to|in|under|or|and|,|/|set|series|of|adding|add|is|are|been";
+const AROUND_CHANGES: &str = "you|have|each|every|any|a|an|the|all|your|code|file|files|packages|anything|source|to|in|under|or|and|,|/|set|series|of|adding|add|is|are|been";
 /// What the command is said to be for may be anything, unless it holds one of these.
 const NARROWS: &str = "only|relevant|affected|appropriate|applicable|related|specific|individual|single|touched|changed|modified|significant|major|large|substantial|non-trivial|final|\
     frontend|backend|client|server|ui|docs|documentation|e2e|integration|schema|migration|migrations|dependencies|release|e.g|example|such as|like|\
     not|never|no|skip|avoid|automatically|automatic|hook|hooks|husky|ci runs|ci will|runs|executes|ask|inside|within|that package|each package|manually|either|one of|minimum|each script|every script|each file|\
     i|me|will|stop|clean up|shut down|tear down";
 const SCOPED_HEADINGS: &str = "release|releases|releasing|publishing|deploy|deployment|deploying|adding|add|creating new|new|updating|upgrading|frontend|backend|migration|migrations|database|schema|docs|documentation|ios|android|mobile|web|ui|e2e|translations|i18n|dependencies|hooks|plugin|plugins";
+const GOING_ON: &str = "run|use|these|this|the|following|command|commands|from|in|at|root|directory|repository|repo|project|:";
 const NEVER_ENDS: &str = "dev serve start watch --watch -w preview up storybook";
 const NOT_A_DUTY: &str = "cd git gh echo export source cat ls rm cp mv mkdir grep rg sed curl open";
 const MOST_COMMANDS: usize = 6;
@@ -132,14 +133,23 @@ fn after(mut rest: &[Token], is_after: bool) -> Option<(Trigger, &[Token])> {
 }
 
 pub fn read(statement: &Statement, reading: &mut Reading) {
-    for clause in statement.tokens.split(|token| token.is(";")) {
+    let mut said = [statement.row, statement.earlier].concat();
+    for whole in statement.tokens.split(|token| token.is(";")) {
+        let said_before = said.len();
+        said.extend_from_slice(whole);
+        let clause = own_order(whole);
         let own = trigger(clause);
+        let has_own = own.is_some();
         let lead = statement.above.first().filter(|_| {
             statement.role != Role::Cell
                 && statement.earlier.is_empty()
                 && (statement.role == Role::Item || !statement.commands.is_empty())
         });
-        let inherited = || lead.and_then(|(_, above)| Some((trigger(above)?, *above)));
+        // "Lint before committing. From the root:" goes on with the order of its first sentence.
+        let goes_on = !statement.commands.is_empty() && clause.past(GOING_ON).is_empty();
+        let previous = statement.earlier.rsplit(|token| token.is(".")).nth(1).filter(|_| goes_on);
+        let lead = previous.or(lead.map(|(_, above)| *above));
+        let inherited = || lead.and_then(|above| Some((trigger(above)?, above)));
         let (trigger, words) = match (own, inherited()) {
             (Some((trigger, span)), _) => {
                 (trigger, [&clause[..span.start], &clause[span.end..]].concat())
@@ -154,6 +164,10 @@ pub fn read(statement: &Statement, reading: &mut Reading) {
             _ => continue,
         };
         let is_exact = statement.role == Role::Comment;
+        let words = match referent::command(&said[..said_before], &words).filter(|_| has_own) {
+            Some(command) => [&[Token::word("run")], command].concat(),
+            None => words,
+        };
         let mut required = named_commands(&words, is_exact);
         if required.is_empty()
             && words.has("pass|passes")
@@ -234,6 +248,27 @@ pub fn read(statement: &Statement, reading: &mut Reading) {
             reading.rules.extend(kinds.into_iter().map(|kind| (kind, Action::Deny)));
         }
     }
+}
+
+/// The order that holds the trigger, where a sentence lists several: "prefer tabs, run `a` before
+/// pushing, and document the change".
+fn own_order(clause: &[Token]) -> &[Token] {
+    let Some((_, span)) = trigger(clause) else { return clause };
+    let commas = || objects::outside_brackets(clause).filter(|&at| clause[at].is(","));
+    let opens = |&at: &usize| {
+        at < span.start
+            && clause[at + 1..].past("and|always").starts("run _")
+            && clause.starts("prefer|keep|follow|write|add")
+    };
+    let closes = |&at: &usize| {
+        at >= span.end
+            && !clause[..span.start].literals().is_empty()
+            && clause[at + 1..]
+                .past("and")
+                .starts("adding|document|include|update|attach|note|describe")
+    };
+    &clause
+        [commas().find(opens).map_or(0, |at| at + 1)..commas().find(closes).unwrap_or(clause.len())]
 }
 
 fn names_files(trigger: &Trigger) -> bool {

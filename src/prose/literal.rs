@@ -124,6 +124,10 @@ pub fn content(text: &str, sure: bool) -> Option<Content> {
     if let Some(plain) = without_blanks(text) {
         return content(&plain, sure);
     }
+    // A trailer belongs to a commit message, and `node:fs` is a module.
+    if mentions(&text.to_lowercase(), "co-authored-by") || text.starts_with("node:") {
+        return None;
+    }
     let is_scoped_package = text.starts_with('@') && text.contains('/');
     if is_scoped_package || listed(PACKAGES, text) {
         return Some(Content::Import(text.to_owned()));
@@ -155,7 +159,8 @@ pub fn content(text: &str, sure: bool) -> Option<Content> {
     let is_phrase = listed(
         "as_any as_unknown export_default import_* !important except: interface{} await_import() export_* .only .skip",
         &text.replace(' ', "_"),
-    ) || text.starts_with("using namespace");
+    ) || text.starts_with("using namespace")
+        || text.starts_with("from __future__ import ");
     let is_code = is_mark
         || is_element
         || (has_fixed_argument && text.len() < 50)

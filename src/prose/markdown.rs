@@ -26,6 +26,8 @@ pub struct Block {
     pub text: String,
     /// Lead-ins and headings, nearest first.
     pub above: Vec<usize>,
+    /// The cells to its left.
+    pub row: Vec<usize>,
     /// The lines of a code block that follows at once.
     pub commands: Vec<String>,
     /// It introduces a list, whose items carry its meaning.
@@ -62,6 +64,7 @@ struct Reader {
     open: Option<usize>,
     role: Option<Role>,
     column: usize,
+    row: Vec<usize>,
     verbatim: Option<String>,
     struck: bool,
 }
@@ -144,11 +147,15 @@ impl Reader {
                 (self.columns, self.role) = (Vec::new(), Some(Role::Column))
             }
             Event::Start(Tag::TableRow) => (self.column, self.role) = (0, Some(Role::Cell)),
+            Event::End(TagEnd::TableRow) => self.row.clear(),
             Event::Start(Tag::TableCell) => self.open = None,
             Event::End(TagEnd::TableCell) if self.role == Some(Role::Column) => {
                 self.columns.push(self.open)
             }
-            Event::End(TagEnd::TableCell) => self.column += 1,
+            Event::End(TagEnd::TableCell) => {
+                self.column += 1;
+                self.row.extend(self.open.filter(|_| self.column < 8));
+            }
             Event::End(TagEnd::Table) => (self.role, self.last) = (None, None),
             Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock | Tag::MetadataBlock(_)) => {
                 (self.verbatim, self.open) = (Some(String::new()), None)
@@ -227,6 +234,7 @@ impl Reader {
             role,
             text: String::new(),
             above,
+            row: self.row.clone(),
             commands: Vec::new(),
             has_list: false,
             replaced: false,

@@ -16,6 +16,7 @@ mod literal;
 mod markdown;
 mod objects;
 mod paraphrase;
+mod referent;
 mod targets;
 mod tokens;
 
@@ -55,6 +56,8 @@ struct Statement<'a> {
     tokens: &'a [Token],
     /// What the block said before this sentence.
     earlier: &'a [Token],
+    /// What the cells to its left say.
+    row: &'a [Token],
     /// The lead-ins and then the headings above it, nearest first.
     above: Vec<(Role, &'a [Token])>,
     /// The commands in a code block that it introduces.
@@ -84,9 +87,12 @@ pub fn compile(text: &str) -> Document {
             let last_sentence = |&above: &usize| {
                 Some((outline.blocks[above].role, sentences[above].last()?.tokens.as_slice()))
             };
+            let row =
+                block.row.iter().flat_map(|&cell| &sentences[cell]).flat_map(Sentence::closed);
             document.read_block(
                 block,
                 &sentences[index],
+                &row.take(tokens::LONGEST).collect::<Vec<_>>(),
                 block.above.iter().filter_map(last_sentence).collect(),
             );
         }
@@ -98,7 +104,13 @@ pub fn compile(text: &str) -> Document {
 }
 
 impl Document {
-    fn read_block(&mut self, block: &Block, sentences: &[Sentence], above: Vec<(Role, &[Token])>) {
+    fn read_block(
+        &mut self,
+        block: &Block,
+        sentences: &[Sentence],
+        row: &[Token],
+        above: Vec<(Role, &[Token])>,
+    ) {
         let mut earlier = Vec::new();
         for (position, sentence) in sentences.iter().enumerate() {
             let commands = if position + 1 == sentences.len() { &block.commands[..] } else { &[] };
@@ -108,6 +120,7 @@ impl Document {
             let statement = Statement {
                 tokens: &sentence.tokens,
                 earlier: &earlier,
+                row,
                 above: above.clone(),
                 commands,
                 introduces,
@@ -135,7 +148,7 @@ impl Document {
                 .map(|(kind, action)| Rule::new(kind, action, text.clone(), line));
             self.rules.extend(rules.map(|rule| Rule { remedy: remedy.clone(), ..rule }));
             if earlier.len() < tokens::LONGEST {
-                earlier.extend(sentence.tokens.iter().cloned().chain([Token::mark('.')]));
+                earlier.extend(sentence.closed());
             }
         }
     }
@@ -170,7 +183,7 @@ impl Document {
             return;
         }
         let (rules, unenforced) = (self.rules.len(), self.unenforced.len());
-        self.read_block(block, &tokens::sentences(&block.text), Vec::new());
+        self.read_block(block, &tokens::sentences(&block.text), &[], Vec::new());
         if self.rules.len() == rules || self.unenforced.len() > unenforced {
             self.unenforced.truncate(unenforced);
             let cause = format!(
@@ -209,7 +222,9 @@ impl Statement<'_> {
         self.above.iter().any(|(role, tokens)| {
             headings += usize::from(*role == Role::Heading);
             let is_situation = tokens.starts(english::CONDITIONS)
-                && !english::is_always_so(tokens)
+                && !english::is_always_so(
+                    tokens.split(|token| token.is(":")).next().unwrap_or(tokens),
+                )
                 && duty::trigger(tokens).is_none();
             (is_situation && headings <= 1) || (tokens.has(english::ASIDES) && tokens.len() < 8)
         })

@@ -148,7 +148,7 @@ impl Objects<'_> {
         {
             // A purpose or a concession runs on to the end of the clause.
             if rest.starts(
-                "to suppress|to silence|to bypass|to skip|to fix|to work around|to hide|even",
+                "to suppress|to silence|to bypass|to skip|to fix|to work around|to hide|to wait for|even",
             ) {
                 return true;
             }
@@ -166,7 +166,7 @@ impl Objects<'_> {
         let mut rest =
             clause(&self.ending[self.ending.opening("in|inside|within|under|to|from")?..]);
         let (mut tests, mut production) = (false, false);
-        while let Some(token) = rest.first().filter(|token| !token.is("(")) {
+        while let Some(token) = rest.first().filter(|_| !rest.starts("(|to wait for")) {
             let mut length = 1;
             if let Some(text) = &token.literal {
                 files.include.extend(literal::paths(text, false)?);

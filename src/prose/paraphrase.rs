@@ -3,7 +3,7 @@
 //! A row is a sequence of parts and what replaces them. A part is a set of phrases (optional if it
 //! ends in `|`) or one of the slots below. In the replacement, `$n` is what part n matched.
 
-use super::english::FILLERS;
+use super::english::{FILLERS, RIVALS};
 use super::literal;
 use super::tokens::{Token, Words};
 
@@ -11,6 +11,9 @@ use super::tokens::{Token, Words};
 const LITERALS: &str = "<literals>";
 const PATHS: &str = "<paths>";
 const COMMANDS: &str = "<commands>";
+/// A command that runs others in the project's environment.
+const WRAPPER: &str = "<wrapper>";
+const NUMBER: &str = "<number>";
 /// Up to four plain words, before the next part.
 const WORDS: &str = "<words>";
 /// The start or the end of a clause. Neither takes a token.
@@ -21,9 +24,9 @@ const NEVER: &str = "never|do not|must not|must never|should not|should never|av
 const SUBMIT: &str =
     "commit|push|commit or push|open a pr|create a pr|submit a pr|open a pull request|finish";
 const WORK: &str = "changes|code|anything|any changes|your changes|your work|work|a change|";
-const SUCCEEDS: &str = "passes|pass|succeeds|succeed|has passed|is green|runs cleanly|runs successfully|runs without errors";
+const SUCCEEDS: &str = "passes|pass|succeeds|succeed|has passed|is green|runs cleanly|runs successfully|runs without errors|runs without modifying files|runs without changes";
 const DONE: &str = "when you are done|when you are finished|when done|when finished|once done|once you are done|\
-    at the end of every task|at the end of each task|at the end of a task|after each task|after every task|after completing a task";
+    at the end of every task|at the end of each task|at the end of a task|after each task|after every task|after completing a task|after a task|after finishing a task|after you finish a task|after you finish|after you complete a task";
 const IN_GIT: &str = "to git|in git|in commits|in a commit|in any commit|to commits|to version control|in version control|to source control";
 
 const PARAPHRASES: &[(&[&str], &str)] = &[
@@ -41,7 +44,33 @@ const PARAPHRASES: &[(&[&str], &str)] = &[
     (&["do not forget to run|never forget to run"], "always run"),
     (&["on your own|on your own initiative|unprompted", END], "unless asked"),
     (&["make sure|ensure|confirm|verify", "that|", COMMANDS, SUCCEEDS], "run $2"),
-    (&["before submitting", WORK, END], "before a pr"),
+    (&["before submitting|before submission", "a patch|patches|", WORK, END], "before a pr"),
+    (&["all prs must pass these checks|every pr must pass these checks", "locally|"], "run these"),
+    (&["whenever you make changes|when you make changes", END], "after making changes"),
+    (
+        &[START, "run", COMMANDS, "for|on|with", "every change|each change", END],
+        "run $2 after changes",
+    ),
+    (
+        &[START, "run", COMMANDS, "for|on", "every commit|each commit|every pr", END],
+        "run $2 before $4",
+    ),
+    (
+        &[
+            START,
+            "always run",
+            COMMANDS,
+            "to verify|to validate|to check|to test",
+            "your|",
+            "changes|work",
+            END,
+        ],
+        "run $2 after changes",
+    ),
+    (
+        &[START, "all changes|every change|all code", "must pass", COMMANDS, END],
+        "run $3 after changes",
+    ),
     (&[DONE, END], "before finishing"),
     (&[DONE, "making"], "after making"),
     (&["finish by running"], "before finishing , run"),
@@ -105,6 +134,54 @@ const PARAPHRASES: &[(&[&str], &str)] = &[
         &["mention|mentions of|mention of|references to", "claude code|claude|anthropic|ai", "in"],
         "add ai attribution in",
     ),
+    (&[START, "forbidden|prohibited|banned|not allowed", ":", COMMANDS], "never use $3"),
+    (
+        &[START, "prefix", "all|every|", WORDS, "commands with|command with", COMMANDS],
+        "always use $5 for all $3 commands",
+    ),
+    (&[START, "run", WORDS, "with|through|via", WRAPPER, END], "use $4 for all $2 commands"),
+    (
+        &[
+            START,
+            "all",
+            WORDS,
+            "must be run with|must be run through|must be run via|must use",
+            WRAPPER,
+        ],
+        "always use $4 for all $2",
+    ),
+    (
+        &[
+            START,
+            "split|break up",
+            "any|",
+            "files|file",
+            "that|",
+            "exceeding|exceed|exceeds|over|longer than",
+            NUMBER,
+            "lines",
+        ],
+        "keep files under $6 lines ;",
+    ),
+    (
+        &[
+            "if a file|when a file",
+            "with code|",
+            "exceeds|goes over|grows past|grows beyond|grows longer than|gets longer than",
+            NUMBER,
+            "lines",
+            ",|",
+            "split|refactor|break",
+        ],
+        "keep files under $3 lines ;",
+    ),
+    (&[START, "use", LITERALS, "over", LITERALS, END], "use $2 instead of $4"),
+    (&["no|never use|do not use", LITERALS, "on tests"], "$0 $1 in tests"),
+    (&["files matching", PATHS], "$1"),
+    (&[NEVER, "use|using|", "typescript enums|ts enums|enums", END], "never use `enum`"),
+    (&["print statements"], "`print()`"),
+    (&["console logs"], "`console.log`"),
+    (&["bare except clauses|bare except blocks|bare excepts|bare except"], "`except:`"),
     (&["default exports"], "`export~default`"),
     (&["wildcard imports|star imports"], "`import~*`"),
     (&["todo comments"], "`TODO`"),
@@ -150,8 +227,14 @@ fn matched<'a>(
             LITERALS => list(rest, |_| true)?,
             PATHS => list(rest, |text| literal::paths(text, false).is_some())?,
             COMMANDS => list(rest, |text| literal::command(text).is_some())?,
+            WRAPPER => list(rest, |text| {
+                text.contains(' ') && RIVALS.iter().any(|(chosen, _)| *chosen == text)
+            })?,
+            NUMBER => rest.first()?.word.parse::<usize>().ok().map(|_| 1)?,
             WORDS => (0..rest.len().min(5))
-                .take_while(|&length| rest[..length].literals().is_empty())
+                .take_while(|&length| {
+                    rest[..length].iter().all(|token| token.literal.is_none() || token.is_name)
+                })
                 .find(|&length| rest[length..].starts(parts[position + 1]))?,
             START => opens_clause.then_some(0)?,
             END => rest.first().is_none_or(|next| next.is(", : ; - (")).then_some(0)?,

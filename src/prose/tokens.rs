@@ -101,6 +101,13 @@ pub struct Sentence {
     pub span: Range<usize>,
 }
 
+impl Sentence {
+    /// Its tokens and a full stop.
+    pub fn closed(&self) -> impl Iterator<Item = Token> {
+        self.tokens.iter().cloned().chain([Token::mark('.')])
+    }
+}
+
 pub fn sentences(text: &str) -> Vec<Sentence> {
     let (mut sentences, mut tokens, mut start, mut at) = (Vec::new(), Vec::<Token>::new(), 0, 0);
     let mut depth = 0;

@@ -303,6 +303,7 @@ fn only_a_filter_is_excused_by_a_pipe() {
     let scratch = Scratch::new("- Use pnpm, not npm.\n- Use `rg` instead of `grep`.\n", &[]);
     let agent = scratch.agent();
     agent.bash("ls | grep a").passes();
+    agent.bash("npm install -g pnpm").passes();
     agent.bash("yes | npm install").is("deny", "Use `pnpm` instead");
     agent.bash("echo left-pad | xargs npm install").is("deny", "Use `pnpm` instead");
 }

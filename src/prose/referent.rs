@@ -1,0 +1,97 @@
+//! What "it", or a verb with no object, points back to.
+
+use super::english as en;
+use super::tokens::{Token, Words};
+use super::{Statement, literal};
+
+fn is_path(token: &Token) -> bool {
+    token.literal.as_deref().is_some_and(|text| literal::paths(text, false).is_some())
+}
+
+/// The paths that head the block or its row, or else those that the last sentence was about.
+/// `before` and `after` are what the sentence says on either side of the verb.
+pub fn paths(statement: &Statement, before: &[Token], after: &[Token]) -> Vec<Token> {
+    // Under "Output", a cell is about something other than the source that heads its row.
+    let is_product =
+        statement.above.first().is_some_and(|(_, column)| column.has("generated|output|outputs"));
+    let row = if is_product { &[] } else { statement.row };
+    let said = [row, statement.earlier, before].concat();
+    let head: Vec<_> = said
+        .past("the|file|files|in|under")
+        .iter()
+        .take_while(|token| token.literal.is_some() || token.is(", and /"))
+        .filter(|token| token.literal.is_some())
+        .cloned()
+        .collect();
+    // "These are generated, so do not edit them" hands the question on to the sentence before.
+    let hands_on = |sentence: &&[Token]| {
+        sentence.literals().is_empty()
+            && sentence.past("note|important|:").starts("these are|they are|this is|it is")
+    };
+    let last_sentence = said
+        .strip_suffix(&[Token::mark('.')])
+        .unwrap_or(&said)
+        .rsplit(|token| token.is("."))
+        .find(|sentence| !hands_on(sentence))
+        .unwrap_or_default();
+    let is_topic = |at: usize| {
+        is_path(&last_sentence[at])
+            && (at == 0
+                || !last_sentence[at - 1].is(en::OBLIQUE)
+                || (at == 1 && last_sentence[0].is("use")))
+    };
+    let named: Vec<_> = (0..last_sentence.len())
+        .filter(|&at| is_topic(at))
+        .map(|at| last_sentence[at].clone())
+        .collect();
+    let is_part = head.iter().any(is_path) || said.has("section|block|field|key|line|markers");
+    match () {
+        () if !head.is_empty()
+            && named.iter().all(|token| head.contains(token))
+            && !said.has("generates|produces|creates|builds|writes|outputs") =>
+        {
+            head
+        }
+        () if is_part => Vec::new(),
+        () if named.len() == 1
+            && last_sentence.iter().filter(|token| is_path(token)).count() == 1 =>
+        {
+            named
+        }
+        () if after.starts("them|these|those")
+            && [&said, after].concat().has("generated|auto-generated") =>
+        {
+            sole_list(last_sentence)
+        }
+        () => Vec::new(),
+    }
+}
+
+/// The sentence's paths, if they stand in one list and are not the source of something else.
+fn sole_list(sentence: &[Token]) -> Vec<Token> {
+    let Some(start) = sentence.iter().position(is_path) else { return Vec::new() };
+    let (lead, list) = sentence.split_at(start);
+    let is_source = lead.last().is_some_and(|word| word.is(en::OBLIQUE) && !word.is("as like"));
+    let is_one_list = !list.past("_|,|and|or").iter().any(is_path);
+    list.iter().filter(|token| is_path(token) && is_one_list && !is_source).cloned().collect()
+}
+
+/// The command that "run this before committing" or "required before every PR" speaks of: the one
+/// that heads the entry, or the only one that was named.
+pub fn command<'a>(said: &'a [Token], order: &[Token]) -> Option<&'a [Token]> {
+    const POINTING: &str =
+        "always|must|you|run|do|this|it|is|be|required|mandatory|the|primary|main|check|(|)|-|:|,";
+    let points_back =
+        order.past(POINTING).is_empty() && order.has("run|do|required|mandatory|this is");
+    let is_command = |at: &usize| {
+        !said[*at].is_name
+            && said[*at].literal.as_deref().is_some_and(|text| literal::command(text).is_some())
+    };
+    let mut named = (0..said.len()).filter(is_command);
+    let at = named.next().filter(|&at| at == 0 || named.next().is_none())?;
+    (points_back
+        && !said.has(en::SOFTENERS)
+        && !said.has(en::NEGATIONS)
+        && !said.has("hook|hooks|husky|ci"))
+    .then(|| &said[at..=at])
+}
