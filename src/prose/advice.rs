@@ -59,7 +59,7 @@ pub(super) fn is_directive(statement: &Statement) -> bool {
         tokens.rsplit(|token| token.is(":")).find(|part| !part.is_empty()).unwrap_or_default();
     let is_imperative =
         (order.starts(en::IMPERATIVES) || tokens.starts(en::IMPERATIVES)) && tokens.len() > 1;
-    !matches!(statement.role, Role::Column)
+    !matches!(statement.role, Role::Column | Role::Caption)
         && (tokens.has(en::ORDERS) && tokens.len() > 2
             || (is_imperative && statement.role != Role::Heading))
 }

@@ -101,7 +101,11 @@ fn negative(
     after: &[Token],
     reading: &mut Reading,
 ) {
-    let (mut verbs, rest) = verbs(after);
+    // In "no log statements" the word after "no" is a noun.
+    let is_noun = negation.starts("no")
+        && !after
+            .starts("direct|force|force-push|manual|editing|committing|pushing|edits|using|use of");
+    let (mut verbs, rest) = if is_noun { (Vec::new(), after.past(":")) } else { verbs(after) };
     if after.past("ever").starts("be") {
         // Passive: the subject is the object.
         let subject = own_clause(before).past("note|notice");
@@ -143,10 +147,6 @@ fn negative(
             return;
         }
         verbs.push(Verb::Use);
-    } else if negation.starts("no")
-        && !after.starts("direct|force|force-push|manual|editing|committing|pushing|edits|using")
-    {
-        return;
     }
     let ask = after[..after.len() - rest.len()].has(en::UNPROMPTED)
         || objects::clause(rest).has(en::UNPROMPTED);

@@ -10,7 +10,7 @@ use crate::rule::{Demand, Kind, Paths, Subject, TESTS};
 
 const COMMITS: &str = "commit|commits|committing";
 const PULL_REQUESTS: &str = "pr|prs|pull request|pull requests";
-const CONVENTIONAL: &str = "conventional commits|conventional commit|conventional-commit|conventional-commits|semantic commit|semantic commits|conventional format";
+const CONVENTIONAL: &str = "conventional commits|conventional commit|conventional-commit|conventional-commits|semantic commit|semantic commits|conventional format|conventional prefixes|conventional commit-style|conventional-style";
 const ATTRIBUTION: &str = "co-authored-by|co-authored|co-author|co-authors|coauthor|co-authorship|attribution|attributions|generated with";
 const AT_MOST: &str = "under|below|exceed|exceeding|max|maximum|at most|less than|fewer than|no more than|more than|longer than|limit|limited to|within|over|<|or less|or fewer";
 const NEGATIVE: &str = "never|not|no|avoid|without|omit|❌";
@@ -53,7 +53,7 @@ fn without_details(clause: &[Token]) -> &[Token] {
     let Some(name) = clause.find(CONVENTIONAL) else { return clause };
     let rest = &clause[name.end..];
     let details =
-        rest.find(": _|with scope|with scopes|with a scope|, for example|as already|, where");
+        rest.find(": _|with scope|with scopes|with a scope|, for example|, e.g|as already|, where");
     &clause[..details.map_or(clause.len(), |found| name.end + found.start)]
 }
 

@@ -20,7 +20,7 @@ const ACTIONS: &[(&str, &str)] = &[
     ("push|pushes|pushing", "git push"),
     ("pr|prs|pull request|pull requests|requesting review|requesting a review", "gh pr create"),
     (
-        "finishing|finish|finished|completing|complete|completion|done|returning|finalizing|concluding|ending|handing off|hand off|handoff|handing back|wrapping up|stopping",
+        "finishing|finish|finished|completing|complete|completion|done|returning|finalizing|concluding|ending|presenting final changes|handing off|hand off|handoff|handing back|wrapping up|stopping",
         "",
     ),
 ];
@@ -35,6 +35,8 @@ const NARROWS: &str = "only|relevant|affected|appropriate|applicable|related|spe
     i|me|will|stop|clean up|shut down|tear down";
 const SCOPED_HEADINGS: &str = "release|releases|releasing|publishing|deploy|deployment|deploying|adding|add|creating new|new|updating|upgrading|frontend|backend|migration|migrations|database|schema|docs|documentation|ios|android|mobile|web|ui|e2e|translations|i18n|dependencies|hooks|plugin|plugins";
 const GOING_ON: &str = "run|use|these|this|the|following|command|commands|from|in|at|root|directory|repository|repo|project|:";
+/// A label of these words only sorts the checks below it.
+const GROUP_LABELS: &str = "tests|test|testing|lint|linting|format|formatting|build|type|types|checks|checking|security|code|quality|and|&|required|mandatory|(|)|:";
 const NEVER_ENDS: &str = "dev serve start watch --watch -w preview up storybook";
 const NOT_A_DUTY: &str = "cd git gh echo export source cat ls rm cp mv mkdir grep rg sed curl open";
 const MOST_COMMANDS: usize = 6;
@@ -140,16 +142,8 @@ pub fn read(statement: &Statement, reading: &mut Reading) {
         let clause = own_order(whole);
         let own = trigger(clause);
         let has_own = own.is_some();
-        let lead = statement.above.first().filter(|_| {
-            statement.role != Role::Cell
-                && statement.earlier.is_empty()
-                && (statement.role == Role::Item || !statement.commands.is_empty())
-        });
-        // "Lint before committing. From the root:" goes on with the order of its first sentence.
-        let goes_on = !statement.commands.is_empty() && clause.past(GOING_ON).is_empty();
-        let previous = statement.earlier.rsplit(|token| token.is(".")).nth(1).filter(|_| goes_on);
-        let lead = previous.or(lead.map(|(_, above)| *above));
-        let inherited = || lead.and_then(|above| Some((trigger(above)?, above)));
+        let inherited =
+            || lead_in(statement, clause).and_then(|above| Some((trigger(above)?, above)));
         let (trigger, words) = match (own, inherited()) {
             (Some((trigger, span)), _) => {
                 (trigger, [&clause[..span.start], &clause[span.end..]].concat())
@@ -248,6 +242,19 @@ pub fn read(statement: &Statement, reading: &mut Reading) {
             reading.rules.extend(kinds.into_iter().map(|kind| (kind, Action::Deny)));
         }
     }
+}
+
+/// The earlier sentence, lead-in or heading that may say when the clause is to be done.
+fn lead_in<'a>(statement: &Statement<'a>, clause: &[Token]) -> Option<&'a [Token]> {
+    // "Lint before committing. From the root:" goes on with the order of its first sentence.
+    if let Some(previous) = statement.earlier.rsplit(|token| token.is(".")).nth(1) {
+        let goes_on = clause.past(GOING_ON).is_empty() || previous.has("following commands");
+        return (goes_on && !statement.commands.is_empty()).then_some(previous);
+    }
+    let is_entry = statement.role == Role::Item
+        || (statement.role != Role::Cell && !statement.commands.is_empty());
+    let mut above = statement.above.iter().map(|(_, above)| *above).filter(|_| is_entry);
+    above.find(|above| !above.past(GROUP_LABELS).is_empty())
 }
 
 /// The order that holds the trigger, where a sentence lists several: "prefer tabs, run `a` before

@@ -92,7 +92,8 @@ pub fn without_braces(glob: &str) -> Vec<String> {
 
 /// A literal that the sentence says is run.
 pub fn runnable(text: &str) -> Option<CommandPattern> {
-    let is_simple = !text.contains(['|', ';', '&', '(', '\n'])
+    let unquoted: String = text.split('\'').step_by(2).collect();
+    let is_simple = !unquoted.contains(['|', ';', '&', '(', '\n'])
         && !text.contains(" > ")
         && !text.starts_with('@');
     let is_slash_command = text.starts_with('/') && !text[1..].contains('/');
@@ -157,7 +158,7 @@ pub fn content(text: &str, sure: bool) -> Option<Content> {
         .any(|start| text.starts_with(start))
         && text.len() > 4;
     let is_phrase = listed(
-        "as_any as_unknown export_default import_* !important except: interface{} await_import() export_* .only .skip",
+        "as_any as_unknown export_default import_* !important except: interface{} await_import() export_* else_if .only .skip",
         &text.replace(' ', "_"),
     ) || text.starts_with("using namespace")
         || text.starts_with("from __future__ import ");

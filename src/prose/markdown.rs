@@ -2,7 +2,9 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
+use super::english::ASIDES;
 use crate::rule::Paths;
+use crate::text::mentions;
 
 /// Code spans are set between these, which no text holds.
 pub const CODE: char = '`';
@@ -15,6 +17,8 @@ pub enum Role {
     /// A table's header cell.
     Column,
     Cell,
+    /// A command in a code block, and the comment on it.
+    Caption,
     /// The inside of `<!-- rulebind: … -->`.
     Comment,
 }
@@ -162,6 +166,12 @@ impl Reader {
             }
             Event::End(TagEnd::CodeBlock) => {
                 let code = self.verbatim.take().unwrap_or_default().replace("\\\n", " ");
+                let is_example = |block: usize| {
+                    mentions(&self.outline.blocks[block].text.to_lowercase(), ASIDES)
+                };
+                if !self.last.is_some_and(is_example) {
+                    self.captions(&code, line);
+                }
                 if let Some(block) = self.last.take() {
                     self.outline.blocks[block].commands = code
                         .lines()
@@ -244,6 +254,22 @@ impl Reader {
         self.outline.blocks.len() - 1
     }
 
+    /// A comment beside a command, or above one that stands alone, reads as "`command`: comment".
+    fn captions(&mut self, code: &str, fence_line: usize) {
+        let lines: Vec<_> = code.lines().map(str::trim).collect();
+        for (at, text) in lines.iter().enumerate() {
+            let Some((beside, comment)) = text.split_once("# ") else { continue };
+            let is_alone =
+                lines.get(at + 2).is_none_or(|next| next.is_empty() || next.starts_with('#'));
+            let below = lines.get(at + 1).filter(|_| is_alone).copied().unwrap_or_default();
+            let command = if beside.is_empty() { below } else { beside.trim() };
+            if super::literal::command(command).is_some() && !command.contains([CODE, '#']) {
+                let index = self.push(Role::Caption, fence_line + 1 + at);
+                self.outline.blocks[index].text = format!("{CODE}{command}{CODE}: {comment}");
+            }
+        }
+    }
+
     /// Our comments, and the lines of text inside tags such as `<rules>`.
     fn html(&mut self, html: &str, first_line: usize) {
         let mut line = first_line;
@@ -258,13 +284,17 @@ impl Reader {
                 .split_once(':')
                 .filter(|(name, _)| name.trim().eq_ignore_ascii_case("rulebind"))
             {
+                let blocks = self.outline.blocks.iter_mut().rev();
+                blocks
+                    .take_while(|block| block.role == Role::Caption)
+                    .for_each(|block| block.replaced = true);
                 let statement = self
                     .outline
                     .blocks
                     .iter_mut()
                     .rev()
                     .take(64)
-                    .find(|block| block.role != Role::Comment);
+                    .find(|block| !matches!(block.role, Role::Comment | Role::Caption));
                 statement
                     .filter(|block| block.role != Role::Heading)
                     .into_iter()

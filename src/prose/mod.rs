@@ -202,10 +202,17 @@ fn read(statement: &Statement) -> Reading {
     {
         return reading;
     }
-    convention::read(statement, &mut reading);
-    let is_convention = !reading.rules.is_empty();
-    ban::read(statement, &mut reading);
-    duty::read(statement, &mut reading);
+    // In a code block only a firm order to run a command is more than an example.
+    let is_caption = statement.role == Role::Caption;
+    let mut is_convention = false;
+    if !is_caption {
+        convention::read(statement, &mut reading);
+        is_convention = !reading.rules.is_empty();
+        ban::read(statement, &mut reading);
+    }
+    if !is_caption || statement.tokens.has("always|must|required|mandatory|run before") {
+        duty::read(statement, &mut reading);
+    }
     if is_convention {
         reading.refusal = None;
     }

@@ -177,6 +177,14 @@ const PARAPHRASES: &[(&[&str], &str)] = &[
     ),
     (&[START, "use", LITERALS, "over", LITERALS, END], "use $2 instead of $4"),
     (&["no|never use|do not use", LITERALS, "on tests"], "$0 $1 in tests"),
+    (
+        &[NEVER, "use|run|execute", "any|", "git commands|git operations"],
+        "never run `git~add` , `git~commit` or `git~push`",
+    ),
+    (
+        &[NEVER, "create", "new|a new|any|", "branches|branch|git branches"],
+        "never run `git~checkout~-b` or `git~switch~-c`",
+    ),
     (&["files matching", PATHS], "$1"),
     (&[NEVER, "use|using|", "typescript enums|ts enums|enums", END], "never use `enum`"),
     (&["print statements"], "`print()`"),
