@@ -26,10 +26,23 @@ pub struct Arguments {
     /// Let calls through for this long, such as 30m or 1h
     #[arg(long = "for", value_parser = duration)]
     length: Option<SignedDuration>,
+    /// End the exception now
+    #[arg(long, conflicts_with_all = ["once", "length"])]
+    revoke: bool,
 }
 
-pub fn run(Arguments { id, length, .. }: &Arguments) -> Answer {
+pub fn run(Arguments { id, length, revoke, .. }: &Arguments) -> Answer {
     let world = World::live();
+    if *revoke {
+        let grants =
+            Grants::existing(&State::locate()?.project(&root(&world)?), crate::event::now());
+        let grants = grants.filter(|grants| grants.covers(id));
+        grants
+            .with_context(|| format!("`{id}` has no exception in this project"))?
+            .revoke(|granted| granted == id)?;
+        say(format_args!("{id} is enforced again."));
+        return Ok(true);
+    }
     let mut projects =
         HOSTS.iter().filter_map(|host| Project::here(&host.conventions(), &world).ok());
     let is_known = is_built_in(id)

@@ -7,12 +7,13 @@ use serde_json::json;
 
 use super::output::{self, BAD, CAUTION, FAINT, GOOD, plain, say, styled};
 use super::{Answer, sound_project};
-use crate::effect::{self, Act, Trace, committed};
+use crate::effect::{self, Act, Bypass, Trace, committed};
 use crate::engine;
 use crate::event::{self, Action, Tool};
 use crate::guard::Violation;
 use crate::host::Host;
 use crate::ledger::Ledger;
+use crate::project::grants::Grants;
 use crate::project::state::State;
 use crate::repo::{Git, World, shown};
 use crate::shell::Problem;
@@ -28,7 +29,7 @@ const JUDGED_FROM_COMMITS: &str =
 )]
 #[command(group = clap::ArgGroup::new("subject").required(true).multiple(true))]
 pub struct Arguments {
-    /// A shell command line. It is not run
+    /// A shell command line, in quotes. It is not run
     #[arg(group = "subject", conflicts_with_all = ["edit", "read", "staged", "range"])]
     command: Option<String>,
     /// An edit of this file
@@ -100,16 +101,16 @@ pub fn run(arguments: &Arguments) -> Answer {
     }
     let grants = state
         .filter(|_| tool.is_some() || arguments.git_hook.is_some())
-        .map(|state| state.project(&root))
-        .filter(|dir| dir.join("grants.json").exists());
-    let grants =
-        grants.and_then(|dir| crate::project::grants::Grants::open(&dir, event::now()).ok());
-    let is_waived = |violation: &Violation| {
+        .and_then(|state| Grants::existing(&state.project(&root), event::now()));
+    let waiver = |violation: &Violation| match () {
+        () if violation.only_observed => Some("noted (observe mode)"),
+        () if grants.as_ref().is_some_and(|grants| grants.covers(&violation.id)) => {
+            Some("noted (you allowed it)")
+        }
         // A person who commits has answered the question that `ask` puts.
-        violation.only_observed
-            || (tool.is_none() && violation.action == Action::Ask)
-            || grants.as_ref().is_some_and(|grants| grants.covers(&violation.id))
+        () => (tool.is_none() && violation.action == Action::Ask).then_some("noted"),
     };
+    let is_waived = |violation: &Violation| waiver(violation).is_some();
     let verdict = found
         .iter()
         .filter(|(_, violation)| !is_waived(violation))
@@ -132,11 +133,8 @@ pub fn run(arguments: &Arguments) -> Answer {
     effects.iter().for_each(|effect| say(styled(FAINT, &format!("  {effect}"))));
     for (commit, violation) in &found {
         let commit = commit.as_ref().map(|id| format!("commit {id:.10}: ")).unwrap_or_default();
-        let label = if is_waived(violation) {
-            styled(CAUTION, "noted")
-        } else {
-            styled(BAD, violation.action.name())
-        };
+        let label = waiver(violation)
+            .map_or(styled(BAD, violation.action.name()), |why| styled(CAUTION, why));
         say(format_args!("{label} {commit}{}\n", plain(&violation.explanation())));
         if tool.is_none() && std::env::var_os("GITHUB_ACTIONS").is_some() {
             say(annotation(violation, &commit, is_waived(violation), &root));
@@ -234,6 +232,7 @@ fn describe(trace: &Trace, root: &Path) -> Vec<String> {
         }
         Act::Push(push) => format!("push to {}", branch(&push.branch)),
         Act::PullRequest { .. } => "open or edit a pull request".to_owned(),
+        Act::Bypass(Bypass::Lease) => "force a push, with no lease".to_owned(),
         Act::Bypass(bypass) => format!("bypass {bypass:?}").to_lowercase(),
         Act::MoveBaseline => "move the baseline".to_owned(),
     });

@@ -127,7 +127,7 @@ pub fn list(project: &Project) {
     say(styled(STRONG, &totals(project)));
     if !statements.is_empty() {
         say(
-            "`rulebind compile --explain` shows every statement, with a rewrite where there is one.",
+            "`rulebind compile -n --explain` shows every statement, with a rewrite where there is one.",
         );
     }
 }

@@ -29,7 +29,7 @@ Examples:
   rulebind demo                   See it work, in a temporary repository
   rulebind replay                 What would it have stopped in past conversations?
   rulebind install                Enforce this project's rules in Claude Code
-  rulebind compile --explain      What is enforced, what is not, and why
+  rulebind compile -n --explain   What is enforced, what is not, and why
   rulebind check 'git add -A'     Would this be blocked?
 
 Exit status: 0 for yes, 1 for no (a violation, a failed check), 2 for an error.";

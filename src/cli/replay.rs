@@ -70,6 +70,9 @@ pub fn run(arguments: &Arguments) -> Answer {
     }
     show_progress("");
     let Progress { tallies, rows, skipped } = progress;
+    if rows > 0 && rows == skipped {
+        output::warn("no row was understood, so this is probably no Claude Code transcript");
+    }
     if arguments.json {
         let left_out: Vec<_> =
             LEFT_OUT.iter().map(|(checks, why)| json!({"checks": checks, "reason": why})).collect();

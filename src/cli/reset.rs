@@ -2,6 +2,8 @@
 
 use super::output::{self, say};
 use super::{Answer, root};
+use crate::project::grants::Grants;
+use crate::project::state::State;
 use crate::repo::World;
 use crate::wiring::{Plan, setup};
 
@@ -21,6 +23,12 @@ pub fn run(arguments: &Arguments) -> Answer {
     let user = arguments.user || world.home.as_ref().is_some_and(|home| world.real(home) == root);
     plan.remove_everything(&root, user, &world)?;
     output::carry_out(&plan, &root, arguments.dry_run)?;
+    let grants = State::locate().ok().filter(|_| !user && !arguments.dry_run);
+    if let Some(grants) =
+        grants.and_then(|state| Grants::existing(&state.project(&root), crate::event::now()))
+    {
+        grants.revoke(|_| true)?;
+    }
     if plan.changes.is_empty() {
         say("There was nothing of rulebind's to remove.");
     }

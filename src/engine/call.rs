@@ -246,7 +246,7 @@ impl Engine<'_> {
         if action == Action::Deny && is_first && found[0].id != "register-read" {
             self.reply.notices.push(format!(
                 "rulebind stopped a call: {}. To let it through, run: {allow}",
-                found[0].title()
+                found.iter().map(Violation::title).collect::<Vec<_>>().join("; ")
             ));
         }
         self.reply.refusal = Some((action, reason.join("\n\n")));

@@ -32,7 +32,10 @@ impl Engine<'_> {
         let Some(mut text) = self.reminder(AT_START) else { return };
         let (project, language) = (&*self.project, self.project.settings.language);
         let mut rules = project.distinct_rules();
-        rules.retain(|bound| project.action(bound) != Action::Off);
+        rules.retain(|bound| {
+            project.action(bound) != Action::Off
+                && !project.settings.only_observes(bound.origin.personal)
+        });
         if !rules.is_empty() {
             text += &format!("\n\n{}", ENFORCED.get(language));
         }

@@ -40,6 +40,15 @@ impl Grants {
         Ok(Self { path, grants, _lock: lock })
     }
 
+    /// As `open`, but it creates nothing in a project that never had an exception.
+    pub fn existing(dir: &Path, now: i64) -> Option<Self> {
+        dir.join("grants.json").exists().then(|| Self::open(dir, now).ok())?
+    }
+
+    pub fn ids(&self) -> Vec<&str> {
+        self.grants.iter().map(|grant| grant.id.as_str()).collect()
+    }
+
     pub fn covers(&self, id: &str) -> bool {
         self.grants.iter().any(|grant| grant.id == id)
     }
@@ -47,6 +56,11 @@ impl Grants {
     pub fn add(mut self, id: &str, until: Option<i64>) -> io::Result<()> {
         self.grants.retain(|grant| grant.id != id);
         self.grants.push(Grant { id: id.to_owned(), until });
+        self.save()
+    }
+
+    pub fn revoke(mut self, ends: impl Fn(&str) -> bool) -> io::Result<()> {
+        self.grants.retain(|grant| !ends(&grant.id));
         self.save()
     }
 

@@ -108,6 +108,8 @@ pub const PRODUCTION: &str = "production|production code|non-test code|library c
 pub const TEST_FILES: &str = "tests|test files|test file|test code|unit tests|specs";
 
 pub const EXCEPTIONS: &str = "unless|without|except|until|other than|outside|outside of|apart from";
+/// A sentence that opens so makes an exception to the one before it.
+pub const AFTERTHOUGHTS: &str = "exception :|exceptions :|the only exception|the one exception|the exception is|except|only use it|use it only|only do so|only do this";
 pub const PERMISSION: &str = "ask|asks|asked|asking|approval|approved|approves|permission|request|requests|requested|instructed|instructs|instruction|instructions|told|tell|tells|confirmation|confirming|confirmed|confirms|consent|authorization|authorized|directed|says|say|sign-off|go-ahead|consulting";
 pub const ASK_FIRST: &str = "ask before|ask me before|ask the user before|ask first before|ask for permission before|ask permission before|ask for confirmation before|ask for approval before|confirm before|\
     confirm with the user before|double-check with the user before|check with me before|check with the user before|get approval before|get permission before|get confirmation before|ask user before|ask first";

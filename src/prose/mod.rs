@@ -126,13 +126,21 @@ impl Document {
                 introduces,
                 role: block.role,
             };
-            let reading = read(&statement);
+            let mut reading = read(&statement);
+            let next = sentences.get(position + 1);
+            if let Some(exception) = next.filter(|next| next.tokens.starts(english::AFTERTHOUGHTS))
+            {
+                if exception.tokens.has(english::PERMISSION) {
+                    reading.rules.iter_mut().for_each(|(_, action)| *action = Action::Ask);
+                } else if !reading.rules.is_empty() {
+                    reading = Reading { refusal: Some(Reason::Condition), ..Reading::default() };
+                }
+            }
             let (text, line) = (
                 one_line(&block.text[sentence.span.clone()], 1000),
                 block.line_at(sentence.span.start),
             );
-            let next =
-                sentences.get(position + 1).filter(|next| next.tokens.starts(english::REMEDIES));
+            let next = next.filter(|next| next.tokens.starts(english::REMEDIES));
             let remedy = next.map(|next| one_line(&block.text[next.span.clone()], 300));
             let is_directive = reading.refusal.is_some() || advice::is_directive(&statement);
             if is_directive

@@ -73,6 +73,15 @@ const PARAPHRASES: &[(&[&str], &str)] = &[
     ),
     (&[DONE, END], "before finishing"),
     (&[DONE, "making"], "after making"),
+    (
+        &[
+            "before you say|before saying|before you claim|before claiming",
+            "that|",
+            "you are|it is|the task is|the work is",
+            "done|finished|complete",
+        ],
+        "before finishing",
+    ),
     (&["finish by running"], "before finishing , run"),
     (&["any time|anytime|every time|each time|once", "you"], "after you"),
     (

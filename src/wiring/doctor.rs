@@ -5,6 +5,7 @@ use std::path::Path;
 use super::hook_file::{self, HookFile};
 use crate::host::{self, HOSTS, Host};
 use crate::project::Project;
+use crate::project::grants::Grants;
 use crate::project::settings::Mode;
 use crate::project::state::{self, State};
 use crate::repo::World;
@@ -54,6 +55,7 @@ pub fn examine(project: &Project, world: &World) -> Vec<Diagnosis> {
     }
     settings(project, world, &mut found);
     found.extend(state_folder(&project.root));
+    found.extend(exceptions(&project.root));
     found
 }
 
@@ -99,7 +101,7 @@ fn wiring(host: Host, project: &Project, has_plugin: bool, found: &mut Vec<Diagn
             install,
         ),
         Host::Claude if !holds_in_subfolders => {
-            broken("started in a subfolder, Claude Code would run no rulebind hook", install)
+            broken("if started in a subfolder, Claude Code would run no rulebind hook", install)
         }
         _ => Diagnosis::Fine(format!("{} is wired", adapter.title)),
     });
@@ -178,4 +180,13 @@ fn state_folder(root: &Path) -> Vec<Diagnosis> {
         )),
         fired,
     ]
+}
+
+fn exceptions(root: &Path) -> Option<Diagnosis> {
+    let ids = Grants::existing(&State::locate().ok()?.project(root), crate::event::now())?
+        .ids()
+        .join(", ");
+    (!ids.is_empty()).then(|| {
+        Diagnosis::Note(format!("you have allowed {ids}; `rulebind allow ID --revoke` ends that"))
+    })
 }

@@ -27,3 +27,19 @@ fn a_timed_exception_lasts_and_then_ends() {
     scratch.sh("rulebind allow force-pull").says(2, "no rule or guard");
     scratch.sh("rulebind allow force-push --for soon").says(2, "such as 30m");
 }
+
+#[test]
+fn an_exception_is_shown_and_can_be_ended() {
+    let scratch = Scratch::new("- NEVER run `make wipe`\n", &[]);
+    let agent = scratch.agent();
+    let notice = agent.bash("make wipe && git push -f").notice;
+    assert!(notice.contains("`make wipe`") && notice.contains("; force-push"), "{notice}");
+    for end in ["rulebind allow force-push --revoke", "rulebind reset"] {
+        scratch.sh("rulebind allow force-push --for 1h").says(0, "");
+        scratch.sh("rulebind doctor").says(1, "you have allowed force-push");
+        scratch.sh("rulebind check 'git push -f'").says(0, "you allowed it");
+        scratch.sh(end).says(0, "");
+        agent.bash("git push -f").is("deny", "");
+    }
+    scratch.sh("rulebind allow force-push --revoke").says(2, "has no exception");
+}

@@ -123,6 +123,8 @@ fn reminders_stay_within_their_limits_in_both_languages() {
         }
         assert!((1..400).contains(&agent.prompt("Go on.").text.chars().count()));
         agent.bash("git push -f").is("deny", denial);
+        scratch.write("rulebind.toml", "mode = \"observe\"\n");
+        assert!(!agent.fire("SubagentStart", json!({})).text.contains("make target0"));
         scratch.write("rulebind.toml", "reminders = false\n");
         assert_eq!(agent.prompt("Go on.").text, "");
     }
