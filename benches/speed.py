@@ -3,11 +3,13 @@
 
     benches/speed.py [BINARY]
 
-The cases of one table take turns, so that a busy machine slows them all alike.
+The cases of one table take turns in shuffled order, so that a busy machine or a cold cache slows
+them all alike.
 """
 
 import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -89,8 +91,12 @@ class Project:
 
 
 def table(title: str, rounds: int, cases: dict[str, Case]) -> None:
-    runs = [[case() for case in cases.values()] for _ in range(rounds)]
-    medians = [statistics.median(times) for times in zip(*runs, strict=True)]
+    times: dict[str, list[float]] = {name: [] for name in cases}
+    order = random.Random(0)
+    for _ in range(rounds):
+        for name in order.sample(list(cases), len(cases)):
+            times[name].append(cases[name]())
+    medians = [statistics.median(each) for each in times.values()]
     print(f"\n| {title} | ms | Ratio |\n|---|---:|---:|")
     for name, median in zip(cases, medians, strict=True):
         print(f"| {name} | {median:.2f} | {median / medians[0]:.2f} |")
@@ -150,7 +156,8 @@ def scaling(base: Path) -> None:
             "`replay`, 10 MB": f"replay {project.home}/t.jsonl",
             "`check --range`, 10 commits": f"check --range HEAD~{10 * scale}..HEAD",
         }.items():
-            rows.setdefault(name, []).append(project.time(BINARY, *arguments.split()))
+            runs = [project.time(BINARY, *arguments.split()) for _ in range(5)]
+            rows.setdefault(name, []).append(statistics.median(runs))
     print("\n| Command | ms | ms at ten times the size |\n|---|---:|---:|")
     for name, (usual, tenfold) in rows.items():
         print(f"| {name} | {usual:.0f} | {tenfold:.0f} |")
