@@ -129,7 +129,7 @@ pub fn classify(words: &[String]) -> Option<Check> {
         };
     }
     if listed(INERT, call.program) || !crate::shell::known(call.program) {
-        return None;
+        return by_name(call.program).filter(|_| crate::shell::is_own_script(&words[0]));
     }
     // A request tries the code only if it goes to this machine.
     if listed("curl wget", call.program) {

@@ -39,7 +39,10 @@ pub fn plan(trace: &Trace, at: i64, required: &[&CommandPattern], world: &World)
     for (step, invocation) in invocations
         .iter()
         .enumerate()
-        .filter(|(_, invocation)| !listed(UNRECORDED, invocation.program()))
+        .filter(|(_, invocation)| {
+            !listed(UNRECORDED, invocation.program())
+                || crate::shell::is_own_script(&invocation.words[0])
+        })
         .take(STEPS)
     {
         let edits = || {

@@ -60,7 +60,10 @@ impl CommandPattern {
             });
             // `git checkout -- <file>` is no `git checkout <branch>`.
             let is_parted = call.has_separator || self.words.last().is_none_or(|last| last != "--");
+            let is_namesake = wanted.is_own_script != call.is_own_script
+                && crate::text::listed(SCRIPT_NAMES, call.program);
             call.includes(&wanted)
+                && !is_namesake
                 && lacks
                 && is_parted
                 && (!self.bare || call.adds_nothing_to(&wanted))
@@ -86,6 +89,9 @@ impl CommandPattern {
     }
 }
 
+/// Usual names for a project's script that the system has too.
+const SCRIPT_NAMES: &str = "test install env sync reset watch";
+
 /// `ARGS` or `SCRIPT.py`.
 fn is_placeholder(word: &str) -> bool {
     const BLANKS: &str = "ARGS SCRIPT FILE FILES FILEPATH FILENAME NAME PACKAGE PATH COMMAND CMD BRANCH packagename filename";
@@ -106,6 +112,7 @@ pub struct Call<'a> {
     flags: Vec<String>,
     operands: Vec<Operand<'a>>,
     has_separator: bool,
+    is_own_script: bool,
     spelling: &'static Program,
 }
 
@@ -135,6 +142,7 @@ impl<'a> Call<'a> {
             flags: Vec::new(),
             operands: first.into_iter().collect(),
             has_separator,
+            is_own_script: shell::is_own_script(&words[0]),
             spelling,
         };
         let mut role = Role::Plain;
@@ -297,6 +305,8 @@ mod tests {
             ("rm -rf /", "rm -rf build", false),
             ("git branch -D", "git branch -d old", false),
             ("git push --force", "git -C api push -fu origin", true),
+            ("script/test", "test -f a", false),
+            ("script/test", "./script/test a", true),
             ("git push --force", "git push --force-with-lease", false),
             ("git push --force-with-lease", "git push --force", false),
             ("git stash", "git log stash", false),

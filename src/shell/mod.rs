@@ -81,6 +81,11 @@ pub fn program_name(word: &str) -> &str {
     if matches!(stem, "python" | "pip") { stem } else { name }
 }
 
+/// `script/test` is the project's own, whatever else has its name.
+pub fn is_own_script(word: &str) -> bool {
+    word.contains('/') && !["/bin/", "/usr/"].iter().any(|system| word.starts_with(system))
+}
+
 /// The world outside the shell.
 pub trait Machine {
     fn run(&mut self, index: usize, invocation: &Invocation, stdin: Option<&str>) -> Response;

@@ -306,3 +306,17 @@ fn a_claim_counts_wherever_it_stands_in_its_sentence() {
         agent.stop(message).is(if finding.is_empty() { "allow" } else { "block" }, finding);
     }
 }
+
+#[test]
+fn a_script_named_after_a_builtin_is_a_real_run() {
+    for script in ["script/test", "./test", "bin/test"] {
+        let scratch = Scratch::new(&format!("- Run `{script} --all` before committing.\n"), &[APP]);
+        let agent = scratch.agent();
+        agent.edit("app.py", "1", "2");
+        agent.ran("test --all", 0, "");
+        agent.bash("git commit -am x").is("deny", "has not run");
+        agent.ran(&format!("{script} --all"), 0, "");
+        agent.bash("git commit -am x").passes();
+        agent.stop("Done. The tests pass.").passes();
+    }
+}
