@@ -34,10 +34,8 @@ pub struct Arguments {
 pub fn run(Arguments { id, length, revoke, .. }: &Arguments) -> Answer {
     let world = World::live();
     if *revoke {
-        let grants =
-            Grants::existing(&State::locate()?.project(&root(&world)?), crate::event::now());
-        let grants = grants.filter(|grants| grants.covers(id));
-        grants
+        Grants::existing(&State::locate()?, &root(&world)?)
+            .filter(|grants| grants.covers(id))
             .with_context(|| format!("`{id}` has no exception in this project"))?
             .revoke(|granted| granted == id)?;
         say(format_args!("{id} is enforced again."));

@@ -101,7 +101,7 @@ pub fn run(arguments: &Arguments) -> Answer {
     }
     let grants = state
         .filter(|_| tool.is_some() || arguments.git_hook.is_some())
-        .and_then(|state| Grants::existing(&state.project(&root), event::now()));
+        .and_then(|state| Grants::existing(&state, &root));
     let waiver = |violation: &Violation| match () {
         () if violation.only_observed => Some("noted (observe mode)"),
         () if grants.as_ref().is_some_and(|grants| grants.covers(&violation.id)) => {

@@ -23,10 +23,8 @@ pub fn run(arguments: &Arguments) -> Answer {
     let user = arguments.user || world.home.as_ref().is_some_and(|home| world.real(home) == root);
     plan.remove_everything(&root, user, &world)?;
     output::carry_out(&plan, &root, arguments.dry_run)?;
-    let grants = State::locate().ok().filter(|_| !user && !arguments.dry_run);
-    if let Some(grants) =
-        grants.and_then(|state| Grants::existing(&state.project(&root), crate::event::now()))
-    {
+    let state = State::locate().ok().filter(|_| !user && !arguments.dry_run);
+    if let Some(grants) = state.and_then(|state| Grants::existing(&state, &root)) {
         grants.revoke(|_| true)?;
     }
     if plan.changes.is_empty() {

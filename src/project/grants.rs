@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::state::open_private;
+use super::state::{State, open_private};
 use crate::repo::write_atomically;
 
 #[derive(Serialize, Deserialize)]
@@ -40,9 +40,10 @@ impl Grants {
         Ok(Self { path, grants, _lock: lock })
     }
 
-    /// As `open`, but it creates nothing in a project that never had an exception.
-    pub fn existing(dir: &Path, now: i64) -> Option<Self> {
-        dir.join("grants.json").exists().then(|| Self::open(dir, now).ok())?
+    /// Those in force now. It creates nothing for a project that never had an exception.
+    pub fn existing(state: &State, root: &Path) -> Option<Self> {
+        let dir = state.project(root);
+        dir.join("grants.json").exists().then(|| Self::open(&dir, crate::event::now()).ok())?
     }
 
     pub fn ids(&self) -> Vec<&str> {

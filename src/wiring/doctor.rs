@@ -183,9 +183,7 @@ fn state_folder(root: &Path) -> Vec<Diagnosis> {
 }
 
 fn exceptions(root: &Path) -> Option<Diagnosis> {
-    let ids = Grants::existing(&State::locate().ok()?.project(root), crate::event::now())?
-        .ids()
-        .join(", ");
+    let ids = Grants::existing(&State::locate().ok()?, root)?.ids().join(", ");
     (!ids.is_empty()).then(|| {
         Diagnosis::Note(format!("you have allowed {ids}; `rulebind allow ID --revoke` ends that"))
     })
