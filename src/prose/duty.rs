@@ -135,33 +135,24 @@ fn after(mut rest: &[Token], is_after: bool) -> Option<(Trigger, &[Token])> {
 }
 
 pub fn read(statement: &Statement, reading: &mut Reading) {
-    let mut said = [statement.row, statement.earlier].concat();
-    for whole in statement.tokens.split(|token| token.is(";")) {
-        let said_before = said.len();
-        said.extend_from_slice(whole);
-        let clause = own_order(whole);
-        let own = trigger(clause);
-        let has_own = own.is_some();
-        let inherited =
-            || lead_in(statement, clause).and_then(|above| Some((trigger(above)?, above)));
-        let (trigger, words) = match (own, inherited()) {
-            (Some((trigger, span)), _) => {
-                (trigger, [&clause[..span.start], &clause[span.end..]].concat())
+    let clauses = statement.tokens.split(|token| token.is(";"));
+    for (position, whole) in clauses.clone().enumerate() {
+        let own = trigger(whole).map(|(_, span)| own_order(whole, span));
+        let clause = own.unwrap_or(whole);
+        let (trigger, words) = if let Some((trigger, span)) = own.and_then(trigger) {
+            let words = [&clause[..span.start], &clause[span.end..]].concat();
+            let said = [statement.row, statement.earlier].into_iter();
+            let said = said.chain(clauses.clone().take(position)).collect::<Vec<_>>().concat();
+            match referent::command(&said, &words) {
+                Some(command) => (trigger, [&[Token::word("run")], command].concat()),
+                None => (trigger, words),
             }
-            (None, Some(((trigger, span), above)))
-                if !above[..span.start].has(en::SOFTENERS)
-                    && !above[span.end..].has(en::SOFTENERS)
-                    && !above.has(NARROWS) =>
-            {
-                (trigger, clause.to_vec())
-            }
-            _ => continue,
+        } else if let Some(trigger) = lead_in(statement, clause).and_then(firm_trigger) {
+            (trigger, clause.to_vec())
+        } else {
+            continue;
         };
         let is_exact = statement.role == Role::Comment;
-        let words = match referent::command(&said[..said_before], &words).filter(|_| has_own) {
-            Some(command) => [&[Token::word("run")], command].concat(),
-            None => words,
-        };
         let mut required = named_commands(&words, is_exact);
         if required.is_empty()
             && words.has("pass|passes")
@@ -257,10 +248,17 @@ fn lead_in<'a>(statement: &Statement<'a>, clause: &[Token]) -> Option<&'a [Token
     above.find(|above| !above.past(GROUP_LABELS).is_empty())
 }
 
+/// The trigger of a lead-in that neither softens nor narrows it.
+fn firm_trigger(lead_in: &[Token]) -> Option<Trigger> {
+    let (trigger, span) = trigger(lead_in)?;
+    let is_soft =
+        lead_in[..span.start].has(en::SOFTENERS) || lead_in[span.end..].has(en::SOFTENERS);
+    (!is_soft && !lead_in.has(NARROWS)).then_some(trigger)
+}
+
 /// The order that holds the trigger, where a sentence lists several: "prefer tabs, run `a` before
 /// pushing, and document the change".
-fn own_order(clause: &[Token]) -> &[Token] {
-    let Some((_, span)) = trigger(clause) else { return clause };
+fn own_order(clause: &[Token], span: Range<usize>) -> &[Token] {
     let commas = || objects::outside_brackets(clause).filter(|&at| clause[at].is(","));
     let opens = |&at: &usize| {
         at < span.start
