@@ -183,10 +183,8 @@ impl Engine<'_> {
     /// Those of the ids that an exception covers. A single exception is used up only if it lets
     /// the call through, and then also covers a second delivery of the same call.
     pub(super) fn excepted(&self, ids: &[&str]) -> Vec<String> {
-        let (Some(dir), Some(ledger)) = (self.project_state(), self.ledger) else {
-            return Vec::new();
-        };
-        let Ok(grants) = Grants::open(&dir, self.event.at) else { return Vec::new() };
+        let grants = self.state.and_then(|state| Grants::existing(state, &self.project.root));
+        let (Some(grants), Some(ledger)) = (grants, self.ledger) else { return Vec::new() };
         let used =
             crate::ledger::Entry::once(&format!("excepted {}", self.event.delivery.fingerprint));
         let is_copy = self.event.delivery.route.is_none() && ledger.holds(&used);

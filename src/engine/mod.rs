@@ -221,12 +221,9 @@ impl<'a> Engine<'a> {
         });
     }
 
-    fn project_state(&self) -> Option<PathBuf> {
-        Some(self.state?.project(&self.project.root))
-    }
-
     fn store(&mut self) {
-        let Some(dir) = self.project_state() else { return };
+        let Some(state) = self.state else { return };
+        let dir = state.project(&self.project.root);
         let logged =
             if self.records.is_empty() { Ok(()) } else { audit::append(&dir, &self.records) };
         if let Err(error) = logged.and_then(|()| touch(&dir.join(LAST_EVENT))) {
