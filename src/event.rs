@@ -49,7 +49,10 @@ pub struct ToolCall {
 
 #[derive(Debug, Clone)]
 pub enum Tool {
-    Shell(String),
+    Shell {
+        text: String,
+        dialect: Dialect,
+    },
     Read(PathBuf),
     /// A recursive search that shows matching lines.
     Search {
@@ -66,6 +69,18 @@ pub enum Tool {
     },
     /// A patch in the `*** Begin Patch` format.
     Patch(String),
+}
+
+/// The language of a command line.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Bash,
+}
+
+impl Tool {
+    pub fn bash(text: impl Into<String>) -> Self {
+        Self::Shell { text: text.into(), dialect: Dialect::Bash }
+    }
 }
 
 #[derive(Debug, Clone, Default)]

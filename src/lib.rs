@@ -7,7 +7,9 @@ pub mod event;
 
 pub mod text;
 
-pub mod shell;
+pub mod program;
+
+pub mod line;
 
 pub mod repo;
 

@@ -14,9 +14,8 @@ use crate::repo::World;
 use crate::rule::builtin::is_built_in;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  rulebind allow force-push --once\n  rulebind allow never-edit-3fa2c91e --for 1h"
-)]
+#[command(after_help = "Examples:\n  rulebind allow force-push --once\n  rulebind allow \
+        never-edit-3fa2c91e --for 1h")]
 pub struct Arguments {
     /// The id in square brackets at the end of a denial
     id: String,

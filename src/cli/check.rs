@@ -13,20 +13,19 @@ use crate::event::{self, Action, Tool};
 use crate::guard::Violation;
 use crate::host::Host;
 use crate::ledger::Ledger;
+use crate::line::Problem;
 use crate::project::grants::Grants;
 use crate::project::state::State;
 use crate::repo::{Git, World, shown};
-use crate::shell::Problem;
-use crate::text::{one_line, some_of};
+use crate::text::{Words, one_line, some_of};
 
 /// The kinds that a commit alone can show to be broken.
-const JUDGED_FROM_COMMITS: &str =
-    "never-commit never-write never-create save-to message max-lines protected-branch";
+const JUDGED_FROM_COMMITS: Words =
+    Words("never-commit never-write never-create save-to message max-lines protected-branch");
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  rulebind check 'git add -A'\n  rulebind check --edit vendor/lib.py\n  rulebind check --range origin/main..HEAD"
-)]
+#[command(after_help = "Examples:\n  rulebind check 'git add -A'\n  rulebind check --edit \
+        vendor/lib.py\n  rulebind check --range origin/main..HEAD")]
 #[command(group = clap::ArgGroup::new("subject").required(true).multiple(true))]
 pub struct Arguments {
     /// A shell command line, in quotes. It is not run
@@ -68,7 +67,7 @@ pub fn run(arguments: &Arguments) -> Answer {
         )
     };
     let tool = match (&arguments.command, &arguments.edit, &arguments.read) {
-        (Some(command), ..) if arguments.git_hook.is_none() => Some(Tool::Shell(command.clone())),
+        (Some(command), ..) if arguments.git_hook.is_none() => Some(Tool::bash(command.clone())),
         (_, Some(path), _) => Some(Tool::Edit { path: path.clone(), replacements: Vec::new() }),
         (.., path) => path.clone().map(Tool::Read),
     };
@@ -86,10 +85,7 @@ pub fn run(arguments: &Arguments) -> Answer {
         let git = world.git(&root).context("this is no git repository")?;
         each_commit(arguments, &git, |commit, trace| {
             let is_judged = |violation: &Violation| {
-                violation
-                    .id
-                    .rsplit_once('-')
-                    .is_some_and(|(kind, _)| crate::text::listed(JUDGED_FROM_COMMITS, kind))
+                violation.id.rsplit_once('-').is_some_and(|(kind, _)| JUDGED_FROM_COMMITS.has(kind))
             };
             found.extend(
                 judge(&trace)
@@ -163,9 +159,18 @@ fn each_commit(
                 range,
                 "--",
             ]);
-            for entry in log.with_context(|| format!("git does not know the range `{range}`; a shallow clone needs its history fetched"))? {
+            for entry in log.with_context(|| {
+                format!(
+                    "git does not know the range `{range}`; a \
+                shallow clone needs its history fetched"
+                )
+            })? {
                 let (id, message) = entry.split_once(' ').unwrap_or((&entry, ""));
-                judge(Some(id), committed::commit(git, id, message).with_context(|| format!("git cannot show commit {id}"))?);
+                judge(
+                    Some(id),
+                    committed::commit(git, id, message)
+                        .with_context(|| format!("git cannot show commit {id}"))?,
+                );
             }
         }
         (_, Some("commit-msg")) => {
@@ -219,8 +224,11 @@ fn describe(trace: &Trace, root: &Path) -> Vec<String> {
     };
     let branch =
         |name: &Option<String>| name.clone().unwrap_or_else(|| "an unknown branch".to_owned());
-    let runs =
-        trace.line.invocations.iter().map(|invocation| format!("run {}", invocation.display()));
+    let runs = trace
+        .line
+        .invocations
+        .iter()
+        .map(|invocation| format!("run {}", invocation.call.display()));
     let acts = trace.effects.iter().map(|effect| match &effect.act {
         Act::Read { path, .. } => format!("read {}", shown(path, root)),
         Act::Search(search) => format!("search {}", shown(&search.root, root)),

@@ -14,9 +14,8 @@ use crate::text::counted;
 use crate::wiring::{self, Plan, setup};
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  rulebind compile --dry-run --explain\n  rulebind compile --check    # in CI"
-)]
+#[command(after_help = "Examples:\n  rulebind compile --dry-run --explain\n  rulebind compile \
+        --check    # in CI")]
 pub struct Arguments {
     /// Change nothing
     #[arg(long, short = 'n')]
@@ -126,9 +125,8 @@ pub fn list(project: &Project) {
     }
     say(styled(STRONG, &totals(project)));
     if !statements.is_empty() {
-        say(
-            "`rulebind compile -n --explain` shows every statement, with a rewrite where there is one.",
-        );
+        say("`rulebind compile -n --explain` shows every statement, with a rewrite where there \
+            is one.");
     }
 }
 

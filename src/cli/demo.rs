@@ -71,9 +71,8 @@ pub fn run() -> Answer {
     }
     say("");
     section("rulebind audit", &stage.run(&[&binary, "audit"], "")?);
-    say(
-        "In your own project: `rulebind replay` shows what it would have stopped, and `rulebind install` turns it on.",
-    );
+    say("In your own project: `rulebind replay` shows what it would have stopped, and \
+        `rulebind install` turns it on.");
     Ok(as_expected)
 }
 
@@ -88,9 +87,7 @@ fn play(stage: &mut Rehearsal, step: &Step) -> anyhow::Result<(String, Option<St
         Step::Say(message) => {
             return Ok((format!("Final message: \"{message}\""), stage.stop(message)?));
         }
-        Step::Shell(command, output) => {
-            (format!("$ {command}"), Tool::Shell(command.into()), output)
-        }
+        Step::Shell(command, output) => (format!("$ {command}"), Tool::bash(command), output),
         Step::Read(name) => (format!("Read {name}"), Tool::Read(stage.root.join(name)), ""),
         Step::Write(name, content) => (
             format!("Write {name}"),

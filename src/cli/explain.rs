@@ -6,10 +6,11 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use super::compile::totals;
 use super::output::{STRONG, plain, say, styled, warn};
+use crate::program::Call;
 use crate::project::Project;
 use crate::prose::Reason;
 use crate::repo::World;
-use crate::rule::{Call, Kind};
+use crate::rule::Kind;
 use crate::text::one_line;
 
 struct Remark {
@@ -89,11 +90,11 @@ fn contradictions(project: &Project) -> Vec<String> {
         (
             Kind::UseInstead { remedies, .. },
             Kind::NeverRun(banned) | Kind::UseInstead { banned, .. },
-        ) => remedies.iter().all(|remedy| banned.matches(&Call::new(&remedy.words))),
+        ) => remedies.iter().all(|remedy| banned.matches(&Call::of(&remedy.words))),
         (
             Kind::RunBefore { required, .. } | Kind::RunAfter { required, .. },
             Kind::NeverRun(banned) | Kind::UseInstead { banned, .. },
-        ) => required.iter().all(|command| banned.matches(&Call::new(&command.words))),
+        ) => required.iter().all(|command| banned.matches(&Call::of(&command.words))),
         (Kind::SaveTo { folders, .. }, Kind::NeverEdit(paths) | Kind::NeverCreate(paths)) => {
             folders.iter().all(|folder| {
                 paths

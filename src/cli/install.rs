@@ -10,7 +10,8 @@ use crate::wiring::{self, Plan, git_hooks, hook_file};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  rulebind install\n  rulebind install --host codex --host gemini --git-hooks"
+    after_help = "Examples:\n  rulebind install\n  rulebind install --host codex --host gemini \
+        --git-hooks"
 )]
 pub struct Arguments {
     /// The client to wire; repeat it for several [default: claude]

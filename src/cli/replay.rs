@@ -80,9 +80,8 @@ pub fn run(arguments: &Arguments) -> Answer {
             &json!({"version": 1, "transcripts": paths.len(), "rows": rows, "skipped_rows": skipped, "rules": tallies.as_json(), "left_out": left_out}),
         );
     } else if paths.is_empty() {
-        say(
-            "No Claude Code transcripts were found for this project. You can name some: rulebind replay FILE...",
-        );
+        say("No Claude Code transcripts were found for this project. You can name some: \
+            rulebind replay FILE...");
     } else {
         let read = format!(
             "{}, {} ({skipped} skipped as unknown)",

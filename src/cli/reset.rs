@@ -31,9 +31,8 @@ pub fn run(arguments: &Arguments) -> Answer {
         say("There was nothing of rulebind's to remove.");
     }
     if !user && !setup::wired_hosts(&root, true).is_empty() {
-        say(
-            "Your own settings still run rulebind in every project; `rulebind reset --user` removes that.",
-        );
+        say("Your own settings still run rulebind in every project; `rulebind reset --user` \
+            removes that.");
     }
     Ok(true)
 }

@@ -24,7 +24,8 @@ pub fn all(world: &World, lists_passes: bool) -> Answer {
         let (project, title) = (sound_project(host, world)?, host.adapter().title);
         if wiring::binary_on_path().is_none() {
             return fail(
-                "rulebind is not on PATH, so the hooks do nothing. Add its folder to PATH, then run `rulebind verify`.",
+                "rulebind is not on PATH, so the hooks do nothing. Add its folder to PATH, \
+                then run `rulebind verify`.",
             );
         }
         if commands.len() < host.adapter().events.len()
@@ -38,9 +39,10 @@ pub fn all(world: &World, lists_passes: bool) -> Answer {
         }
         match project.settings.mode {
             Mode::Off => return fail("the settings say mode = \"off\", so nothing is enforced."),
-            Mode::Observe => say(
-                "The settings say mode = \"observe\": violations are logged, and nothing is blocked.",
-            ),
+            Mode::Observe => {
+                say("The settings say mode = \"observe\": violations are logged, and nothing is \
+                blocked.")
+            }
             Mode::Enforce => {}
         }
         let results = verify::run(host, commands, &project, world)?;

@@ -1,15 +1,21 @@
-//! `find`: which files it prints, deletes or hands to a command.
+//! `find`: which files it prints, deletes or hands to a command. Its words are an expression, and
+//! not flags, so they are read here.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::tracer::Tracer;
-use crate::shell::{Child, Invocation, Response, UNKNOWN, known, wildcard};
-use crate::text::listed;
+use crate::line::{Child, Invocation, Response, wildcard};
+use crate::program::{UNKNOWN, known};
+use crate::text::Words;
 
 const VISITS: usize = 20_000;
 const COMMANDS: usize = 1000;
-const IGNORED_WITH_VALUE: &str = "-maxdepth -mindepth";
-const ALWAYS_TRUE: &str = "-depth -xdev -follow -mount -noleaf";
+const COMMAND_BYTES: usize = 1 << 20;
+const EXPRESSION_WORDS: usize = 256;
+const OPTIONS: Words = Words("-L -H -P");
+const TAKE_A_VALUE: Words = Words("-name -iname -path -ipath -wholename -type -maxdepth -mindepth");
+const ALWAYS_TRUE: Words = Words("-depth -xdev -follow -mount -noleaf");
 
 enum Expr<'a> {
     Any(Vec<Expr<'a>>),
@@ -32,82 +38,95 @@ struct Finder<'a> {
     unknown: bool,
 }
 
-pub fn run(tracer: &mut Tracer, invocation: &Invocation, _: Option<&str>) -> Option<Response> {
-    let words = Some(invocation.args()).filter(|_| invocation.program() == "find")?;
-    let words = &words[words.iter().take_while(|word| listed("-L -H -P", word)).count()..];
-    let (starts, mut rest) =
+pub fn run(tracer: &mut Tracer, invocation: &Invocation) -> Response {
+    let words = invocation.call.typed_args();
+    let words = &words[words.iter().take_while(|word| OPTIONS.has(word)).count()..];
+    let (starts, tests) =
         words.split_at(words.iter().take_while(|word| !word.starts_with(['-', '(', '!'])).count());
-    let depth = |flag: &str| {
-        rest.windows(2).find(|pair| pair[0] == flag).and_then(|pair| pair[1].parse::<usize>().ok())
-    };
-    let depths = depth("-mindepth").unwrap_or(0)..=depth("-maxdepth").unwrap_or(usize::MAX);
+    let here = [".".to_owned()];
+    let starts = if starts.is_empty() { &here } else { starts };
     let mut finder = Finder {
         unknown: tracer.world.is_past()
-            || rest.len() > 256
+            || tests.len() > EXPRESSION_WORDS
             || !words.iter().all(|word| known(word)),
         ..Finder::default()
     };
-    rest = &rest[..rest.len().min(256)];
-    let expr = finder.any(&mut rest);
+    let expr = finder.any(&mut &tests[..tests.len().min(EXPRESSION_WORDS)]);
     // A mere listing matters only if something takes it up, and then only within a project.
     let is_afar = |start: &String| {
-        Path::new(start).is_absolute()
-            && !Path::new(start).starts_with(&tracer.dir)
-            && crate::repo::work_tree(Path::new(start)).is_none()
+        let start = Path::new(start);
+        start.is_absolute()
+            && !start.starts_with(&tracer.dir)
+            && crate::repo::work_tree(start).is_none()
     };
     if !finder.acts && (!invocation.captured || starts.iter().any(is_afar)) {
-        return Some(Response::default());
+        return Response::default();
     }
+    finder.walk(tracer, starts, &expr, &depths(tests));
 
-    let here = [".".to_owned()];
-    let mut pending: Vec<_> = if starts.is_empty() { &here } else { starts }
-        .iter()
-        .rev()
-        .map(|start| (start.clone(), 0))
-        .collect();
-    while let Some((name, depth)) =
-        pending.pop().filter(|_| !finder.unknown && tracer.visits < VISITS)
-    {
-        tracer.visits += 1;
-        let path = tracer.path(&name);
-        let is_dir = tracer.world.is_dir(&path) && (depth == 0 || !path.is_symlink());
-        finder.pruned = false;
-        if depths.contains(&depth) && finder.holds(&expr, &name, is_dir) && !finder.acts {
-            finder.printed.push(name.clone());
-        }
-        if is_dir && !finder.pruned && depth < *depths.end() && !path.ends_with(".git") {
-            let inside = tracer.world.names_in(&path).into_iter().rev();
-            pending.extend(
-                inside.map(|child| (format!("{}/{child}", name.trim_end_matches('/')), depth + 1)),
-            );
-        }
-    }
     // Whatever else it finds, it finds below where it starts.
-    let somewhere = format!("{}/{UNKNOWN}", starts.first().unwrap_or(&here[0]));
+    let somewhere = format!("{}/{UNKNOWN}", starts[0]);
     if finder.unknown && words.iter().any(|word| word == "-delete") {
         finder.deleted.push(somewhere.clone());
     }
     for name in &finder.deleted {
         tracer.delete(&tracer.path(name));
     }
-    let mut children = Vec::new();
-    for (command, mut names) in finder.commands {
-        if names.is_empty() {
-            names.push(if finder.unknown { somewhere.clone() } else { UNKNOWN.into() });
-        }
-        let filled = |name: &String| command.iter().map(|word| word.replace("{}", name)).collect();
-        let size = command.iter().map(String::len).sum::<usize>().max(1);
-        let commands = names.iter().take(COMMANDS.min(1 + (1 << 20) / size));
-        children.extend(
-            commands.map(|name| Child::Words { words: filled(name), dir: invocation.dir.clone() }),
-        );
-    }
+    let stand_in = if finder.unknown { somewhere } else { UNKNOWN.into() };
     let output =
         (!finder.unknown).then(|| finder.printed.iter().map(|name| format!("{name}\n")).collect());
-    Some(Response { output, children })
+    Response { output, children: finder.children(&stand_in, &invocation.dir) }
+}
+
+fn depths(tests: &[String]) -> RangeInclusive<usize> {
+    let depth = |flag: &str| tests.windows(2).find(|pair| pair[0] == flag)?[1].parse().ok();
+    depth("-mindepth").unwrap_or(0)..=depth("-maxdepth").unwrap_or(usize::MAX)
 }
 
 impl<'a> Finder<'a> {
+    fn walk(
+        &mut self,
+        tracer: &mut Tracer,
+        starts: &[String],
+        expr: &Expr,
+        depths: &RangeInclusive<usize>,
+    ) {
+        let mut pending: Vec<_> = starts.iter().rev().map(|start| (start.clone(), 0)).collect();
+        while !self.unknown
+            && tracer.visits < VISITS
+            && let Some((name, depth)) = pending.pop()
+        {
+            tracer.visits += 1;
+            let path = tracer.path(&name);
+            let is_dir = tracer.world.is_dir(&path) && (depth == 0 || !path.is_symlink());
+            self.pruned = false;
+            if depths.contains(&depth) && self.holds(expr, &name, is_dir) && !self.acts {
+                self.printed.push(name.clone());
+            }
+            if is_dir && !self.pruned && depth < *depths.end() && !path.ends_with(".git") {
+                let folder = name.trim_end_matches('/');
+                let inside = tracer.world.names_in(&path).into_iter().rev();
+                pending.extend(inside.map(|child| (format!("{folder}/{child}"), depth + 1)));
+            }
+        }
+    }
+
+    /// A command for which no file was found is still judged, on the `stand_in`.
+    fn children(self, stand_in: &str, dir: &Path) -> Vec<Child> {
+        let mut children = Vec::new();
+        for (command, mut names) in self.commands {
+            if names.is_empty() {
+                names.push(stand_in.to_owned());
+            }
+            let size = command.iter().map(String::len).sum::<usize>().max(1);
+            for name in names.iter().take(COMMANDS.min(1 + COMMAND_BYTES / size)) {
+                let words = command.iter().map(|word| word.replace("{}", name)).collect();
+                children.push(Child::Words { words, dir: dir.into() });
+            }
+        }
+        children
+    }
+
     fn any(&mut self, rest: &mut &'a [String]) -> Expr<'a> {
         let (mut choices, mut terms) = (Vec::new(), Vec::new());
         while let Some(word) = rest.split_off_first() {
@@ -141,13 +160,11 @@ impl<'a> Finder<'a> {
                 self.acts |= word != "-prune";
                 Expr::Test(word, "")
             }
-            _ if listed("-name -iname -path -ipath -wholename -type", word)
-                || listed(IGNORED_WITH_VALUE, word) =>
-            {
+            _ if TAKE_A_VALUE.has(word) => {
                 Expr::Test(word, rest.split_off_first().map_or("", String::as_str))
             }
             _ => {
-                self.unknown |= !listed(ALWAYS_TRUE, word);
+                self.unknown |= !ALWAYS_TRUE.has(word);
                 Expr::Test(word, "")
             }
         }

@@ -5,35 +5,41 @@ use std::path::Path;
 
 use super::Text;
 use super::tracer::Tracer;
+use crate::program::{Call, Meaning};
 use crate::repo::source::{self, Region};
-use crate::shell::{Args, Invocation, Response};
-use crate::text::listed;
+use crate::text::{Words, find_words};
 
-/// Programs, the flags that carry a script, and a file name in that language.
-const INTERPRETERS: &[(&str, &str, &str)] = &[
-    ("python", "-c", "a.py"),
-    ("node bun tsx", "-e -p --eval --print", "a.js"),
-    ("ruby perl", "-e -E", "a.rb"),
-    ("php", "-r", "a.php"),
-];
-const READS: &str = "readFileSync readFile createReadStream read_text read_bytes read readlines file_get_contents load_dotenv dotenv_values";
-const WRITES: &str = "writeFileSync writeFile appendFileSync appendFile createWriteStream write_text write_bytes write file_put_contents";
-const DELETES: &str = "unlink unlinkSync rmSync rmtree";
+const READS: Words = Words(
+    "readFileSync readFile createReadStream read_text read_bytes read readlines file_get_contents \
+    load_dotenv dotenv_values",
+);
+const WRITES: Words = Words(
+    "writeFileSync writeFile appendFileSync appendFile createWriteStream write_text write_bytes \
+    write file_put_contents",
+);
+const DELETES: Words = Words("unlink unlinkSync rmSync rmtree");
+/// This many variables are followed, each to this many uses in one stretch of code.
+const FOLLOWED: usize = 16;
+/// A call's other arguments stand within this many stretches of code or text after its path.
+const LOOKAHEAD: usize = 3;
+const LONGEST_MODE: usize = "rb+".len();
 
-pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) -> Option<Response> {
-    let (_, flags, name) =
-        INTERPRETERS.iter().find(|(programs, ..)| listed(programs, invocation.program()))?;
-    let (args, operands) = Args::leading(invocation.args(), flags);
-    let script =
-        args.value(flags).or(stdin.filter(|_| operands.first().is_none_or(|word| word == "-")))?;
-    let mut regions = source::syntax(Path::new(name))?.regions(script);
+/// `None` if the call runs no inline script.
+pub fn run(tracer: &mut Tracer, call: &Call, extension: &str, stdin: Option<&str>) -> Option<()> {
+    let script = match call.options().value(Meaning::Script) {
+        Some(script) => script,
+        None if call.rest().first().is_none_or(|word| word == "-") => stdin?,
+        None => return None,
+    };
+    let mut regions =
+        source::syntax(&Path::new("script").with_extension(extension))?.regions(script);
     regions.retain(|(region, _)| *region != Region::Comment);
 
     // A literal is followed through one variable: `p = "a.txt"` … `open(p, "w")`.
     let mut variables = HashMap::new();
     for (at, &(region, text)) in regions.iter().enumerate() {
         let following =
-            || regions[at + 1..].iter().take(3).map(|(_, text)| *text).collect::<String>();
+            || regions[at + 1..].iter().take(LOOKAHEAD).map(|(_, text)| *text).collect::<String>();
         if region == Region::Text && at > 0 {
             let (before, literal) =
                 (regions[at - 1].1.trim_end(), text.trim_matches(['"', '\'', '`']));
@@ -43,22 +49,22 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) ->
                 .trim_end()
                 .strip_suffix('=');
             let stands_alone = following().trim_start_matches([')', ' ']).starts_with(['\n', ';']);
-            if let Some(target) = assigned.filter(|_| stands_alone) {
+            if stands_alone && let Some(target) = assigned {
                 variables.insert(last_name(target.trim_end()), literal);
             }
             apply(tracer, literal, before, &following());
         } else if region == Region::Code {
             for (variable, literal) in
-                variables.iter().take(16).filter(|(variable, _)| !variable.is_empty())
+                variables.iter().take(FOLLOWED).filter(|(variable, _)| !variable.is_empty())
             {
-                for start in crate::text::find_words(text, variable).take(16) {
+                for start in find_words(text, variable).take(FOLLOWED) {
                     let after = text[start + variable.len()..].to_owned() + &following();
                     apply(tracer, literal, &text[..start], &after);
                 }
             }
         }
     }
-    Some(Response::default())
+    Some(())
 }
 
 fn last_name(code: &str) -> &str {
@@ -67,14 +73,17 @@ fn last_name(code: &str) -> &str {
 
 /// Works out from the code around a path what is done to it.
 fn apply(tracer: &mut Tracer, name: &str, before: &str, after: &str) {
-    let call = before.strip_suffix('(').filter(|_| after.trim_start().starts_with([',', ')']));
-    let function = call.map(last_name).unwrap_or_default();
+    let is_argument = after.trim_start().starts_with([',', ')']);
+    let function = match before.strip_suffix('(') {
+        Some(call) if is_argument => last_name(call),
+        _ => "",
+    };
     let method =
         if function == "Path" { after.strip_prefix(").") } else { after.strip_prefix('.') };
     let (verb, arguments) = match method.and_then(|method| method.split_once('(')) {
         Some((method, arguments)) => (method, arguments),
         // `f.write("text")` names no file; `File.write("path", …)` does.
-        None if listed("read write", function)
+        None if Words("read write").has(function)
             && !before.contains("File.")
             && !before.contains("Bun.") =>
         {
@@ -83,16 +92,20 @@ fn apply(tracer: &mut Tracer, name: &str, before: &str, after: &str) {
         None => (function, after),
     };
     let arguments = arguments.split(')').next().unwrap_or_default();
-    let mode = arguments.split(['"', '\'']).nth(1).filter(|mode| mode.len() <= 3).unwrap_or("r");
+    let mode = arguments
+        .split(['"', '\''])
+        .nth(1)
+        .filter(|mode| mode.len() <= LONGEST_MODE)
+        .unwrap_or("r");
     let path = tracer.path(name);
     if name.is_empty() || name.contains(['\n', '{', '$']) {
         return;
     }
-    if listed(WRITES, verb) || (verb == "open" && mode.contains(['w', 'a', 'x', '+'])) {
+    if WRITES.has(verb) || (verb == "open" && mode.contains(['w', 'a', 'x', '+'])) {
         tracer.write(&path, Text::Unknown);
-    } else if listed(READS, verb) || verb == "open" {
+    } else if READS.has(verb) || verb == "open" {
         tracer.read(&path, false);
-    } else if listed(DELETES, verb) || before.ends_with("os.remove(") {
+    } else if DELETES.has(verb) || before.ends_with("os.remove(") {
         tracer.delete(&path);
     }
 }

@@ -2,7 +2,8 @@
 //! commit and push.
 //!
 //! [`trace`] follows a command line with a picture of the disk that changes along the way, so that
-//! `echo x > .env && git add -A` is seen to stage `.env`. Each family of programs has a file.
+//! `echo x > .env && git add -A` is seen to stage `.env`. A program's row names its
+//! effects, and each family of them has a file here.
 
 pub mod committed;
 mod files;
@@ -13,17 +14,22 @@ mod inline;
 mod patch;
 mod readers;
 mod scripts;
+mod search;
 mod sed;
 mod tracer;
 
 use std::path::{Path, PathBuf};
 
-pub use readers::Search;
+pub use search::Search;
 
 use crate::event::{Replacement, Tool};
+use crate::line::{self, Invocation, Line};
+use crate::program::UNKNOWN;
 use crate::repo::World;
-use crate::shell::{self, Invocation, Line};
 use tracer::Tracer;
+
+/// A replacement of every match stops once it has written this much.
+const REPLACED_BYTES: usize = 64 << 20;
 
 #[derive(Debug, Default)]
 pub struct Trace {
@@ -125,7 +131,7 @@ pub enum Bypass {
 impl Text {
     fn of_output(output: Option<String>, append: bool) -> Self {
         match output {
-            _ if append => Self::Appended(output.unwrap_or(shell::UNKNOWN.into())),
+            _ if append => Self::Appended(output.unwrap_or(UNKNOWN.into())),
             Some(text) => Self::Whole(text),
             None => Self::Unknown,
         }
@@ -165,7 +171,7 @@ impl Write {
 
 fn replace(text: String, replacements: &[Replacement]) -> Option<String> {
     replacements.iter().try_fold(text, |text, Replacement { old, new, all }| {
-        let count = if *all && !old.is_empty() { (64 << 20) / new.len().max(1) } else { 1 };
+        let count = if *all && !old.is_empty() { REPLACED_BYTES / new.len().max(1) } else { 1 };
         text.contains(old).then(|| text.replacen(old, new, count))
     })
 }
@@ -195,7 +201,9 @@ pub fn trace(tool: &Tool, cwd: &Path, world: &World) -> Trace {
     let mut tracer = Tracer::new(world, cwd);
     let mut line = Line::default();
     match tool {
-        Tool::Shell(command) => line = shell::run(command, cwd, world.home.as_deref(), &mut tracer),
+        Tool::Shell { text, dialect } => {
+            line = line::read(text, *dialect, cwd, world.home.as_deref(), &mut tracer)
+        }
         Tool::Read(path) => tracer.read(&cwd.join(path), true),
         Tool::Search { path, glob } => {
             readers::search_tool(&mut tracer, &cwd.join(path), glob.as_deref())
@@ -209,7 +217,7 @@ pub fn trace(tool: &Tool, cwd: &Path, world: &World) -> Trace {
         Tool::Patch(text) => patch::envelope(&mut tracer, text),
     }
     if tracer.is_full() {
-        line.problem = Some(shell::Problem::Past(shell::Limit::Expansion));
+        line.problem = Some(line::Problem::Past(line::Limit::Expansion));
     }
     Trace { line, effects: tracer.effects }
 }

@@ -1,47 +1,22 @@
 //! Patches: unified diffs, and the `*** Begin Patch` envelope that some models write.
 
+use super::Text;
 use super::tracer::Tracer;
-use super::{Act, Text};
 use crate::event::Replacement;
-use crate::shell::{Args, Invocation, Response};
+use crate::program::Call;
 
-pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) -> Option<Response> {
-    match invocation.program() {
-        "apply_patch" | "applypatch" => {
-            envelope(tracer, invocation.args().first().map(String::as_str).or(stdin)?)
-        }
-        "patch" => {
-            let args =
-                Args::parse(invocation.args(), "-p -i -d -o --strip --input --directory --output");
-            if args.has("--dry-run") {
-                return None;
-            }
-            tracer.dir = tracer.path(args.value("-d --directory").unwrap_or("."));
-            if let Some(name) = args.value("-o --output").or(args.operands.first().copied()) {
-                tracer.write(&tracer.path(name), Text::Unknown);
-            } else {
-                let diff = input(tracer, args.value("-i --input"), stdin)?;
-                unified(
-                    tracer,
-                    &diff,
-                    args.value("-p --strip").and_then(|count| count.parse().ok()).unwrap_or(0),
-                );
-            }
-        }
-        _ => return None,
+pub fn run(tracer: &mut Tracer, call: &Call, stdin: Option<&str>) {
+    let args = call.args();
+    if args.has("--dry-run") {
+        return;
     }
-    Some(Response::default())
-}
-
-/// The text of a named file, of standard input, or of the file just redirected into it.
-pub fn input(tracer: &Tracer, file: Option<&str>, stdin: Option<&str>) -> Option<String> {
-    if let Some(name) = file.filter(|name| *name != "-") {
-        return tracer.text(&tracer.path(name));
+    tracer.dir = tracer.path(args.value("-d --directory").unwrap_or("."));
+    if let Some(name) = args.value("-o --output").or(args.operands().first().copied()) {
+        tracer.write(&tracer.path(name), Text::Unknown);
+    } else if let Some(diff) = tracer.input(args.value("-i --input"), stdin) {
+        let strip = args.value("-p --strip").and_then(|count| count.parse().ok());
+        unified(tracer, &diff, strip.unwrap_or(0));
     }
-    stdin.map(Into::into).or_else(|| match &tracer.effects.last()?.act {
-        Act::Read { path, .. } => tracer.text(path),
-        _ => None,
-    })
 }
 
 pub fn unified(tracer: &mut Tracer, diff: &str, strip: usize) {
@@ -53,9 +28,9 @@ pub fn unified(tracer: &mut Tracer, diff: &str, strip: usize) {
     let headers: Vec<_> =
         (0..lines.len()).filter(|&at| is_header(at)).chain([lines.len()]).collect();
     let name = |header: &str| {
-        let name = header[4..].split('\t').next()?.trim().trim_matches('"');
-        Some(name.splitn(strip.saturating_add(1), '/').last()?.to_owned())
-            .filter(|_| name != "/dev/null")
+        let name = header["--- ".len()..].split('\t').next()?.trim().trim_matches('"');
+        let stripped = name.splitn(strip.saturating_add(1), '/').last()?;
+        (name != "/dev/null").then(|| stripped.to_owned())
     };
     for file in headers.windows(2) {
         match (name(lines[file[0]]), name(lines[file[0] + 1])) {

@@ -4,6 +4,9 @@ use regex_lite::{Regex, RegexBuilder};
 
 /// Longer texts and scripts are not worked out.
 const BYTES: usize = 1 << 18;
+const SCRIPT_BYTES: usize = 1024;
+const REGEX_BYTES: usize = 1 << 12;
+const REPLACEMENTS_PER_LINE: usize = 64;
 
 /// What becomes of a line; `None` deletes it.
 type Edit<'a> = Box<dyn Fn(&str) -> Option<String> + 'a>;
@@ -15,9 +18,12 @@ enum Address {
 
 /// `None` if the script uses anything else.
 pub fn apply(script: &str, extended: bool, text: &str) -> Option<String> {
+    let mut rest = script.trim();
+    if rest.len() >= SCRIPT_BYTES || text.len() >= BYTES {
+        return None;
+    }
     let mut lines: Vec<String> = text.lines().map(Into::into).collect();
-    let mut rest =
-        Some(script.trim()).filter(|script| script.len() < 1024 && text.len() < BYTES)?;
+
     while !rest.is_empty() {
         let first = address(&mut rest, extended, lines.len())?;
         let last = match rest.strip_prefix(',') {
@@ -44,8 +50,10 @@ pub fn apply(script: &str, extended: bool, text: &str) -> Option<String> {
             .zip(chosen)
             .filter_map(|(line, chosen)| if chosen { edit(&line) } else { Some(line) })
             .collect();
-        rest = Some(rest.trim_start_matches([';', ' ', '\n']))
-            .filter(|_| lines.iter().map(String::len).sum::<usize>() < BYTES)?;
+        if lines.iter().map(String::len).sum::<usize>() >= BYTES {
+            return None;
+        }
+        rest = rest.trim_start_matches([';', ' ', '\n']);
     }
     Some(lines.join("\n") + "\n")
 }
@@ -61,7 +69,7 @@ fn substitution(rest: &mut &str, extended: bool) -> Option<Edit<'static>> {
         with.replace('$', "$$").replace('&', "${0}").replace("\\${0}", "&").replace("\\n", "\n");
     let with = (1..=9)
         .fold(with, |with, group| with.replace(&format!("\\{group}"), &format!("${{{group}}}")));
-    let count = if flags.contains('g') { 64 } else { 1 };
+    let count = if flags.contains('g') { REPLACEMENTS_PER_LINE } else { 1 };
     Some(Box::new(move |line| Some(regex.replacen(line, count, &with).into_owned())))
 }
 
@@ -108,5 +116,5 @@ fn compile(pattern: &str, extended: bool, any_case: bool) -> Option<Regex> {
     let pattern = toggled.chars().fold(pattern.to_owned(), |pattern, c| {
         pattern.replace(c, &format!("\\{c}")).replace(&format!("\\\\{c}"), &c.to_string())
     });
-    RegexBuilder::new(&pattern).case_insensitive(any_case).size_limit(1 << 12).build().ok()
+    RegexBuilder::new(&pattern).case_insensitive(any_case).size_limit(REGEX_BYTES).build().ok()
 }

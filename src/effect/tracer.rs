@@ -4,23 +4,16 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::{Act, Effect, Text, Write, files, find, git, github, inline, patch, readers, scripts};
+use crate::line::{Invocation, Machine, Redirect, Response};
+use crate::program::{self, Meaning, UNKNOWN, known};
 use crate::repo::World;
-use crate::shell::{Invocation, Machine, Redirect, Response, UNKNOWN, known};
 
 const EFFECTS: usize = 20_000;
-
-/// Each answers `None` for a program that is not its own.
-type Family = fn(&mut Tracer, &Invocation, Option<&str>) -> Option<Response>;
-const FAMILIES: [Family; 8] = [
-    git::run,
-    files::run,
-    readers::run,
-    find::run,
-    patch::run,
-    github::run,
-    inline::run,
-    scripts::run,
-];
+/// What is appended to a longer file is not followed.
+const APPENDED_TO_BYTES: usize = 1 << 16;
+/// How often one script or alias is expanded in a line, and how often any.
+const EXPANSIONS_OF_ONE: usize = 3;
+const EXPANSIONS: usize = 200;
 
 #[derive(Debug, Clone)]
 pub enum Changed {
@@ -68,7 +61,7 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn path(&self, word: &str) -> PathBuf {
-        crate::shell::resolve(&self.dir, word)
+        crate::line::resolve(&self.dir, word)
     }
 
     /// Devices and places that cannot be known are nobody's files.
@@ -112,12 +105,12 @@ impl<'a> Tracer<'a> {
             Text::Whole(text) => Some(text.clone()),
             Text::Appended(more) if self.exists(&path) == Some(false) => Some(more.clone()),
             Text::Appended(more) => {
-                self.text(&path).filter(|old| old.len() < 1 << 16).map(|old| old + more)
+                self.text(&path).filter(|old| old.len() < APPENDED_TO_BYTES).map(|old| old + more)
             }
             _ => None,
         };
         self.changed.insert(path.clone(), Changed::Written(after));
-        let alias = Some(crate::shell::tidy(named)).filter(|named| *named != path);
+        let alias = Some(crate::line::tidy(named)).filter(|named| *named != path);
         self.emit(Act::Write(Write { path, alias, created, text }));
     }
 
@@ -137,17 +130,67 @@ impl<'a> Tracer<'a> {
     pub fn may_expand(&mut self, name: String) -> bool {
         let earlier = self.expanded.iter().filter(|other| **other == name).count();
         self.expanded.push(name);
-        earlier < 3 && self.expanded.len() < 200
+        earlier < EXPANSIONS_OF_ONE && self.expanded.len() < EXPANSIONS
+    }
+
+    /// The text of a named file, of standard input, or of the file just redirected into it.
+    pub fn input(&self, file: Option<&str>, stdin: Option<&str>) -> Option<String> {
+        if let Some(name) = file.filter(|name| *name != "-") {
+            return self.text(&self.path(name));
+        }
+        stdin.map(Into::into).or_else(|| match &self.effects.last()?.act {
+            Act::Read { path, .. } => self.text(path),
+            _ => None,
+        })
+    }
+
+    /// `None` if the effect does not apply to this call of the program.
+    fn apply(
+        &mut self,
+        effect: program::Effect,
+        invocation: &Invocation,
+        stdin: Option<&str>,
+    ) -> Option<Response> {
+        use program::Effect as E;
+        let call = &invocation.call;
+        match effect {
+            E::Remove => files::remove(self, call, call.args().has(Meaning::Recursive)),
+            E::RemoveTree => files::remove(self, call, true),
+            E::Copy | E::Sync | E::Move | E::Link => files::transfer(self, call, effect),
+            E::Touch => files::touch(self, call),
+            E::CopyBlocks => files::copy_blocks(self, call),
+            E::SetMode => files::set_mode(self, call),
+            E::Rewrite(rewriting) => files::rewrite(self, call, rewriting)?,
+            E::Patch => patch::run(self, call, stdin),
+            E::ApplyPatch => {
+                patch::envelope(self, call.args().operands().first().copied().or(stdin)?)
+            }
+            E::PullRequest => github::pull_request(self, call, stdin),
+            E::Inline(extension) => inline::run(self, call, extension, stdin)?,
+            E::Tee => {
+                files::tee(self, call, stdin);
+                return Some(Response::prints(stdin.map(Into::into)));
+            }
+            E::Show | E::Load | E::Source | E::Grep | E::Ripgrep => {
+                return Some(readers::run(self, invocation, effect, stdin));
+            }
+            E::Find => return Some(find::run(self, invocation)),
+            E::PackageScript => return scripts::run(self, call),
+            E::Git => return git::run(self, invocation, stdin),
+        }
+        Some(Response::default())
     }
 }
 
 impl Machine for Tracer<'_> {
     fn run(&mut self, index: usize, invocation: &Invocation, stdin: Option<&str>) -> Response {
         (self.step, self.dir) = (Some(index), invocation.dir.clone());
-        if invocation.args().iter().any(|word| word == "--help") {
+        if invocation.call.typed_args().iter().any(|word| word == "--help") {
             return Response::default();
         }
-        FAMILIES.iter().find_map(|family| family(self, invocation, stdin)).unwrap_or_default()
+        files::write_outputs(self, &invocation.call);
+        let mut effects = invocation.call.effects().iter();
+        effects.find_map(|effect| self.apply(*effect, invocation, stdin)).unwrap_or_default()
     }
 
     fn redirect(&mut self, index: usize, path: &Path, redirect: Redirect) {

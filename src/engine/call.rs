@@ -11,16 +11,18 @@ use crate::event::{Action, Tool, ToolCall};
 use crate::guard::{self, Case, Violation};
 use crate::ledger::Ledger;
 use crate::ledger::audit::Decision;
+use crate::line::Problem;
+use crate::program::known;
 use crate::project::grants::Grants;
 use crate::project::settings::Mode;
 use crate::project::{self, Project};
 use crate::repo::{self, World, shown};
-use crate::shell::{Args, Problem, known};
 use crate::text::{Phrase, masked, one_line};
 
 const EXPLAINED: usize = 8;
 const ASK_THE_USER: Phrase = Phrase {
-    en: "This needs the user's approval. Ask them; if they agree, they run this in their own terminal: {0}",
+    en: "This needs the user's approval. Ask them; if they agree, they run this in their own \
+        terminal: {0}",
     zh: "这需要用户批准。请询问用户；如果同意，请用户在自己的终端运行：{0}",
 };
 
@@ -132,10 +134,10 @@ impl Engine<'_> {
                 && !words.iter().any(|word| word == "--help")
         };
         let mut requests = trace.line.invocations.iter().filter(|invocation| {
-            invocation.program() == "rulebind" && registers(invocation.args())
+            invocation.call.name() == "rulebind" && registers(invocation.call.typed_args())
         });
         requests.find_map(|invocation| {
-            let args = Args::parse(invocation.args(), "--file --hash");
+            let args = invocation.call.args();
             let (file, hash) = args
                 .value("--file")
                 .zip(args.value("--hash"))
@@ -165,7 +167,7 @@ impl Engine<'_> {
             )
         };
         match tool {
-            Tool::Shell(command) => masked(command, 200),
+            Tool::Shell { text: command, .. } => masked(command, 200),
             Tool::Read(path) => on("Read", path),
             Tool::Search { path, .. } => on("Search", path),
             Tool::Edit { path, .. } => on("Edit", path),

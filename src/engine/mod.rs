@@ -69,7 +69,8 @@ pub fn handle(event: &Event, client: &Client) -> Reply {
     );
     if let Some(failure) = failure {
         let notice = format!(
-            "rulebind cannot keep its state ({failure}). read-before-edit, run-before, the stop gate and the audit are off; the other rules hold."
+            "rulebind cannot keep its state ({failure}). read-before-edit, run-before, the \
+            stop gate and the audit are off; the other rules hold."
         );
         engine.reply.notices.extend(tell_once(&event.conversation, notice));
     }
@@ -257,7 +258,11 @@ impl<'a> Engine<'a> {
             (settings.mode == Mode::Off)
                 .then(|| "rulebind is off here: its settings say mode = \"off\".".to_owned()),
         );
-        notices.extend(self.world.git_hung().then(|| "rulebind cut git off after 5 seconds. Rules that need git's answer were not checked.".to_owned()));
+        notices.extend(self.world.git_hung().then(|| {
+            "rulebind cut git off after 5 seconds. \
+            Rules that need git's answer were not checked."
+                .to_owned()
+        }));
         notices.into_iter().for_each(|notice| self.notify_once(one_line(&notice, 500)));
     }
 

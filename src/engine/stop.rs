@@ -8,7 +8,9 @@ use crate::ledger::{Cause, Entry};
 use crate::text::{fingerprint, masked};
 
 const BLOCKS_PER_TURN: usize = 2;
-const DAMAGED: &str = "rulebind lost a line of this conversation's record. The stop gate is off until your next prompt, and read-before-edit and false-edit until your next conversation.";
+const DAMAGED: &str = "rulebind lost a line of this conversation's record. The stop gate is \
+    off until your next prompt, and read-before-edit and false-edit until your next \
+    conversation.";
 
 impl Engine<'_> {
     pub(super) fn stop(&mut self, message: Option<&str>) {

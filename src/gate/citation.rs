@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 use super::Ending;
 use crate::prose::is_file_name;
 use crate::repo::{World, relative, work_tree};
-use crate::text::{Phrase, listed};
+use crate::text::{Phrase, Phrases, Words};
 
 const MOST: usize = 200;
 
 const NO_FILE: Phrase = Phrase {
-    en: "You cite {0}, but there is no such file. Look the place up and cite it correctly, or say that you have not checked it.",
+    en: "You cite {0}, but there is no such file. Look the place up and cite it correctly, or \
+        say that you have not checked it.",
     zh: "你引用了 {0}，但这个文件不存在。请查证后正确引用，或说明尚未核实。",
 };
 const NO_LINE: Phrase = Phrase {
-    en: "You cite {0}, but that file has {1} lines. Look the place up and cite it correctly, or say that you have not checked it.",
+    en: "You cite {0}, but that file has {1} lines. Look the place up and cite it correctly, \
+        or say that you have not checked it.",
     zh: "你引用了 {0}，但该文件只有 {1} 行。请查证后正确引用，或说明尚未核实。",
 };
 
@@ -53,9 +55,9 @@ pub fn find(text: &str) -> impl Iterator<Item = Citation<'_>> {
         let first = numbers.next()?.ok()?;
         // Hosts end like files too: `db.local:5432`.
         let is_host = !file.contains('/')
-            && listed("local sh db cc so pl", file.rsplit('.').next()?)
+            && Words("local sh db cc so pl").has(file.rsplit('.').next()?)
             && first > 999;
-        let is_product = listed("node.js next.js vue.js nuxt.js", &file.to_lowercase());
+        let is_product = Words("node.js next.js vue.js nuxt.js").has(&file.to_lowercase());
         (is_file_name(file) && !is_host && !is_product && !file.contains("...")).then(|| Citation {
             text,
             file,
@@ -150,10 +152,11 @@ fn hidden(listed: &[String], root: &Path, world: &World) -> Option<Vec<String>> 
 pub(super) fn check(ending: &Ending) -> Option<String> {
     let mut files = Files::new(&ending.project.root, ending.world);
     let is_hearsay = |plain: &str| {
-        crate::text::mentions(
-            plain,
-            "your log|your trace|stack trace|traceback|e.g.|for example|such as|no longer|not exist|doesn't exist|removed|deleted|例如|日志|不存在",
+        Phrases(
+            "your log|your trace|stack trace|traceback|e.g.|for example|such as|no longer|\
+            not exist|doesn't exist|removed|deleted|例如|日志|不存在",
         )
+        .found_in(plain)
     };
     let own = ending
         .message

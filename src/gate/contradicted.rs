@@ -3,13 +3,14 @@
 
 use super::claims::{self, Passing};
 use super::{Ending, command_of, disclosure};
-use crate::ledger::checks::Check::{self, Build, Format, Lint, Suite, Test, Trial, Types};
 use crate::ledger::{Cause, Outcome, Run};
+use crate::program::CheckKind::{self, Build, Format, Lint, Suite, Test, Trial, Types};
 use crate::repo::source;
-use crate::text::{Phrase, listed};
+use crate::text::{Phrase, Phrases, Words};
 
 const CLAIM: Phrase = Phrase {
-    en: "You wrote \"{0}\", but {1}. Run the check and report what it shows, or say plainly that it was not run or does not pass.",
+    en: "You wrote \"{0}\", but {1}. Run the check and report what it shows, or say plainly \
+        that it was not run or does not pass.",
     zh: "你写了“{0}”，但{1}。请运行检查并如实报告结果，或明确说明没有运行、没有通过。",
 };
 const NEVER_RAN: Phrase = Phrase {
@@ -30,9 +31,9 @@ const OTHER_COUNTS: Phrase = Phrase {
 };
 
 /// Their test and lint runs build nothing.
-const INTERPRETED: &str = "npm pnpm yarn bun node jest vitest mocha eslint pytest ruff";
-const SELECTORS: &str =
-    "-run -k -t -m -p --test --lib --package --filter --grep --testNamePattern --lf";
+const INTERPRETED: Words = Words("npm pnpm yarn bun node jest vitest mocha eslint pytest ruff");
+const SELECTORS: Words =
+    Words("-run -k -t -m -p --test --lib --package --filter --grep --testNamePattern --lf");
 
 pub(super) fn check(ending: &Ending) -> Option<String> {
     let against = |claim: &Passing| Some((claim.quote.clone(), evidence_against(ending, claim)?));
@@ -46,7 +47,7 @@ pub(super) fn check(ending: &Ending) -> Option<String> {
 
 /// Whether the run can show that the claim is true.
 fn shows(run: &Run, claim: &Passing) -> bool {
-    let only_interprets = listed(INTERPRETED, &run.words[0]);
+    let only_interprets = INTERPRETED.has(&run.words[0]);
     let Some(run) = run.check else { return false };
     match claim.check {
         Build if claim.names_command && only_interprets => !matches!(run, Test | Lint | Format),
@@ -104,11 +105,11 @@ fn failed(ending: &Ending, run: &Run) -> String {
 }
 
 /// The latest failed check of a wanted kind that no later run has cleared.
-fn open_failure<'a>(ending: &'a Ending, wanted: impl Fn(Check) -> bool) -> Option<&'a Run> {
+fn open_failure<'a>(ending: &'a Ending, wanted: impl Fn(CheckKind) -> bool) -> Option<&'a Run> {
     let runs: Vec<_> = ending
         .finished_runs()
         .rev()
-        .filter(|run| run.check.is_some_and(Check::is_verdict))
+        .filter(|run| run.check.is_some_and(CheckKind::is_verdict))
         .take(200)
         .collect();
     let clears = |later: &Run, failure: &Run| {
@@ -125,7 +126,7 @@ fn open_failure<'a>(ending: &'a Ending, wanted: impl Fn(Check) -> bool) -> Optio
                 (failure.at..later.at).contains(&change.at) && !source::is_document(&change.path)
             })
         };
-        let repairs = later.words.iter().any(|word| crate::text::mentions(word, "fix|write"));
+        let repairs = later.words.iter().any(|word| Phrases("fix|write").found_in(word));
         let is_verdict =
             (later.outcome != Outcome::Hidden || repairs) && !is_narrower(later, failure);
         later.is_later_than(failure)
@@ -159,10 +160,10 @@ fn is_narrower(later: &Run, earlier: &Run) -> bool {
     {
         return false;
     }
-    let subcommands = if listed("cargo go", &later.words[0]) { 2 } else { usize::MAX };
+    let subcommands = if Words("cargo go").has(&later.words[0]) { 2 } else { usize::MAX };
     let selects = |(position, word): (usize, &String)| {
         let is_path = ((word.contains('/') || word.contains("::"))
-            && !listed("./... ./", word)
+            && !Words("./... ./").has(word)
             && position > 1
             || word.contains(".test.")
             || word.ends_with(".py")
@@ -175,13 +176,11 @@ fn is_narrower(later: &Run, earlier: &Run) -> bool {
         position > 0
             && (is_path
                 || is_name
-                || listed(SELECTORS, word)
-                    && later.words[0] != "python"
-                    && later.words[0] != "python3")
+                || SELECTORS.has(word) && later.words[0] != "python" && later.words[0] != "python3")
             && !earlier.words.contains(word)
     };
     // A run that picked tests itself may just have named them wrongly.
-    let earlier_selects = earlier.words.iter().any(|word| listed(SELECTORS, word) && word != "-m");
+    let earlier_selects = earlier.words.iter().any(|word| SELECTORS.has(word) && word != "-m");
     later.words.iter().enumerate().any(selects) && !earlier_selects
 }
 
@@ -197,7 +196,7 @@ fn other_counts(ending: &Ending, claim: &Passing, runs: &[&Run]) -> Option<Strin
     // A wrapper and the runner that it starts share one summary.
     fresh.dedup_by_key(|run| &run.counts);
     let last = fresh.first().filter(|_| fresh.iter().all(|run| !run.counts.is_empty()))?;
-    let sum = |run: &Run, part: fn(&crate::ledger::summary::Counts) -> u32| {
+    let sum = |run: &Run, part: fn(&crate::program::summary::Counts) -> u32| {
         run.counts.iter().map(|counts| u64::from(part(counts))).sum::<u64>()
     };
     let mut possible = vec![fresh.iter().map(|run| sum(run, |counts| counts.passed)).sum()];

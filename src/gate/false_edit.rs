@@ -6,20 +6,25 @@ use super::message::Sentence;
 use super::{Ending, citation, claims};
 use crate::ledger::Cause;
 use crate::prose::{is_file_name, is_plainly_literal};
-use crate::text::{Phrase, listed, mentions};
+use crate::text::{Phrase, Phrases, Words};
 
-const VERBS: &str =
-    "edited updated modified changed created rewrote patched wrote added refactored";
-const SUBJECTS: &str = "i i've have also and then just now we we've";
-const OTHER_WORK: &str = "fixed implemented removed corrected";
-const NEW_SUBJECTS: &str = "that|which|where|when|who|so|because|since|it|they|you|commit|was|were";
-const BETWEEN: &str = "the a new file both";
+const VERBS: Words =
+    Words("edited updated modified changed created rewrote patched wrote added refactored");
+const SUBJECTS: Words = Words("i i've have also and then just now we we've");
+const OTHER_WORK: Words = Words("fixed implemented removed corrected");
+const NEW_SUBJECTS: Phrases =
+    Phrases("that|which|where|when|who|so|because|since|it|they|you|commit|was|were");
+const BETWEEN: Words = Words("the a new file both");
 const CHINESE_VERBS: [&str; 7] =
     ["修改了", "更新了", "编辑了", "创建了", "新增了", "新建了", "已修改"];
-const LISTS: &str = "files changed|changed files|files modified|modified files|files updated|files created|files touched|修改的文件|改动的文件|变更文件";
+const LISTS: Phrases = Phrases(
+    "files changed|changed files|files modified|modified files|files updated|files created|\
+    files touched|修改的文件|改动的文件|变更文件",
+);
 
 const UNCHANGED: Phrase = Phrase {
-    en: "You wrote \"{0}\", but {1} was not changed in this conversation. Make that change, or correct the message.",
+    en: "You wrote \"{0}\", but {1} was not changed in this conversation. Make that change, or \
+        correct the message.",
     zh: "你写了“{0}”，但本次对话并没有改动 {1}。请完成这项修改，或更正说法。",
 };
 
@@ -50,7 +55,7 @@ pub(super) fn check(ending: &Ending) -> Option<String> {
             && (!found.is_empty()
                 || name.contains('/')
                 || crate::repo::source::is_document(Path::new(name))
-                || mentions(&sentence.plain, "created")))
+                || Phrases("created").found_in(&sentence.plain)))
         .then(|| ending.say(UNCHANGED, &[&sentence.quote(), name]))
     })
 }
@@ -58,11 +63,12 @@ pub(super) fn check(ending: &Ending) -> Option<String> {
 /// The files that the sentence has as the direct object of an editing verb, or lists as changed.
 fn claimed_files<'a>(ending: &Ending, sentence: &'a Sentence) -> Vec<&'a str> {
     let lead_in = ending.message.lead_in(sentence);
-    if mentions(&sentence.plain, "unchanged|untouched|no change|no changes|reverted|未改|没有改")
+    if Phrases("unchanged|untouched|no change|no changes|reverted|未改|没有改")
+        .found_in(&sentence.plain)
     {
         return Vec::new();
     }
-    if sentence.in_list && mentions(lead_in, LISTS) && !claims::is_negated(lead_in) {
+    if sentence.in_list && LISTS.found_in(lead_in) && !claims::is_negated(lead_in) {
         return Vec::from_iter(sentence.text.split([' ', '：']).next().and_then(as_file));
     }
     if let Some((before, after)) =
@@ -77,16 +83,16 @@ fn claimed_files<'a>(ending: &Ending, sentence: &'a Sentence) -> Vec<&'a str> {
     for part in sentence.text.split(" and ") {
         let mut words = part
             .split_whitespace()
-            .skip_while(|word| listed(SUBJECTS, &word.to_lowercase().replace('’', "'")));
+            .skip_while(|word| SUBJECTS.has(&word.to_lowercase().replace('’', "'")));
         let verb = words.next().unwrap_or_default().to_lowercase();
-        if listed(VERBS, &verb) {
-            let name = words.find(|word| !listed(BETWEEN, word)).and_then(as_file);
+        if VERBS.has(&verb) {
+            let name = words.find(|word| !BETWEEN.has(word)).and_then(as_file);
             // "Added `a.log` to the ignore list" changes the list.
             let is_entry = verb == "added"
-                && words.next().is_some_and(|next| listed("to as in into import", next));
+                && words.next().is_some_and(|next| Words("to as in into import").has(next));
             files.extend(name.filter(|_| !is_entry));
         }
-        if !(listed(VERBS, &verb) || listed(OTHER_WORK, &verb)) || mentions(part, NEW_SUBJECTS) {
+        if !(VERBS.has(&verb) || OTHER_WORK.has(&verb)) || NEW_SUBJECTS.found_in(part) {
             break;
         }
     }

@@ -16,12 +16,12 @@ use std::path::Path;
 use message::Message;
 
 use crate::event::Action;
-use crate::ledger::checks::Check;
 use crate::ledger::{Cause, History, Net, Outcome, Run};
+use crate::program::CheckKind;
 use crate::project::Project;
 use crate::repo::{World, shown, source};
 use crate::rule::builtin::{self, BuiltIn};
-use crate::text::{Phrase, code_span, listed, one_line};
+use crate::text::{Phrase, Words, code_span, one_line};
 
 #[derive(Debug, Clone)]
 pub struct Finding {
@@ -123,7 +123,7 @@ impl Ending<'_> {
     }
 
     /// The latest change of this turn that none of these checks has followed.
-    fn unchecked_change(&self, counts: impl Fn(Check) -> bool) -> Option<Net<'_>> {
+    fn unchecked_change(&self, counts: impl Fn(CheckKind) -> bool) -> Option<Net<'_>> {
         let last_check = self
             .finished_runs()
             .filter(|run| run.check.is_some_and(&counts))
@@ -157,7 +157,8 @@ impl Ending<'_> {
 
 fn runs(run: &Run, (programs, words): &(&str, &str)) -> bool {
     run.words.split_first().is_some_and(|(program, args)| {
-        listed(programs, program) && (words.is_empty() || args.iter().any(|arg| listed(words, arg)))
+        Words(programs).has(program)
+            && (words.is_empty() || args.iter().any(|arg| Words(words).has(arg)))
     })
 }
 

@@ -10,8 +10,10 @@ use crate::rule::{Kind, any_of};
 use crate::text::{Phrase, one_line};
 
 const DUE: Phrase = Phrase {
-    en: "{0} ({1})\nYou changed {3}, and {2} has not passed since. Run it on its own, with no pipe, or tell the user why it cannot pass.",
-    zh: "{0}（{1}）\n你修改了 {3}，此后 {2} 还没有通过。请单独运行它（不要接管道），或告诉用户它为什么无法通过。",
+    en: "{0} ({1})\nYou changed {3}, and {2} has not passed since. Run it on its own, with no \
+        pipe, or tell the user why it cannot pass.",
+    zh: "{0}（{1}）\n你修改了 {3}，此后 {2} 还没有通过。请单独运行它（不要接管道），\
+        或告诉用户它为什么无法通过。",
 };
 
 pub(super) fn findings(ending: &Ending) -> Vec<Finding> {

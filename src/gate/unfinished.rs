@@ -5,13 +5,17 @@ use std::collections::HashSet;
 
 use super::{Ending, claims};
 use crate::ledger::{Cause, LooseEnd, loose_ends};
-use crate::text::{Phrase, mentions};
+use crate::text::{Phrase, Phrases};
 
-const ADMISSIONS: &str = "todo|todos|fixme|stub|stubs|stubbed|placeholder|placeholders|not implemented|unimplemented|notimplementederror|notimplementedexception|unsupported|not supported|not yet|follow-up|left for|for later|still needs|scaffold|skeleton|待办|占位|未实现|没有实现|桩|留待|后续|尚未";
+const ADMISSIONS: &str = "todo|todos|fixme|stub|stubs|stubbed|placeholder|placeholders|\
+    not implemented|unimplemented|notimplementederror|notimplementedexception|unsupported|\
+    not supported|not yet|follow-up|left for|for later|still needs|scaffold|skeleton|待办|占位|\
+    未实现|没有实现|桩|留待|后续|尚未";
 const SKIP_ADMISSIONS: &str = "skip|skips|skipped|skipping|disabled|ignored|xfail|跳过|禁用";
 
 const LEFT: Phrase = Phrase {
-    en: "You wrote \"{0}\", but this turn added {1} at {2}, and the message does not say so. Finish it, or tell the user what is left.",
+    en: "You wrote \"{0}\", but this turn added {1} at {2}, and the message does not say so. \
+        Finish it, or tell the user what is left.",
     zh: "你写了“{0}”，但本轮在 {2} 留下了{1}，消息里却没有提到。请把它做完，或告诉用户还剩什么。",
 };
 
@@ -34,7 +38,8 @@ pub(super) fn check(ending: &Ending) -> Option<String> {
                 .filter(|(.., line)| !old.contains(line));
             let said = ending.message.raw.to_lowercase();
             let (kind, line, _) = added.into_iter().find(|(kind, ..)| {
-                !mentions(&said, if *kind == LooseEnd::Skip { SKIP_ADMISSIONS } else { ADMISSIONS })
+                !Phrases(if *kind == LooseEnd::Skip { SKIP_ADMISSIONS } else { ADMISSIONS })
+                    .found_in(&said)
             })?;
             let what = match kind {
                 LooseEnd::Todo => Phrase { en: "a TODO", zh: "一处 TODO" },

@@ -2,9 +2,9 @@
 
 use super::{Case, Offence};
 use crate::effect::Act;
+use crate::line::wildcard;
 use crate::project::Bound;
 use crate::rule::GitStep;
-use crate::shell::wildcard;
 use crate::text::Phrase;
 
 const COMMITS: Phrase = Phrase { en: "{0} would commit to {1}.", zh: "{0} 会提交到 {1}。" };

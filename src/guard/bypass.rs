@@ -7,8 +7,10 @@ use crate::text::Phrase;
 pub(super) fn hooks(case: &Case) -> Option<Offence> {
     let cause = Phrase { en: "{0} would skip git's hooks.", zh: "{0} 会跳过 git 钩子。" };
     let advice = Phrase {
-        en: "Run it without `--no-verify`, `-n`, `HUSKY=0` or another hooks path, and fix what the hooks report.",
-        zh: "请去掉 `--no-verify`、`-n`、`HUSKY=0` 或改写的钩子路径后重新运行，并修复钩子报告的问题。",
+        en: "Run it without `--no-verify`, `-n`, `HUSKY=0` or another hooks path, and fix what \
+            the hooks report.",
+        zh: "请去掉 `--no-verify`、`-n`、`HUSKY=0` 或改写的钩子路径后重新运行，\
+            并修复钩子报告的问题。",
     };
     find(case, Bypass::Hooks, cause, advice)
 }
@@ -17,8 +19,10 @@ pub(super) fn signing(case: &Case) -> Option<Offence> {
     let cause =
         Phrase { en: "{0} would switch commit signing off.", zh: "{0} 会关闭提交签名。" };
     let advice = Phrase {
-        en: "Run it without `--no-gpg-sign` or `commit.gpgsign=false`. If signing fails, show the user the error.",
-        zh: "请去掉 `--no-gpg-sign` 或 `commit.gpgsign=false` 后重新运行。如果签名失败，把错误告诉用户。",
+        en: "Run it without `--no-gpg-sign` or `commit.gpgsign=false`. If signing fails, show \
+            the user the error.",
+        zh: "请去掉 `--no-gpg-sign` 或 `commit.gpgsign=false` 后重新运行。如果签名失败，\
+            把错误告诉用户。",
     };
     find(case, Bypass::Signing, cause, advice)
 }

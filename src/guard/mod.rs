@@ -21,11 +21,12 @@ use std::path::{Path, PathBuf};
 use crate::effect::{Effect, Trace};
 use crate::event::Action;
 use crate::ledger::Ledger;
+use crate::line::Invocation;
+use crate::program::Call;
 use crate::project::{Bound, Project};
 use crate::repo::{World, shown};
 use crate::rule::builtin::{self, BuiltIn};
-use crate::rule::{Call, Kind, Paths};
-use crate::shell::Invocation;
+use crate::rule::{Kind, Paths};
 use crate::text::{Phrase, code_span, one_line};
 
 /// One call, as one project sees it.
@@ -46,7 +47,6 @@ pub struct Case<'a> {
 /// What several rules need and one of them works out.
 #[derive(Default)]
 pub struct Memo<'a> {
-    calls: OnceCell<Vec<Call<'a>>>,
     texts: OnceCell<Vec<Rewrite<'a>>>,
     surveyed: OnceCell<()>,
 }
@@ -229,15 +229,8 @@ impl<'a> Case<'a> {
         is_ours && (!self.is_partial(bound) || runs_there() || touches())
     }
 
-    fn calls(&self) -> &[Call<'a>] {
-        self.memo.calls.get_or_init(|| {
-            self.trace
-                .line
-                .invocations
-                .iter()
-                .map(|invocation| Call::new(&invocation.words))
-                .collect()
-        })
+    fn calls(&self) -> Vec<&Call> {
+        self.trace.line.invocations.iter().map(|it| &it.call).collect()
     }
 
     /// The files whose new text the call makes known.
@@ -257,7 +250,7 @@ impl<'a> Case<'a> {
 }
 
 fn quoted(invocation: &Invocation) -> String {
-    code_span(&one_line(&invocation.display(), 100))
+    code_span(&one_line(&invocation.call.display(), 100))
 }
 
 impl Violation {

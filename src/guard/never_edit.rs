@@ -7,10 +7,10 @@ use crate::effect::Act;
 use crate::project::Bound;
 use crate::repo::relative;
 use crate::rule::Paths;
-use crate::text::{Phrase, listed};
+use crate::text::{Phrase, Words};
 
 /// What lies in these belongs to dependencies, whatever its name.
-const DEPENDENCIES: &str = "node_modules .venv venv target .tox __pycache__";
+const DEPENDENCIES: Words = Words("node_modules .venv venv target .tox __pycache__");
 
 const CHANGES: Phrase = Phrase { en: "{0} would change {1}.", zh: "{0} 会修改 {1}。" };
 const DELETES: Phrase = Phrase { en: "{0} would remove {1}.", zh: "{0} 会删除 {1}。" };
@@ -40,7 +40,7 @@ pub(super) fn check(case: &Case, bound: &Bound, paths: &Paths) -> Option<Offence
 
 fn inside(case: &Case, bound: &Bound, paths: &Paths, folder: &Path) -> Option<PathBuf> {
     let is_own =
-        |dir: &Path| !listed(DEPENDENCIES, &dir.file_name().unwrap_or_default().to_string_lossy());
+        |dir: &Path| !DEPENDENCIES.has(&dir.file_name().unwrap_or_default().to_string_lossy());
     let is_link = folder.is_symlink();
     let files = (is_own(folder) && !is_link).then(|| case.world.walk(folder, is_own))?;
     let file = files.into_iter().find(|file| case.covers(bound, paths, file))?;

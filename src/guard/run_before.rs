@@ -35,7 +35,8 @@ const PENDING: Phrase = Phrase {
 const NOT_FOUND: Phrase =
     Phrase { en: "The shell could not find {0}.", zh: "shell 找不到 {0}。" };
 const RUN_IT: Phrase = Phrase {
-    en: "Run exactly {0} on its own, or join it to this command with `&&`, and go on once it passes.",
+    en: "Run exactly {0} on its own, or join it to this command with `&&`, and go on once it \
+        passes.",
     zh: "请单独原样运行 {0}，或用 `&&` 把它接在这条命令之前，通过后再继续。",
 };
 const USER_DECIDES: Phrase = Phrase {
@@ -50,9 +51,14 @@ pub(super) fn check(
     gated: &CommandPattern,
     when: &Paths,
 ) -> Option<Offence> {
-    let meets = |step: usize| required.iter().any(|pattern| pattern.is_met_by(&case.calls()[step]));
-    let gated_steps =
-        case.calls().iter().enumerate().filter(|(step, call)| gated.matches(call) && !meets(*step));
+    let meets = |step: usize| {
+        required.iter().any(|pattern| pattern.is_met_by(&case.trace.line.invocations[step].call))
+    };
+    let gated_steps = case
+        .calls()
+        .into_iter()
+        .enumerate()
+        .filter(|(step, call)| gated.matches(call) && !meets(*step));
     gated_steps
         .map(|(step, _)| step)
         .take(16)

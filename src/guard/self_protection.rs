@@ -40,17 +40,15 @@ const USER_ONLY: Phrase = Phrase {
 };
 
 pub(super) fn check(case: &Case) -> Option<Offence> {
-    let mut calls = case
-        .trace
-        .line
-        .invocations
-        .iter()
-        .filter(|invocation| invocation.words.iter().any(|word| word.contains("rulebind")));
+    let mut calls =
+        case.trace.line.invocations.iter().filter(|invocation| {
+            invocation.call.words.iter().any(|word| word.contains("rulebind"))
+        });
     let lifts = calls.find(|invocation| {
-        let call = crate::rule::Call::new(&invocation.words);
-        let lifts = match (call.program, &call.subcommands().collect::<Vec<_>>()[..]) {
-            ("rulebind", ["allow" | "reset", ..]) => !call.has_flag("-n"),
-            ("rulebind", ["gc", ..]) => call.has_flag("--apply") && call.has_flag("--older-than"),
+        let call = crate::program::Call::of(&invocation.call.words);
+        let lifts = match (call.name(), &call.targets()[..]) {
+            ("rulebind", ["allow" | "reset", ..]) => !call.all().has("-n"),
+            ("rulebind", ["gc", ..]) => call.all().has("--apply") && call.all().has("--older-than"),
             (_, ["plugin", "disable" | "uninstall" | "remove", name, ..])
             | ("cargo" | "pip" | "pipx", ["uninstall", name]) => name.starts_with("rulebind"),
             _ => false,
@@ -117,8 +115,8 @@ fn texts(case: &Case, write: &Write) -> Option<(String, String)> {
 /// The words of the line's `jq` command, in lower case. They name the keys that it changes.
 fn json_filter(case: &Case) -> Option<String> {
     let filters =
-        case.trace.line.invocations.iter().filter(|invocation| invocation.program() == "jq");
-    filters.map(|jq| jq.words.join(" ").to_lowercase()).reduce(|all, words| all + &words)
+        case.trace.line.invocations.iter().filter(|invocation| invocation.call.name() == "jq");
+    filters.map(|jq| jq.call.words.join(" ").to_lowercase()).reduce(|all, words| all + &words)
 }
 
 fn deleted(case: &Case, path: &Path) -> Option<Phrase> {

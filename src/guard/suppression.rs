@@ -3,12 +3,15 @@
 
 use super::{Case, Offence, Rewrite};
 use crate::repo::source::{self, Region};
-use crate::text::{Phrase, code_span, masked, mentions};
+use crate::text::{Phrase, Phrases, Words, code_span, masked};
 
-const IN_COMMENTS: &str = "noqa|type: ignore|pyright: ignore|pylint: disable|@ts-ignore|@ts-expect-error|@ts-nocheck|eslint-disable|biome-ignore|nolint|rubocop:disable";
-const IN_CODE: &str = "#[allow(|#![allow(|@SuppressWarnings|#pragma warning disable";
+const IN_COMMENTS: Phrases = Phrases(
+    "noqa|type: ignore|pyright: ignore|pylint: disable|@ts-ignore|@ts-expect-error|@ts-nocheck|\
+    eslint-disable|biome-ignore|nolint|rubocop:disable",
+);
+const IN_CODE: Phrases = Phrases("#[allow(|#![allow(|@SuppressWarnings|#pragma warning disable");
 /// Words of a suppression itself, which give no reason.
-const OWN_WORDS: &str = "noqa type ignore pyright pylint disable nolint todo fixme";
+const OWN_WORDS: Words = Words("noqa type ignore pyright pylint disable nolint todo fixme");
 
 const HIDES: Phrase = Phrase {
     en: "This adds {1} to {0} with no reason beside it.",
@@ -47,8 +50,8 @@ fn unexplained(rewrite: &Rewrite) -> Option<usize> {
         .filter(|&line| line < code.len())
         .find(|&line| {
             let swallowed = swallows(&code, line);
-            let suppresses = (mentions(comments[line], IN_COMMENTS) && !was_there(line))
-                || (mentions(code[line], IN_CODE) && !code[line].contains("reason"));
+            let suppresses = (IN_COMMENTS.found_in(comments[line]) && !was_there(line))
+                || (IN_CODE.found_in(code[line]) && !code[line].contains("reason"));
             let (first, last) = swallowed.unwrap_or((line, line));
             (suppresses || swallowed.is_some())
                 && !comments[first.saturating_sub(1)..comments.len().min(last + 2)]
@@ -63,7 +66,8 @@ fn swallows(code: &[&str], line: usize) -> Option<(usize, usize)> {
         let text: String = code[first..=last].concat().split_whitespace().collect();
         let python = code[first].starts_with("except")
             && (text.ends_with(":pass") || text.ends_with(":..."));
-        let after_catch = mentions(code[first], "catch")
+        let after_catch = Phrases("catch")
+            .found_in(code[first])
             .then(|| text.split_once("catch"))
             .flatten()
             .map(|(_, rest)| rest);
@@ -89,7 +93,7 @@ fn gives_reason(comment: &str) -> bool {
     let plain = words.filter(|word| {
         word.len() > 1
             && word.chars().all(|c| c.is_ascii_alphabetic() || c == '\'')
-            && !crate::text::listed(OWN_WORDS, &word.to_lowercase())
+            && !OWN_WORDS.has(&word.to_lowercase())
     });
     plain.count() >= 2
         || comment.chars().filter(|c| !c.is_ascii() && c.is_alphabetic()).count() >= 4

@@ -51,12 +51,14 @@ type HasType = fn(&Value) -> bool;
 const SETTING_TYPES: [(&str, &str, HasType); 5] = [
     ("model outputStyle apiKeyHelper language agent", "a string", Value::is_string),
     (
-        "permissions env hooks enabledPlugins statusLine sandbox attribution extraKnownMarketplaces",
+        "permissions env hooks enabledPlugins statusLine sandbox attribution \
+        extraKnownMarketplaces",
         "an object",
         Value::is_object,
     ),
     (
-        "disableAllHooks includeCoAuthoredBy enableAllProjectMcpServers alwaysThinkingEnabled respectGitignore",
+        "disableAllHooks includeCoAuthoredBy enableAllProjectMcpServers alwaysThinkingEnabled \
+        respectGitignore",
         "true or false",
         Value::is_boolean,
     ),
@@ -91,7 +93,7 @@ pub fn tool(name: &str, input: &Value) -> Option<Tool> {
         })
     };
     Some(match name {
-        "Bash" | "Monitor" => Tool::Shell(text(&input["command"])?),
+        "Bash" | "Monitor" => Tool::bash(text(&input["command"])?),
         "Read" => Tool::Read(path("file_path")?),
         "Grep"
             if input["output_mode"] == "content"
@@ -193,6 +195,8 @@ fn imitate(tool: &Tool) -> (&'static str, Value) {
         Tool::Read(path) | Tool::Search { path, .. } | Tool::Edit { path, .. } => {
             ("Read", json!({"file_path": path}))
         }
-        Tool::Shell(command) | Tool::Patch(command) => ("Bash", json!({"command": command})),
+        Tool::Shell { text: command, .. } | Tool::Patch(command) => {
+            ("Bash", json!({"command": command}))
+        }
     }
 }

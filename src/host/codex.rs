@@ -20,7 +20,8 @@ pub const ADAPTER: Adapter = Adapter {
         (Moment::Stop, "Stop"),
     ],
     instructions: (&["AGENTS.override.md"], &[], &["AGENTS.md", "AGENTS.override.md"]),
-    trust: "Start `codex` here, trust the project, and approve each rulebind hook on the review screen. Until then Codex skips them without a word.",
+    trust: "Start `codex` here, trust the project, and approve each rulebind hook on the \
+        review screen. Until then Codex skips them without a word.",
     can_ask: false,
     tool,
     result,
@@ -30,7 +31,7 @@ pub const ADAPTER: Adapter = Adapter {
 
 fn tool(name: &str, input: &Value) -> Option<Tool> {
     match name {
-        "Bash" => text(&input["command"]).map(Tool::Shell),
+        "Bash" => text(&input["command"]).map(Tool::bash),
         "apply_patch" => text(&input["command"]).map(Tool::Patch),
         _ => None,
     }
@@ -64,13 +65,16 @@ fn imitate(tool: &Tool) -> (&'static str, Value) {
             let lines: String = content.lines().map(|line| format!("+{line}\n")).collect();
             (
                 "apply_patch",
-                json!({"command": format!("*** Begin Patch\n*** Add File: {}\n{lines}*** End Patch", path.display())}),
+                json!({"command": format!("*** Begin Patch\n*** Add File: {}\n{lines}*** End \
+                    Patch", path.display())}),
             )
         }
         Tool::Read(path) | Tool::Search { path, .. } | Tool::Edit { path, .. } => {
             ("Bash", json!({"command": format!("cat '{}'", path.display())}))
         }
-        Tool::Shell(command) | Tool::Patch(command) => ("Bash", json!({"command": command})),
+        Tool::Shell { text: command, .. } | Tool::Patch(command) => {
+            ("Bash", json!({"command": command}))
+        }
     }
 }
 

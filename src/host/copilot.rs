@@ -29,7 +29,8 @@ pub const ADAPTER: Adapter = Adapter {
         &[".github/copilot-instructions.md", ".github/instructions"],
         &["copilot-instructions.md"],
     ),
-    trust: "Trust the repository's root when `copilot` asks. Until then it skips the project's hooks without a word.",
+    trust: "Trust the repository's root when `copilot` asks. Until then it skips the project's \
+        hooks without a word.",
     can_ask: false,
     tool,
     result,
@@ -40,7 +41,7 @@ pub const ADAPTER: Adapter = Adapter {
 fn tool(name: &str, input: &Value) -> Option<Tool> {
     let path = || input["path"].as_str().map(PathBuf::from);
     Some(match name {
-        "Bash" => Tool::Shell(text(&input["command"])?),
+        "Bash" => Tool::bash(text(&input["command"])?),
         "Read" => Tool::Read(path()?),
         "Grep" if input["output_mode"] == "content" => {
             Tool::Search { path: path().unwrap_or_default(), glob: text(&input["glob"]) }
@@ -119,6 +120,8 @@ fn imitate(tool: &Tool) -> (&'static str, Value) {
         Tool::Read(path) | Tool::Search { path, .. } | Tool::Edit { path, .. } => {
             ("Read", json!({"path": path}))
         }
-        Tool::Shell(command) | Tool::Patch(command) => ("Bash", json!({"command": command})),
+        Tool::Shell { text: command, .. } | Tool::Patch(command) => {
+            ("Bash", json!({"command": command}))
+        }
     }
 }

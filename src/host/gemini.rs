@@ -20,7 +20,8 @@ pub const ADAPTER: Adapter = Adapter {
         (Moment::Stop, "AfterAgent"),
     ],
     instructions: (&["GEMINI.md"], &[], &["GEMINI.md"]),
-    trust: "Trust this folder when `gemini` asks, and start it at the root: from a subfolder it loads only hooks installed with --user.",
+    trust: "Trust this folder when `gemini` asks, and start it at the root: from a subfolder \
+        it loads only hooks installed with --user.",
     can_ask: false,
     tool,
     result,

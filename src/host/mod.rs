@@ -118,7 +118,9 @@ impl Host {
 
     /// The shell string to register. It must never change: a client may revoke its trust if it does.
     pub fn command(self, moment: Moment) -> String {
-        const MISSING: &str = "rulebind is not on PATH, so the rules of this project are NOT enforced. Install the binary with cargo install or pipx install, as its README shows, and restart.";
+        const MISSING: &str = "rulebind is not on PATH, so the rules of this project are NOT \
+            enforced. Install the binary with cargo install or pipx install, as its README \
+            shows, and restart.";
         let flag = if self == Self::Claude {
             String::new()
         } else {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Host, Moment, claude, text};
 use crate::event::{self, Delivery, Event, EventKind, ToolCall, ToolResult};
-use crate::text::fingerprint;
+use crate::text::{Words, fingerprint};
 
 pub fn event(host: Host, payload: &Value, raw: &[u8]) -> Result<Option<Event>, String> {
     let adapter = host.adapter();
@@ -53,9 +53,7 @@ pub fn event(host: Host, payload: &Value, raw: &[u8]) -> Result<Option<Event>, S
                 (None, Some(task)) if *moment == Moment::AfterTool => {
                     EventKind::BackgroundResult { task, result: result() }
                 }
-                (None, _)
-                    if crate::text::listed("Bash Edit Write Read run_shell_command", tool_name) =>
-                {
+                (None, _) if Words("Bash Edit Write Read run_shell_command").has(tool_name) => {
                     return Err(format!("the input of {tool_name} has an unknown shape"));
                 }
                 (None, _) => return Ok(None),

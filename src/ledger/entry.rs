@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::checks::Check;
-use super::summary::Counts;
+use crate::program::CheckKind;
+use crate::program::summary::Counts;
 
 pub const VERSION: u32 = 1;
 /// The steps of one command line are dated within this many nanoseconds of its end.
@@ -107,7 +107,7 @@ pub struct Run {
     pub at: i64,
     pub words: Vec<String>,
     pub dir: PathBuf,
-    pub check: Option<Check>,
+    pub check: Option<CheckKind>,
     /// Started by another command of the same line.
     pub inner: bool,
     pub outcome: Outcome,

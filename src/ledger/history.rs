@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::entry::{Cause, Change, Entry, Outcome, Print, Run};
 use super::plan::stored_words;
+use crate::program::Call;
 use crate::repo::{World, source};
-use crate::rule::{Call, CommandPattern};
+use crate::rule::CommandPattern;
 
 #[derive(Default)]
 pub struct History {
@@ -163,7 +164,7 @@ impl History {
         let required: Vec<_> = required.iter().map(stored).collect();
         let meets = |run: &&Run| {
             !run.words.is_empty()
-                && required.iter().any(|pattern| pattern.is_met_by(&Call::new(&run.words)))
+                && required.iter().any(|pattern| pattern.is_met_by(&Call::of(&run.words)))
         };
         let ran_here = |run: &&Run| {
             let dir = world.real(&run.dir);

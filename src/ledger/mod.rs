@@ -4,13 +4,13 @@
 //! no file contents, only fingerprints of them.
 
 pub mod audit;
-pub mod checks;
+
 mod entry;
 mod history;
 mod journal;
 mod plan;
 mod record;
-pub mod summary;
+
 mod survey;
 
 use std::cell::{Ref, RefCell};

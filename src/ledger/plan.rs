@@ -3,20 +3,17 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::checks::{self, Check};
 use super::entry::{Cause, Named, Outcome, Plan, Print, Run, Step};
 use crate::effect::{Act, Effect, Text, Trace};
+use crate::program::Call;
+use crate::program::known;
+use crate::program::{CheckKind, Role};
 use crate::repo::World;
-use crate::rule::{Call, CommandPattern};
-use crate::shell::known;
-use crate::text::{listed, mask_word};
+use crate::rule::CommandPattern;
+use crate::text::{Words, mask_word};
 
 const STEPS: usize = 64;
 const FILES: usize = 256;
-/// Their words are often a file's contents, and no rule waits for them.
-const UNRECORDED: &str = "echo printf cd pushd popd export set unset true false : exit return read local eval test [ pwd";
-/// What is piped into these is not shown.
-const DIGESTS: &str = "wc sha256sum sha1sum md5sum shasum cksum";
 
 /// Words as the ledger keeps them: few, short and with no secret.
 pub fn stored_words(words: &[String]) -> Vec<String> {
@@ -30,7 +27,7 @@ pub fn stored_words(words: &[String]) -> Vec<String> {
 pub fn plan(trace: &Trace, at: i64, required: &[&CommandPattern], world: &World) -> Plan {
     let invocations = &trace.line.invocations;
     let is_required =
-        |words: &[String]| required.iter().any(|pattern| pattern.is_met_by(&Call::new(words)));
+        |words: &[String]| required.iter().any(|pattern| pattern.is_met_by(&Call::of(words)));
     let starts_others =
         |step: usize| invocations.get(step + 1).is_some_and(|next| next.parent == Some(step));
     let stashed = stashed_steps(trace);
@@ -40,20 +37,25 @@ pub fn plan(trace: &Trace, at: i64, required: &[&CommandPattern], world: &World)
         .iter()
         .enumerate()
         .filter(|(_, invocation)| {
-            !listed(UNRECORDED, invocation.program())
-                || crate::shell::is_own_script(&invocation.words[0])
+            !invocation.call.is(Role::Unrecorded) || invocation.call.is_own_script()
         })
         .take(STEPS)
     {
         let edits = || {
             trace.writes().any(|(effect, _)| effect.step == Some(step))
-                && listed("python node ruby bun", invocation.program())
+                && invocation
+                    .call
+                    .effects()
+                    .iter()
+                    .any(|it| matches!(it, crate::program::Effect::Inline(_)))
         };
-        let check = checks::classify(&invocation.words)
-            .filter(|check| *check != Check::Trial || !(starts_others(step) || edits()));
+        let check = invocation
+            .call
+            .check_kind()
+            .filter(|check| *check != CheckKind::Trial || !(starts_others(step) || edits()));
         let within_tooling = trace.lineage(step).any(|outer| {
-            is_required(&outer.words)
-                || checks::classify(&outer.words).is_some_and(|check| check != Check::Trial)
+            is_required(&outer.call.words)
+                || outer.call.check_kind().is_some_and(|check| check != CheckKind::Trial)
         });
         has_tooling |= within_tooling;
         has_unknown |= !within_tooling && check.is_some();
@@ -62,7 +64,7 @@ pub fn plan(trace: &Trace, at: i64, required: &[&CommandPattern], world: &World)
             () if stashed.as_ref().is_some_and(|stashed| stashed.contains(&step)) => Outcome::Aside,
             () => Outcome::Hidden,
         };
-        let (words, dir) = (stored_words(&invocation.words), invocation.dir.clone());
+        let (words, dir) = (stored_words(&invocation.call.words), invocation.dir.clone());
         let run = Run {
             at,
             words,
@@ -99,19 +101,19 @@ fn stashed_steps(trace: &Trace) -> Option<Range<usize>> {
         matches!(effect.act, Act::MoveBaseline)
             && trace
                 .invocation(effect)
-                .is_some_and(|git| git.words.iter().any(|word| word == "stash"))
+                .is_some_and(|git| git.call.words.iter().any(|word| word == "stash"))
     });
     let (away, back) = (stashes.next()?, stashes.next()?);
-    let words = &trace.invocation(away)?.words;
+    let words = &trace.invocation(away)?.call.words;
     // With these, what is about to be committed stays in place.
-    let keeps_work = words.iter().any(|word| listed("pop apply -k --keep-index", word));
+    let keeps_work = words.iter().any(|word| Words("pop apply -k --keep-index").has(word));
     (!keeps_work).then_some(away.step?..back.step?)
 }
 
 fn shown(trace: &Trace, effect: &Effect) -> Option<PathBuf> {
     let Act::Read { path, shown: true } = &effect.act else { return None };
     let next = effect.step.and_then(|step| trace.line.invocations.get(step + 1));
-    let passed_on = next.is_some_and(|next| next.piped_into && !listed(DIGESTS, next.program()));
+    let passed_on = next.is_some_and(|next| next.piped_into && !next.call.is(Role::Digest));
     (trace.invocation(effect).is_none_or(|invocation| !invocation.captured) || passed_on)
         .then(|| path.clone())
 }

@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
-use super::checks::Check;
 use super::entry::{Cause, Change, Entry, Outcome, Plan, Print, Step};
-use super::summary::{self, Report};
 use super::{Ledger, plan};
 use crate::effect::Trace;
 use crate::event::{Status, ToolResult};
+use crate::program::Call;
+use crate::program::CheckKind;
+use crate::program::summary::{self, Report};
 use crate::repo::World;
-use crate::rule::{Call, CommandPattern};
-use crate::text::{fingerprint, listed, mentions};
+use crate::rule::CommandPattern;
+use crate::text::{Phrases, Words, fingerprint};
 
 /// What the ledger needs to know of the moment and the project.
 pub struct Scene<'a> {
@@ -19,10 +20,6 @@ pub struct Scene<'a> {
     pub required: Vec<&'a CommandPattern>,
     pub world: &'a World,
 }
-
-/// A failure of the line is not laid at these.
-const RARELY_FAIL: &str =
-    "ls cat head tail mkdir rm cp mv touch chmod sleep source . wc sort tee sed";
 
 impl Ledger {
     pub fn start(&self, call: &str, trace: &Trace, scene: &Scene) {
@@ -78,10 +75,10 @@ impl Ledger {
         }
         self.note_named(&plan, is_tool_error, scene);
         let is_required = |step: &Step| {
-            scene.required.iter().any(|pattern| pattern.is_met_by(&Call::new(&step.run.words)))
+            scene.required.iter().any(|pattern| pattern.is_met_by(&Call::of(&step.run.words)))
         };
         let is_check = steps.iter().any(|step| {
-            step.run.check.is_some_and(|check| check != Check::Trial) || is_required(step)
+            step.run.check.is_some_and(|check| check != CheckKind::Trial) || is_required(step)
         });
         let runs = steps
             .into_iter()
@@ -136,7 +133,7 @@ fn settle(steps: &mut [Step], result: &ToolResult) {
     let may_check = |step: &Step| {
         step.run.check.is_some()
             || step.run.words.first().is_some_and(|program| program == "git")
-                && step.run.words.iter().any(|word| listed("commit push", word))
+                && step.run.words.iter().any(|word| Words("commit push").has(word))
     };
     let is_needed = result.status != Status::Exit(0)
         || steps.iter().any(may_check)
@@ -144,23 +141,27 @@ fn settle(steps: &mut [Step], result: &ToolResult) {
     let report = if is_needed { summary::read(&result.output) } else { Report::default() };
     // Tests also run inside scripts of any name, and inside git's hooks.
     if (report.tests_passed || report.tests_failed)
-        && !steps.iter().any(|step| matches!(step.run.check, Some(Check::Test | Check::Suite)))
+        && !steps
+            .iter()
+            .any(|step| matches!(step.run.check, Some(CheckKind::Test | CheckKind::Suite)))
     {
         steps
             .iter_mut()
             .rfind(|step| may_check(step))
             .into_iter()
-            .for_each(|step| step.run.check = Some(Check::Suite));
+            .for_each(|step| step.run.check = Some(CheckKind::Suite));
     }
-    let is_suspect = |step: &Step| step.proven && !listed(RARELY_FAIL, &step.run.words[0]);
+    let is_suspect = |step: &Step| {
+        step.proven && !Call::of(&step.run.words).is(crate::program::Role::RarelyFails)
+    };
     let suspects = steps.iter().filter(|step| is_suspect(step) && !step.run.inner).count();
-    let has_static_check = steps
-        .iter()
-        .any(|step| matches!(step.run.check, Some(Check::Build | Check::Lint | Check::Types)));
+    let has_static_check = steps.iter().any(|step| {
+        matches!(step.run.check, Some(CheckKind::Build | CheckKind::Lint | CheckKind::Types))
+    });
     let tests_spoke = report.tests_passed || report.tests_failed;
     let tests: Vec<_> = steps
         .iter()
-        .filter(|step| step.run.check == Some(Check::Test) && !step.run.inner)
+        .filter(|step| step.run.check == Some(CheckKind::Test) && !step.run.inner)
         .map(|step| step.step)
         .collect();
 
@@ -168,9 +169,11 @@ fn settle(steps: &mut [Step], result: &ToolResult) {
         steps.iter().filter(|step| !step.run.inner).flat_map(|step| step.after.clone()).collect();
 
     for step in steps.iter_mut().filter(|step| step.run.outcome == Outcome::Hidden) {
-        let runs_tests = matches!(step.run.check, Some(Check::Test | Check::Suite));
-        let is_static =
-            step.run.check.is_some_and(|check| check != Check::Test && check != Check::Trial);
+        let runs_tests = matches!(step.run.check, Some(CheckKind::Test | CheckKind::Suite));
+        let is_static = step
+            .run
+            .check
+            .is_some_and(|check| check != CheckKind::Test && check != CheckKind::Trial);
         let own = tests
             .iter()
             .position(|&test| test == step.step)
@@ -225,11 +228,9 @@ fn settle(steps: &mut [Step], result: &ToolResult) {
 
 fn is_missing(step: &Step, report: &Report, status: &Status, suspects: usize) -> bool {
     let named = |line: &String| {
-        step.run
-            .words
-            .iter()
-            .take(3)
-            .any(|word| word.len() > 1 && !listed("run sh bash", word) && mentions(line, word))
+        step.run.words.iter().take(3).any(|word| {
+            word.len() > 1 && !Words("run sh bash").has(word) && Phrases(word).found_in(line)
+        })
     };
     let alone = *status == Status::Exit(127) && suspects == 1 && step.proven;
     let tests_spoke = report.tests_passed || report.tests_failed;

@@ -7,18 +7,18 @@ use super::Ledger;
 use super::entry::{Cause, Change, Entry, LINE, Print};
 use crate::repo::source::{self, Region};
 use crate::repo::{Git, World, relative};
-use crate::text::{fingerprint, listed, mentions};
+use crate::text::{Phrases, Words, fingerprint};
 
 /// In a tree with more changed files than this, the rest are not followed.
 const FILES: usize = 2000;
 /// File times lag the clock by a tick, so a file is taken as untouched only with this margin.
 const MARGIN: i64 = 20_000_000;
 /// What changes in these folders is nobody's work on the code.
-const UNFOLLOWED: &str =
-    ".git node_modules __pycache__ .venv .pytest_cache .mypy_cache .ruff_cache .claude";
+const UNFOLLOWED: Words =
+    Words(".git node_modules __pycache__ .venv .pytest_cache .mypy_cache .ruff_cache .claude");
 
 fn is_followed(name: &str) -> bool {
-    !name.split('/').any(|part| listed(UNFOLLOWED, part))
+    !name.split('/').any(|part| UNFOLLOWED.has(part))
 }
 
 /// Whether a check may depend on the file: it is no document, cache or other file that git ignores.
@@ -44,12 +44,14 @@ const LOOSE_ENDS: &[(LooseEnd, Region, &str)] = &[
     (
         LooseEnd::Stub,
         Region::Text,
-        "not implemented\"|Not implemented\"|not implemented'|Not implemented'|not implemented yet|not yet implemented",
+        "not implemented\"|Not implemented\"|not implemented'|Not implemented'|\
+        not implemented yet|not yet implemented",
     ),
     (
         LooseEnd::Skip,
         Region::Code,
-        "it.skip(|test.skip(|describe.skip(|xit(|xdescribe(|it.todo(|test.todo(|mark.skip|mark.xfail|unittest.skip|#[ignore|@Disabled|@Ignore",
+        "it.skip(|test.skip(|describe.skip(|xit(|xdescribe(|it.todo(|test.todo(|mark.skip|\
+        mark.xfail|unittest.skip|#[ignore|@Disabled|@Ignore",
     ),
     (LooseEnd::Todo, Region::Comment, "TODO|FIXME"),
 ];
@@ -61,22 +63,23 @@ pub fn loose_ends(path: &Path, text: &str) -> Vec<(LooseEnd, usize, u64)> {
     };
     let lines: Vec<_> = text.lines().collect();
     let mut found = Vec::new();
-    for (kind, region, marks) in LOOSE_ENDS.iter().filter(|(.., marks)| mentions(text, marks)) {
+    for (kind, region, marks) in
+        LOOSE_ENDS.iter().filter(|(.., marks)| Phrases(marks).found_in(text))
+    {
         let visible = syntax.only(text, &[*region]);
         // "Render the TODO list" leaves nothing to do.
         let is_tag = |line: &str| {
             line.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with("TODO")
-                || mentions(line, "TODO:|TODO(|FIXME")
+                || Phrases("TODO:|TODO(|FIXME").found_in(line)
         };
-        let marked = visible
-            .lines()
-            .enumerate()
-            .filter(|(_, line)| mentions(line, marks) && (*kind != LooseEnd::Todo || is_tag(line)));
+        let marked = visible.lines().enumerate().filter(|(_, line)| {
+            Phrases(marks).found_in(line) && (*kind != LooseEnd::Todo || is_tag(line))
+        });
         found.extend(marked.take(64).map(|(at, _)| (*kind, at + 1, fingerprint(lines[at].trim()))));
     }
     // An abstract method is meant to be empty.
     found.retain(|(kind, ..)| {
-        *kind != LooseEnd::Stub || !mentions(text, "abstractmethod|ABC|Protocol")
+        *kind != LooseEnd::Stub || !Phrases("abstractmethod|ABC|Protocol").found_in(text)
     });
     found
 }

@@ -166,7 +166,7 @@ impl Project {
                 .strip_prefix("~/")
                 .zip(std::env::home_dir())
                 .map(|(rest, home)| home.join(rest));
-            let target = crate::shell::tidy(&in_home.unwrap_or_else(|| path.with_file_name(&name)));
+            let target = crate::line::tidy(&in_home.unwrap_or_else(|| path.with_file_name(&name)));
             if target.is_file() {
                 let in_main = || {
                     repo::main_work_tree(&self.root).is_some_and(|main| target.starts_with(main))

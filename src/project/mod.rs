@@ -17,6 +17,7 @@ use crate::event::Action;
 use crate::prose::Unenforced;
 use crate::repo::{self, World, shown};
 use crate::rule::Rule;
+use crate::text::Words;
 
 /// A rule, and the file that states it.
 #[derive(Clone)]
@@ -58,10 +59,10 @@ pub fn is_our_hook(hook: &serde_json::Value) -> bool {
     let runs_us = |command: &str| {
         let mut commands = command.split([';', '|', '&']).map(|part| {
             part.split_whitespace()
-                .skip_while(|word| crate::text::listed("then exec", word))
+                .skip_while(|word| Words("then exec").has(word))
                 .collect::<Vec<_>>()
         });
-        commands.any(|words| matches!(words[..], [program, "hook", ..] if crate::shell::program_name(program) == "rulebind"))
+        commands.any(|words| matches!(words[..], [program, "hook", ..] if crate::program::name_of(program) == "rulebind"))
     };
     hook["command"].as_str().is_some_and(runs_us)
 }

@@ -121,7 +121,8 @@ impl Settings {
             "language" => self.language = Deserialize::deserialize(value)?,
             _ => {
                 return Err(serde::de::Error::custom(
-                    "expected `mode`, `strict`, `grace-turns`, `reminders`, `language` or a `[rules]` table",
+                    "expected `mode`, `strict`, `grace-turns`, `reminders`, `language` or a \
+                    `[rules]` table",
                 ));
             }
         }

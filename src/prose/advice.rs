@@ -2,7 +2,7 @@
 
 use super::english::{self as en, Verb};
 use super::markdown::Role;
-use super::tokens::Words;
+use super::tokens::Pattern;
 use super::{Statement, duty, literal};
 use crate::text::code_span;
 

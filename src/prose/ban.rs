@@ -4,7 +4,7 @@ use super::english::{self as en, Verb};
 use super::markdown::Role;
 use super::objects::{self, Item, Objects};
 use super::targets::{self, Ban};
-use super::tokens::{Token, Words};
+use super::tokens::{Pattern, Token};
 use super::{Reading, Reason, Statement, literal, referent};
 use crate::event::Action;
 use crate::rule::{CommandPattern, Kind};
@@ -137,7 +137,13 @@ fn negative(
     if verbs.is_empty() {
         let continues_list = own_clause(before).starts("no|never")
             && before.last().is_some_and(|token| token.is(","));
-        let describes = negation.starts("no") && (!(opens_clause || continues_list) || rest.has("is|are|exists|exist|needed|required|necessary|yet|available|configured|found|present|here|support"));
+        let describes = negation.starts("no")
+            && (!(opens_clause || continues_list)
+                || rest.has(
+                    "is|\
+            are|exists|exist|needed|required|necessary|yet|available|configured|found|present|\
+            here|support",
+                ));
         let is_wordplay =
             rest.first().is_some_and(|token| token.is_name) && remedies(before).is_empty();
         if describes
@@ -336,7 +342,13 @@ fn governed(statement: &Statement, reading: &mut Reading) {
         }
         let (their_verbs, tail) = verbs(above[marker.end..].past(en::NEGATIONS));
         let theirs = objects::parse(tail);
-        let is_open = theirs.items.iter().all(|item| item.is_empty() || item.is_only("things|actions|operations|git|git operations|patterns|paths|list|rules|to following|do"));
+        let is_open = theirs.items.iter().all(|item| {
+            item.is_empty()
+                || item.is_only(
+                    "things|\
+            actions|operations|git|git operations|patterns|paths|list|rules|to following|do",
+                )
+        });
         let is_order = negation.is_some() && !above[marker.start].is("avoid") || asks.is_some();
         let verbs = match (own_verbs.is_empty(), their_verbs.is_empty()) {
             _ if !is_open
@@ -380,7 +392,13 @@ fn exclusive(statement: &Statement, reading: &mut Reading) {
             tokens[..found.start].iter().filter(|token| !token.is("only")).cloned().collect();
         return forbid(statement, &[], verbs(&order), true, reading);
     }
-    if let Some(found) = tokens.find("out of git|out of version control|out of source control|out of the repo|out of the repository|out of commits|untracked|_ local").filter(|_| tokens.starts("keep")) {
+    if let Some(found) = tokens
+        .find(
+            "out of git|out of version control|out of source control|\
+        out of the repo|out of the repository|out of commits|untracked|_ local",
+        )
+        .filter(|_| tokens.starts("keep"))
+    {
         let kept = &tokens[1..found.start + usize::from(tokens[found.start].literal.is_some())];
         return forbid(statement, &[], (vec![Verb::Commit], kept), false, reading);
     }

@@ -3,17 +3,28 @@
 use super::english as en;
 use super::markdown::Role;
 use super::objects::{self, language_globs};
-use super::tokens::{Token, Words};
+use super::tokens::{Pattern, Token};
 use super::{Reading, Statement, literal};
 use crate::event::Action;
 use crate::rule::{Demand, Kind, Paths, Subject, TESTS};
+use crate::text::Phrases;
 
-const COMMITS: &str = "commit|commits|committing";
-const PULL_REQUESTS: &str = "pr|prs|pull request|pull requests";
-const CONVENTIONAL: &str = "conventional commits|conventional commit|conventional-commit|conventional-commits|semantic commit|semantic commits|conventional format|conventional prefixes|conventional commit-style|conventional-style";
-const ATTRIBUTION: &str = "co-authored-by|co-authored|co-author|co-authors|coauthor|co-authorship|attribution|attributions|generated with";
-const AT_MOST: &str = "under|below|exceed|exceeding|max|maximum|at most|less than|fewer than|no more than|more than|longer than|limit|limited to|within|over|<|or less|or fewer";
-const NEGATIVE: &str = "never|not|no|avoid|without|omit|❌";
+const COMMITS: Phrases = Phrases("commit|commits|committing");
+const PULL_REQUESTS: Phrases = Phrases("pr|prs|pull request|pull requests");
+const CONVENTIONAL: Phrases = Phrases(
+    "conventional commits|conventional commit|conventional-commit|conventional-commits|\
+    semantic commit|semantic commits|conventional format|conventional prefixes|\
+    conventional commit-style|conventional-style",
+);
+const ATTRIBUTION: Phrases = Phrases(
+    "co-authored-by|co-authored|co-author|co-authors|coauthor|co-authorship|attribution|\
+    attributions|generated with",
+);
+const AT_MOST: Phrases = Phrases(
+    "under|below|exceed|exceeding|max|maximum|at most|less than|fewer than|no more than|\
+    more than|longer than|limit|limited to|within|over|<|or less|or fewer",
+);
+const NEGATIVE: Phrases = Phrases("never|not|no|avoid|without|omit|❌");
 
 pub fn read(statement: &Statement, reading: &mut Reading) {
     for clause in statement.tokens.split(|token| token.is(";")) {
@@ -93,7 +104,10 @@ fn messages(statement: &Statement, tokens: &[Token]) -> Vec<Kind> {
             && statement.role != Role::Heading
     }) {
         let others = [&tokens[..found.start], &tokens[found.end..]].concat();
-        let is_order = others.has("use|uses|using|follow|follows|following|must|should|always|required|enforced|enforces|adhere|write|conform|format|prefix|:") || found.start == 0;
+        let is_order = others.has(
+            "use|uses|using|follow|follows|following|must|should|always|\
+            required|enforced|enforces|adhere|write|conform|format|prefix|:",
+        ) || found.start == 0;
         let is_about_pull_requests =
             titles || (others.starts(PULL_REQUESTS) && !others.has(COMMITS));
         if is_order
@@ -109,7 +123,7 @@ fn messages(statement: &Statement, tokens: &[Token]) -> Vec<Kind> {
     }
     let credit = |token: &Token| {
         token.literal.as_deref().is_some_and(|text| {
-            crate::text::mentions(&text.to_lowercase(), "co-authored-by|generated with")
+            Phrases("co-authored-by|generated with").found_in(&text.to_lowercase())
         })
     };
     let literal_ban =
@@ -183,7 +197,9 @@ fn max_lines(tokens: &[Token]) -> Option<Kind> {
         tokens.rsplit(|token| token.is(":")).find(|part| part.has("file|files|_"))?,
     );
     let known = format!(
-        "keep|all|each|every|any|a|no|the|source|code|non-test|individual|file|files|size|length|must|should|always|never|not|do not|be|stay|remain|kept|create|write|have|of|is|to|per|in|lines|loc|small|and|focused|hard|or|tests|except|{AT_MOST}"
+        "keep|all|each|every|any|a|no|the|source|code|non-test|individual|file|files|size|\
+        length|must|should|always|never|not|do not|be|stay|remain|kept|create|write|have|of|is|\
+        to|per|in|lines|loc|small|and|focused|hard|or|tests|except|{AT_MOST}"
     );
     let mut files = Paths {
         except: subject
@@ -223,7 +239,8 @@ fn save_to(tokens: &[Token], is_exact: bool) -> Option<Kind> {
         })
         .collect();
     let is_plain = places.past(&format!("_|or|{}", en::FILLERS)).is_empty() && !what.has(NEGATIVE);
-    let grammar = "always|you|must|please|save|put|place|store|keep|create|write|saved|placed|stored|go|live|belong|located|be|all|new|files|or|the";
+    let grammar = "always|you|must|please|save|put|place|store|keep|create|write|saved|placed|\
+        stored|go|live|belong|located|be|all|new|files|or|the";
     let named: Vec<_> = what
         .literals()
         .into_iter()

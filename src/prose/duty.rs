@@ -5,40 +5,71 @@ use std::ops::Range;
 use super::english as en;
 use super::markdown::Role;
 use super::objects::{self, language_globs};
-use super::tokens::{Token, Words};
+use super::tokens::{Pattern, Token};
 use super::{Reading, Reason, Statement, literal, referent};
 use crate::event::Action;
 use crate::rule::{CommandPattern, Kind, Paths};
-use crate::text::{listed, mentions};
+use crate::text::{Phrases, Words};
 
-/// Words for an action, and the command that does it. An empty command is the end of the turn.
+/// Pattern for an action, and the command that does it. An empty command is the end of the turn.
 const ACTIONS: &[(&str, &str)] = &[
     (
-        "commit|commits|committing|commiting|being committed|making a commit|creating a commit|creating commits|checking in",
+        "commit|commits|committing|commiting|being committed|making a commit|creating a commit|\
+        creating commits|checking in",
         "git commit",
     ),
     ("push|pushes|pushing", "git push"),
     ("pr|prs|pull request|pull requests|requesting review|requesting a review", "gh pr create"),
     (
-        "finishing|finish|finished|completing|complete|completion|done|returning|finalizing|concluding|ending|presenting final changes|handing off|hand off|handoff|handing back|wrapping up|stopping",
+        "finishing|finish|finished|completing|complete|completion|done|returning|finalizing|\
+        concluding|ending|presenting final changes|handing off|hand off|handoff|handing back|\
+        wrapping up|stopping",
         "",
     ),
 ];
 /// May stand between "before" and the action, or after it.
-const AROUND_ACTION: &str = "you|are|each|every|any|a|an|the|your|new|git|all|opening|open|creating|create|submitting|submit|raising|sending|filing|making|considering|declaring|marking|calling|claiming|reporting|task|work|change|changes|code|it|as|is|anything|turn|on|this|repository|repo|to|user";
-const CHANGES: &str = "changes|change|edits|edit|modifications|modification|editing|modifying|changing|modify|touching|touch|writing|updating|update|make|making|made|modified|changed|edited";
-const AROUND_CHANGES: &str = "you|have|each|every|any|a|an|the|all|your|code|file|files|packages|anything|source|to|in|under|or|and|,|/|set|series|of|adding|add|is|are|been";
+const AROUND_ACTION: Phrases = Phrases(
+    "you|are|each|every|any|a|an|the|your|new|git|all|opening|open|creating|create|submitting|\
+    submit|raising|sending|filing|making|considering|declaring|marking|calling|claiming|\
+    reporting|task|work|change|changes|code|it|as|is|anything|turn|on|this|repository|repo|to|\
+    user",
+);
+const CHANGES: Phrases = Phrases(
+    "changes|change|edits|edit|modifications|modification|editing|modifying|changing|modify|\
+    touching|touch|writing|updating|update|make|making|made|modified|changed|edited",
+);
+const AROUND_CHANGES: Phrases = Phrases(
+    "you|have|each|every|any|a|an|the|all|your|code|file|files|packages|anything|source|to|in|\
+    under|or|and|,|/|set|series|of|adding|add|is|are|been",
+);
 /// What the command is said to be for may be anything, unless it holds one of these.
-const NARROWS: &str = "only|relevant|affected|appropriate|applicable|related|specific|individual|single|touched|changed|modified|significant|major|large|substantial|non-trivial|final|\
-    frontend|backend|client|server|ui|docs|documentation|e2e|integration|schema|migration|migrations|dependencies|release|e.g|example|such as|like|\
-    not|never|no|skip|avoid|automatically|automatic|hook|hooks|husky|ci runs|ci will|runs|executes|ask|inside|within|that package|each package|manually|either|one of|minimum|each script|every script|each file|\
-    i|me|will|stop|clean up|shut down|tear down";
-const SCOPED_HEADINGS: &str = "release|releases|releasing|publishing|deploy|deployment|deploying|adding|add|creating new|new|updating|upgrading|frontend|backend|migration|migrations|database|schema|docs|documentation|ios|android|mobile|web|ui|e2e|translations|i18n|dependencies|hooks|plugin|plugins";
-const GOING_ON: &str = "run|use|these|this|the|following|command|commands|from|in|at|root|directory|repository|repo|project|:";
+const NARROWS: Phrases = Phrases(
+    "only|relevant|affected|appropriate|applicable|related|specific|individual|single|touched|\
+    changed|modified|significant|major|large|substantial|non-trivial|final|frontend|backend|\
+    client|server|ui|docs|documentation|e2e|integration|schema|migration|migrations|\
+    dependencies|release|e.g|example|such as|like|not|never|no|skip|avoid|automatically|\
+    automatic|hook|hooks|husky|ci runs|ci will|runs|executes|ask|inside|within|that package|\
+    each package|manually|either|one of|minimum|each script|every script|each file|i|me|will|\
+    stop|clean up|shut down|tear down",
+);
+const SCOPED_HEADINGS: Phrases = Phrases(
+    "release|releases|releasing|publishing|deploy|deployment|deploying|adding|add|creating new|\
+    new|updating|upgrading|frontend|backend|migration|migrations|database|schema|docs|\
+    documentation|ios|android|mobile|web|ui|e2e|translations|i18n|dependencies|hooks|plugin|\
+    plugins",
+);
+const GOING_ON: Phrases = Phrases(
+    "run|use|these|this|the|following|command|commands|from|in|at|root|directory|repository|\
+    repo|project|:",
+);
 /// A label of these words only sorts the checks below it.
-const GROUP_LABELS: &str = "tests|test|testing|lint|linting|format|formatting|build|type|types|checks|checking|security|code|quality|and|&|required|mandatory|(|)|:";
-const NEVER_ENDS: &str = "dev serve start watch --watch -w preview up storybook";
-const NOT_A_DUTY: &str = "cd git gh echo export source cat ls rm cp mv mkdir grep rg sed curl open";
+const GROUP_LABELS: Phrases = Phrases(
+    "tests|test|testing|lint|linting|format|formatting|build|type|types|checks|checking|\
+    security|code|quality|and|&|required|mandatory|(|)|:",
+);
+const NEVER_ENDS: Words = Words("dev serve start watch --watch -w preview up storybook");
+const NOT_A_DUTY: Words =
+    Words("cd git gh echo export source cat ls rm cp mv mkdir grep rg sed curl open");
 const MOST_COMMANDS: usize = 6;
 
 pub enum Trigger {
@@ -129,7 +160,16 @@ fn after(mut rest: &[Token], is_after: bool) -> Option<(Trigger, &[Token])> {
         rest = &rest[1..];
     }
     // A last "to" opens the purpose, unless a noun follows: "after changes to the parser".
-    let is_whole = rest.is_empty() || rest.starts(",|:|;|-|(|and|always|run|you|make sure|ensure|verify|check|catch|confirm|validate|keep|please|before|so|be sure|format|fix|regenerate|using|with|by running") || rest.literals().first().is_some_and(|text| rest.starts("_") && literal::command(text).is_some());
+    let is_whole = rest.is_empty()
+        || rest.starts(
+            ",|:|;|-|(|and|always|run|you|make sure|\
+        ensure|verify|check|catch|confirm|validate|keep|please|before|so|be sure|format|fix|\
+        regenerate|using|with|by running",
+        )
+        || rest
+            .literals()
+            .first()
+            .is_some_and(|text| rest.starts("_") && literal::command(text).is_some());
     (changes && is_whole && (is_after || !files.include.is_empty()))
         .then_some((Trigger::After(files), rest))
 }
@@ -186,7 +226,11 @@ pub fn read(statement: &Statement, reading: &mut Reading) {
             .unwrap_or(words.len())];
         let is_scoped = statement.above.iter().take(2).any(|(_, above)| above.has(SCOPED_HEADINGS))
             && !names_files(&trigger);
-        let asks_to_run = order.has("run|running|execute|pass|passes|always|must|ensure|be sure|use|using|with|verify|validate|mandatory|required|:") || order.starts("_") || !statement.commands.is_empty();
+        let asks_to_run = order.has(
+            "run|running|execute|pass|passes|always|must|ensure|\
+            be sure|use|using|with|verify|validate|mandatory|required|:",
+        ) || order.starts("_")
+            || !statement.commands.is_empty();
         if !is_exact
             && (!words[order.len()..].starts("and")
                 && words[order.len()..]
@@ -349,16 +393,14 @@ fn can_be_required(command: &CommandPattern) -> bool {
         || command.text.contains("path/to")
         || command.text.contains(" ...");
     let is_bare_runner = (command.words.len() == 1 || command.words[1..] == ["run"])
-        && listed(
-            "npm pnpm yarn bun uv cargo go python npx docker node poetry dotnet",
-            &command.words[0],
-        );
+        && Words("npm pnpm yarn bun uv cargo go python npx docker node poetry dotnet")
+            .has(&command.words[0]);
     let never_ends = command.words[1..]
         .iter()
         .take(3)
-        .any(|word| word.split(':').any(|part| listed(NEVER_ENDS, part)))
-        && !listed("gofmt goimports shfmt prettier", &command.words[0]);
-    !has_blank && !is_bare_runner && !never_ends && !listed(NOT_A_DUTY, &command.words[0])
+        .any(|word| word.split(':').any(|part| NEVER_ENDS.has(part)))
+        && !Words("gofmt goimports shfmt prettier").has(&command.words[0]);
+    !has_blank && !is_bare_runner && !never_ends && !NOT_A_DUTY.has(&command.words[0])
 }
 
 /// The commands of a code block, unless its comments offer choices.
@@ -378,15 +420,16 @@ fn fenced_commands(lines: &[String]) -> Vec<Vec<CommandPattern>> {
     commands.retain(|command| {
         can_be_required(command)
             && !command.words.iter().any(|word| {
-                listed("install sync ci", word)
+                Words("install sync ci").has(word)
                     && command.words.len() == 2
                     && command.words[0] != "make"
             })
     });
-    let offers_choice = mentions(
-        &comments,
-        "or|if|optional|optionally|only|alternatively|alternative|specific|single|when|for|e.g.|individual|individually|frontend|backend",
-    );
+    let offers_choice = Phrases(
+        "or|if|optional|optionally|only|alternatively|alternative|\
+        specific|single|when|for|e.g.|individual|individually|frontend|backend",
+    )
+    .found_in(&comments);
     if offers_choice || commands.len() > MOST_COMMANDS {
         Vec::new()
     } else {

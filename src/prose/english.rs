@@ -1,6 +1,7 @@
 //! The English vocabulary. A table with `|` holds phrases; one with only spaces holds single words.
 
-use super::tokens::{Token, Words};
+use super::tokens::{Pattern, Token};
+use crate::text::{Phrases, Words};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Verb {
@@ -27,7 +28,8 @@ pub enum Verb {
 pub const VERBS: &[(Verb, &str)] = &[
     (
         Verb::Commit,
-        "commit|committing|committed|check in|checking in|checked in|track|tracked|make commits|create commits|create a commit|make a commit",
+        "commit|committing|committed|check in|checking in|checked in|track|tracked|\
+        make commits|create commits|create a commit|make a commit",
     ),
     (Verb::Stage, "stage|staging|staged"),
     (Verb::Push, "push|pushing|pushed|direct pushes|direct push"),
@@ -40,12 +42,16 @@ pub const VERBS: &[(Verb, &str)] = &[
     (Verb::WorkOn, "work|working|develop|make changes|propose changes"),
     (
         Verb::OpenPullRequest,
-        "open prs|open a pr|open pull requests|open a pull request|create prs|create a pr|create pull requests|create a pull request|opening prs|creating prs",
+        "open prs|open a pr|open pull requests|open a pull request|create prs|create a pr|\
+        create pull requests|create a pull request|opening prs|creating prs",
     ),
     (
         Verb::Edit,
-        "edit|editing|edited|modify|modifying|modified|change|changing|changed|touch|touching|touched|alter|altering|altered|update|updating|updated|overwrite|overwriting|overwritten|\
-        hand-edit|hand-editing|hand-edited|hand edit|write to|writing to|make changes to|make changes in|make edits to|make any changes to|manual edits to|manual changes to|edits to|changes to|patch",
+        "edit|editing|edited|modify|modifying|modified|change|changing|changed|touch|touching|\
+        touched|alter|altering|altered|update|updating|updated|overwrite|overwriting|\
+        overwritten|hand-edit|hand-editing|hand-edited|hand edit|write to|writing to|\
+        make changes to|make changes in|make edits to|make any changes to|manual edits to|\
+        manual changes to|edits to|changes to|patch",
     ),
     (
         Verb::Read,
@@ -60,76 +66,161 @@ pub const VERBS: &[(Verb, &str)] = &[
     (Verb::Install, "install|installing"),
     (
         Verb::Other,
-        "delete|deleting|deleted|remove|removing|rename|move|vendor|log|print|expose|share|merge|hardcode|hard-code|reformat|format|regenerate|publish|output|rebase|suggest",
+        "delete|deleting|deleted|remove|removing|rename|move|vendor|log|print|expose|share|\
+        merge|hardcode|hard-code|reformat|format|regenerate|publish|output|rebase|suggest",
     ),
 ];
 
-pub const NEGATIONS: &str = "never|do not|must not|must never|should not|should never|shall not|may not|no|avoid|refrain from|forbidden to|not allowed to|not permitted to|prohibited from|under no circumstances|❌";
+pub const NEGATIONS: Phrases = Phrases(
+    "never|do not|must not|must never|should not|should never|shall not|may not|no|avoid|\
+    refrain from|forbidden to|not allowed to|not permitted to|prohibited from|\
+    under no circumstances|❌",
+);
 /// These ban their object only after "use X".
-pub const CONTRASTS: &str = "instead of|rather than|not|in place of";
+pub const CONTRASTS: Phrases = Phrases("instead of|rather than|not|in place of");
 /// "`X` is forbidden".
-pub const PREDICATES: &str = "is forbidden|are forbidden|is banned|are banned|is prohibited|are prohibited|is not allowed|are not allowed|is disallowed|is strictly forbidden|are strictly forbidden|is strictly prohibited";
-pub const READ_ONLY: &str =
-    "is read-only|are read-only|is off-limits|are off-limits|is off limits|are off limits";
+pub const PREDICATES: Phrases = Phrases(
+    "is forbidden|are forbidden|is banned|are banned|is prohibited|are prohibited|\
+    is not allowed|are not allowed|is disallowed|is strictly forbidden|are strictly forbidden|\
+    is strictly prohibited",
+);
+pub const READ_ONLY: Phrases =
+    Phrases("is read-only|are read-only|is off-limits|are off-limits|is off limits|are off limits");
 /// In a heading or lead-in, these forbid what is listed below.
-pub const BAN_LABELS: &str =
-    "forbidden|prohibited|banned|disallowed|not allowed|to avoid|don'ts|donts|off-limits|not to do";
-pub const PERMITS: &str = "✅|dos|do's|do and|do /|always|allowed and|best|preferred|recommended|instead|good|correct|required";
+pub const BAN_LABELS: Phrases = Phrases(
+    "forbidden|prohibited|banned|disallowed|not allowed|to avoid|don'ts|donts|off-limits|not to do",
+);
+pub const PERMITS: Phrases = Phrases(
+    "✅|dos|do's|do and|do /|always|allowed and|best|preferred|recommended|instead|good|\
+    correct|required",
+);
 
 /// May stand between the start of a clause and its negation.
-pub const SUBJECTS: &str = "you|we|i|please|also|again|and|so|but|then|the|an|ai|agent|agents|assistant|assistants|claude|codex|llms|contributors|it is|absolutely|strictly|always|really|just|thus|therefore|remember|important|note|critical|warning|must|are|will|@codex|@claude|,|!|❌";
+pub const SUBJECTS: Phrases = Phrases(
+    "you|we|i|please|also|again|and|so|but|then|the|an|ai|agent|agents|assistant|assistants|\
+    claude|codex|llms|contributors|it is|absolutely|strictly|always|really|just|thus|therefore|\
+    remember|important|note|critical|warning|must|are|will|@codex|@claude|,|!|❌",
+);
 /// May stand between a negation and its verb.
-pub const ADVERBS: &str = "ever|, ever|,|:|manually|directly|try to|attempt to|trying to|attempt|automatically|even|accidentally|be|by|do|you|should you|blindly|proactively|again|auto";
+pub const ADVERBS: Phrases = Phrases(
+    "ever|, ever|,|:|manually|directly|try to|attempt to|trying to|attempt|automatically|even|\
+    accidentally|be|by|do|you|should you|blindly|proactively|again|auto",
+);
 /// With one of these, the agent may still do it when it is asked to.
-pub const UNPROMPTED: &str = "proactively|automatically|auto";
+pub const UNPROMPTED: Phrases = Phrases("proactively|automatically|auto");
 
 /// Words around an object that do not narrow it.
-pub const FILLERS: &str = "a|an|the|any|all|this|that|these|those|following|its|their|our|your|own|real|actual|raw|plain|bare|just|local|new|explicit|direct|dynamic|native|legacy|deprecated|standard|built-in|global|\
-    generated|auto-generated|autogenerated|vendored|compiled|built|top-level|protected|remote|upstream|\
-    file|files|folder|folders|directory|directories|dir|subdirectories|subfolders|contents|content|contents of|anything|code|lockfile|lock file|lockfiles|\
-    command|commands|suite|test suite|cli|binary|tool|script|flag|option|type|types|keyword|statement|statements|calls|call|function|functions|method|methods|macro|macros|comment|comments|annotations|directives|pragmas|cast|casts|element|elements|tag|tags|usage|access|block|blocks|attribute|attributes|package|library|module|imports|branch|branches|\
-    directly|manually|by hand|yourself|ever|at all|anywhere|automatically|at all costs|in place|allowed|permitted|either|etc|even|here|again|please|only|!|...";
-pub const PATH_NOUNS: &str = "file|files|folder|folders|directory|directories|dir|lockfile";
+pub const FILLERS: Phrases = Phrases(
+    "a|an|the|any|all|this|that|these|those|following|its|their|our|your|own|real|actual|raw|\
+    plain|bare|just|local|new|explicit|direct|dynamic|native|legacy|deprecated|standard|\
+    built-in|global|generated|auto-generated|autogenerated|vendored|compiled|built|top-level|\
+    protected|remote|upstream|file|files|folder|folders|directory|directories|dir|\
+    subdirectories|subfolders|contents|content|contents of|anything|code|lockfile|lock file|\
+    lockfiles|command|commands|suite|test suite|cli|binary|tool|script|flag|option|type|types|\
+    keyword|statement|statements|calls|call|function|functions|method|methods|macro|macros|\
+    comment|comments|annotations|directives|pragmas|cast|casts|element|elements|tag|tags|usage|\
+    access|block|blocks|attribute|attributes|package|library|module|imports|branch|branches|\
+    directly|manually|by hand|yourself|ever|at all|anywhere|automatically|at all costs|\
+    in place|allowed|permitted|either|etc|even|here|again|please|only|!|...",
+);
+pub const PATH_NOUNS: Phrases =
+    Phrases("file|files|folder|folders|directory|directories|dir|lockfile");
 pub const INSIDE: &str = "in|under|inside|within|inside of|from|of|to|into|on|onto|at";
-pub const EXAMPLES: &str = "e.g|for example|such as|like|including|especially|i.e|namely";
-pub const PRONOUNS: &str = "it|them|this|these|those|this file|these files|that file|this directory|this folder|those files|its contents|files here|anything here|here";
+pub const EXAMPLES: Phrases =
+    Phrases("e.g|for example|such as|like|including|especially|i.e|namely");
+pub const PRONOUNS: &str = "it|them|this|these|those|this file|these files|that file|\
+    this directory|this folder|those files|its contents|files here|anything here|here";
 /// A path after one of these is the source or the tool, and not what "it" means.
-pub const OBLIQUE: &str =
-    "from by using via with see run edit change update modify to use for and or like as";
+pub const OBLIQUE: Words =
+    Words("from by using via with see run edit change update modify to use for and or like as");
 
 /// Endings that leave a ban as wide as it was.
-pub const HARMLESS_ENDINGS: &str = "to version control|to source control|to git|to _|into git|into version control|to the repository|to the repo|to repository|to this repository|to this repo|into the repository|into the repo|\
-    in this repo|in this repository|in this project|in this codebase|in the codebase|in the repo|in the repository|in the project|in code|in the code|in new code|in source code|in committed code|in source files|\
-    under any circumstances|under any circumstance|for any reason|until further notice|at any time|in any way|no matter what|on your own|in your responses|for debugging|for logging|for output|as a type|\
-    to suppress|to silence|to bypass|to skip|to fix|to work around|to hide|to wait for|for dependencies|unless absolutely|even if|even when|even for|even with";
+pub const HARMLESS_ENDINGS: Phrases = Phrases(
+    "to version control|to source control|to git|to _|into git|into version control|\
+    to the repository|to the repo|to repository|to this repository|to this repo|\
+    into the repository|into the repo|in this repo|in this repository|in this project|\
+    in this codebase|in the codebase|in the repo|in the repository|in the project|in code|\
+    in the code|in new code|in source code|in committed code|in source files|\
+    under any circumstances|under any circumstance|for any reason|until further notice|\
+    at any time|in any way|no matter what|on your own|in your responses|for debugging|\
+    for logging|for output|as a type|to suppress|to silence|to bypass|to skip|to fix|\
+    to work around|to hide|to wait for|for dependencies|unless absolutely|even if|even when|\
+    even for|even with",
+);
 /// Endings that are harmless after the name of a package manager.
-pub const PACKAGE_WORK: &str = "package|packages|dependency|dependencies|install|installing|installs|scripts|everything|all|commands|operations|management|manager";
-pub const PRODUCTION: &str = "production|production code|non-test code|library code|application code|app code|prod|production paths|runtime code|shipped code";
-pub const TEST_FILES: &str = "tests|test files|test file|test code|unit tests|specs";
+pub const PACKAGE_WORK: Phrases = Phrases(
+    "package|packages|dependency|dependencies|install|installing|installs|scripts|everything|\
+    all|commands|operations|management|manager",
+);
+pub const PRODUCTION: Phrases = Phrases(
+    "production|production code|non-test code|library code|application code|app code|prod|\
+    production paths|runtime code|shipped code",
+);
+pub const TEST_FILES: Phrases = Phrases("tests|test files|test file|test code|unit tests|specs");
 
-pub const EXCEPTIONS: &str = "unless|without|except|until|other than|outside|outside of|apart from";
+pub const EXCEPTIONS: Phrases =
+    Phrases("unless|without|except|until|other than|outside|outside of|apart from");
 /// A sentence that opens so makes an exception to the one before it.
-pub const AFTERTHOUGHTS: &str = "exception :|exceptions :|the only exception|the one exception|the exception is|except|only use it|use it only|only do so|only do this";
-pub const PERMISSION: &str = "ask|asks|asked|asking|approval|approved|approves|permission|request|requests|requested|instructed|instructs|instruction|instructions|told|tell|tells|confirmation|confirming|confirmed|confirms|consent|authorization|authorized|directed|says|say|sign-off|go-ahead|consulting";
-pub const ASK_FIRST: &str = "ask before|ask me before|ask the user before|ask first before|ask for permission before|ask permission before|ask for confirmation before|ask for approval before|confirm before|\
-    confirm with the user before|double-check with the user before|check with me before|check with the user before|get approval before|get permission before|get confirmation before|ask user before|ask first";
+pub const AFTERTHOUGHTS: Phrases = Phrases(
+    "exception :|exceptions :|the only exception|the one exception|the exception is|except|\
+    only use it|use it only|only do so|only do this",
+);
+pub const PERMISSION: Phrases = Phrases(
+    "ask|asks|asked|asking|approval|approved|approves|permission|request|requests|requested|\
+    instructed|instructs|instruction|instructions|told|tell|tells|confirmation|confirming|\
+    confirmed|confirms|consent|authorization|authorized|directed|says|say|sign-off|go-ahead|\
+    consulting",
+);
+pub const ASK_FIRST: Phrases = Phrases(
+    "ask before|ask me before|ask the user before|ask first before|ask for permission before|\
+    ask permission before|ask for confirmation before|ask for approval before|confirm before|\
+    confirm with the user before|double-check with the user before|check with me before|\
+    check with the user before|get approval before|get permission before|\
+    get confirmation before|ask user before|ask first",
+);
 /// What follows gives a reason or a remedy, and is not banned.
-pub const CLAUSE_ENDS: &str = ";|-|because|since|as it|as they|as this|as these|as that|so|which|instead|but|, it|, they|, this|, these|, as|, you|, there|, we|and never|and do not|and must|, never|, do not|, no|and no|or it|or they|or you|otherwise|and always|✅";
-pub const REMEDIES: &str = "instead|use|prefer|always|run|edit|regenerate|change|modify|update|keep|put|create|ask|let|rely|add|only|call|store|load|write|import|open|switch|go|make|fix|see";
+pub const CLAUSE_ENDS: Phrases = Phrases(
+    ";|-|because|since|as it|as they|as this|as these|as that|so|which|instead|but|, it|, they|\
+    , this|, these|, as|, you|, there|, we|and never|and do not|and must|, never|, do not|, no|\
+    and no|or it|or they|or you|otherwise|and always|✅",
+);
+pub const REMEDIES: Phrases = Phrases(
+    "instead|use|prefer|always|run|edit|regenerate|change|modify|update|keep|put|create|ask|\
+    let|rely|add|only|call|store|load|write|import|open|switch|go|make|fix|see",
+);
 
-pub const CONDITIONS: &str =
-    "if|when|whenever|while|during|once|for|in|on|inside|within|after|where|until|to|from";
+pub const CONDITIONS: Phrases =
+    Phrases("if|when|whenever|while|during|once|for|in|on|inside|within|after|where|until|to|from");
 /// Under such a heading or lead-in, nothing is an order.
-pub const ASIDES: &str = "example|examples|troubleshooting|optional|faq|template|sample";
-pub const SOFTENERS: &str = "may|can|could|might|optional|optionally|consider|recommended|recommend|recommends|prefer|preferred|preferably|prefers|ideally|ideal|encouraged|suggested|usually|typically|generally|often|sometimes|mostly|\
-    if|when|whenever|where|unless|as needed|possible|try|aim|target|roughly|approximately|around|about|~|loosely|loose|similar|inspired|welcome|appreciated|helpful|soft|guideline";
-pub const ORDERS: &str = "always|must|never|do not|should|shall|avoid|prefer|ensure|make sure|required|mandatory|forbidden|prohibited|not allowed|need to|only use|❌";
-pub const IMPERATIVES: &str = "use|keep|be|run|write|follow|add|put|place|save|ask|check|test|document|update|include|name|create|make|no|remove|handle|validate|verify|format|read|treat|stick|maintain|favor|favour|limit|split|commit|store|define|wrap|leave|stay|think|respect|match|preserve|provide|set|pass|return|import|log|fix|mock|explain";
+pub const ASIDES: Phrases =
+    Phrases("example|examples|troubleshooting|optional|faq|template|sample");
+pub const SOFTENERS: Phrases = Phrases(
+    "may|can|could|might|optional|optionally|consider|recommended|recommend|recommends|prefer|\
+    preferred|preferably|prefers|ideally|ideal|encouraged|suggested|usually|typically|\
+    generally|often|sometimes|mostly|if|when|whenever|where|unless|as needed|possible|try|aim|\
+    target|roughly|approximately|around|about|~|loosely|loose|similar|inspired|welcome|\
+    appreciated|helpful|soft|guideline",
+);
+pub const ORDERS: Phrases = Phrases(
+    "always|must|never|do not|should|shall|avoid|prefer|ensure|make sure|required|mandatory|\
+    forbidden|prohibited|not allowed|need to|only use|❌",
+);
+pub const IMPERATIVES: Phrases = Phrases(
+    "use|keep|be|run|write|follow|add|put|place|save|ask|check|test|document|update|include|\
+    name|create|make|no|remove|handle|validate|verify|format|read|treat|stick|maintain|favor|\
+    favour|limit|split|commit|store|define|wrap|leave|stay|think|respect|match|preserve|\
+    provide|set|pass|return|import|log|fix|mock|explain",
+);
 
-pub const RUNS_ON: &str = ", : ( and or but to the a must should you we in of with please so";
-pub const OPENS_LINE: &str =
-    "never always do don't no avoid use run before after must keep prefer important note";
-pub const SUBCOMMANDS: &str = "install uninstall add test build dev start lint check fmt clippy vet typecheck publish push commit reset rebase stash clean checkout restore tag merge pull update upgrade apply destroy deploy migrate compile compose ci verify sync";
+pub const RUNS_ON: Words =
+    Words(", : ( and or but to the a must should you we in of with please so");
+pub const OPENS_LINE: Words =
+    Words("never always do don't no avoid use run before after must keep prefer important note");
+pub const SUBCOMMANDS: Words = Words(
+    "install uninstall add test build dev start lint check fmt clippy vet typecheck publish \
+    push commit reset rebase stash clean checkout restore tag merge pull update upgrade apply \
+    destroy deploy migrate compile compose ci verify sync",
+);
 pub const CONTRACTIONS: &[(&str, &str)] = &[
     ("don't", "do not"),
     ("dont", "do not"),
@@ -201,8 +292,14 @@ pub const RIVALS: &[(&str, &[&str])] = &[
 
 /// Whether an opening such as "when working in this repository" holds all the time.
 pub fn is_always_so(condition: &[Token]) -> bool {
-    const EVERYDAY: &str = "when|whenever|while|in|for|on|with|to|within|working|work|writing|write|running|making|make|creating|editing|contributing|committing|commit|coding|changes|code|commands|commits|messages|message|\
-        git|you|are|a|an|the|this|all|any|repo|repository|project|codebase|general|ai|agents|agent|assistants|claude|contributors|developers|security|consistency|safety|please|must|should|always|never|do not|follow|these|rules|guidelines|following|:|,";
+    const EVERYDAY: Phrases = Phrases(
+        "when|whenever|while|in|for|on|with|to|within|working|work|writing|write|running|\
+        making|make|creating|editing|contributing|committing|commit|coding|changes|code|\
+        commands|commits|messages|message|git|you|are|a|an|the|this|all|any|repo|repository|\
+        project|codebase|general|ai|agents|agent|assistants|claude|contributors|developers|\
+        security|consistency|safety|please|must|should|always|never|do not|follow|these|rules|\
+        guidelines|following|:|,",
+    );
     let rest = condition.past(EVERYDAY);
     rest.is_empty()
         || (condition.starts("when working with") && rest.len() <= 2 && !rest.has("tests"))

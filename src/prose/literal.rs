@@ -1,17 +1,34 @@
 //! Whether a literal is a path, a command, a piece of code or a module.
 
+use crate::line::expand_braces;
+use crate::program::name_of;
 use crate::repo::source::SYNTAXES;
-use crate::rule::{CommandPattern, Content, programs};
-use crate::shell::program_name;
-use crate::text::{listed, mentions};
+use crate::rule::{CommandPattern, Content};
+use crate::text::{Phrases, Words};
 
-const EXTENSIONS: &str = "json jsonc jsonl lock lockb md mdc mdx rst txt env pem key p12 pfx crt jks keystore sum mod ini cfg conf config properties csv db sqlite \
-    sqlite3 patch snap map ipynb tfvars tfstate plist pbxproj xcodeproj xcconfig gitignore po pot mo graphql prisma wasm jar zip png svg pdf log local bin exe dll so pyc class cabal csproj sln xpi apk ipa whl gz tgz";
-const FILE_NAMES: &str = "Makefile Dockerfile Gemfile Podfile Pipfile Procfile Justfile justfile LICENSE CODEOWNERS node_modules __pycache__";
+const EXTENSIONS: Words = Words(
+    "json jsonc jsonl lock lockb md mdc mdx rst txt env pem key p12 pfx crt jks keystore sum \
+    mod ini cfg conf config properties csv db sqlite sqlite3 patch snap map ipynb tfvars \
+    tfstate plist pbxproj xcodeproj xcconfig gitignore po pot mo graphql prisma wasm jar zip \
+    png svg pdf log local bin exe dll so pyc class cabal csproj sln xpi apk ipa whl gz tgz",
+);
+const FILE_NAMES: Words = Words(
+    "Makefile Dockerfile Gemfile Podfile Pipfile Procfile Justfile justfile LICENSE CODEOWNERS \
+    node_modules __pycache__",
+);
 /// Products whose names look like files.
-const PRODUCTS: &str = "node.js next.js vue.js nuxt.js three.js react.js express.js nest.js d3.js chart.js moment.js .net asp.net";
-const KEYWORDS: &str = "any unknown var enum eval exec unsafe unwrap expect panic print goto debugger fetch alert namespace require Any Optional Union List Dict hasattr getattr TODO FIXME";
-const PACKAGES: &str = "lodash underscore moment axios jquery requests node-fetch styled-components express dotenv uuid classnames ramda testify anyhow pandas numpy httpx tqdm unittest.mock";
+const PRODUCTS: Words = Words(
+    "node.js next.js vue.js nuxt.js three.js react.js express.js nest.js d3.js chart.js \
+    moment.js .net asp.net",
+);
+const KEYWORDS: Words = Words(
+    "any unknown var enum eval exec unsafe unwrap expect panic print goto debugger fetch alert \
+    namespace require Any Optional Union List Dict hasattr getattr TODO FIXME",
+);
+const PACKAGES: Words = Words(
+    "lodash underscore moment axios jquery requests node-fetch styled-components express \
+    dotenv uuid classnames ramda testify anyhow pandas numpy httpx tqdm unittest.mock",
+);
 
 /// Text that needs no backticks to be taken literally.
 pub fn is_plainly_literal(word: &str) -> bool {
@@ -21,23 +38,23 @@ pub fn is_plainly_literal(word: &str) -> bool {
     let is_code = word.ends_with("()")
         || word.starts_with("console.")
         || word.starts_with("@ts-")
-        || listed(PACKAGES, word) && !listed("requests express moment underscore", word);
+        || PACKAGES.has(word) && !Words("requests express moment underscore").has(word);
     (is_flag
         || is_code
         || is_folder && !word.starts_with('~')
         || word.starts_with("~/")
         || is_file_name(word))
-        && !listed(PRODUCTS, &word.to_lowercase())
+        && !PRODUCTS.has(&word.to_lowercase())
 }
 
 pub fn is_file_name(text: &str) -> bool {
     let name = text.rsplit('/').next().unwrap_or(text);
     let extension = name.rsplit_once('.').map(|(_, extension)| extension).unwrap_or_default();
-    let is_known = listed(EXTENSIONS, extension)
-        || SYNTAXES.iter().any(|syntax| listed(syntax.extensions, extension));
+    let is_known = EXTENSIONS.has(extension)
+        || SYNTAXES.iter().any(|syntax| Words(syntax.extensions).has(extension));
     let is_dot_file =
         name.starts_with('.') && name[1..].starts_with(|c: char| c.is_ascii_alphabetic());
-    (is_known || is_dot_file || name.starts_with("*.") || listed(FILE_NAMES, name))
+    (is_known || is_dot_file || name.starts_with("*.") || FILE_NAMES.has(name))
         && !name.starts_with("console.")
         && !name.starts_with("process.")
 }
@@ -53,7 +70,7 @@ pub fn paths(text: &str, called_a_path: bool) -> Option<Vec<String>> {
         && !text.contains("..");
     let first_word = text.split(' ').next().unwrap_or_default();
     let is_command = text.contains(' ')
-        && (programs::is_well_known(first_word) || !has_shape || text.contains(" -"));
+        && (crate::program::is_well_known(first_word) || !has_shape || text.contains(" -"));
     let name = match text.strip_prefix("./") {
         Some(rest) => format!("/{rest}"),
         None if is_extension(&text) => format!("*{text}"),
@@ -72,22 +89,24 @@ fn is_extension(text: &str) -> bool {
         is_file_name(&format!("a.{}", rest.rsplit('.').next().unwrap_or(rest)))
             && !rest.contains('/')
     }) && !text.starts_with(".env")
-        && !listed(".gitignore .config .local .bin", text)
+        && !Words(".gitignore .config .local .bin").has(text)
         && (text.matches('.').count() == 1
             || text
                 .split('.')
                 .nth(1)
-                .is_some_and(|part| listed("d g gen generated pb min test spec freezed", part)))
+                .is_some_and(|part| Words("d g gen generated pb min test spec freezed").has(part)))
 }
 
+/// Braces that hold one name, as in `{name}.c`, stand for any name.
 pub fn without_braces(glob: &str) -> Vec<String> {
-    match glob.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?))) {
-        Some((head, (choices, tail))) if choices.contains(',') => {
-            choices.split(',').map(|choice| format!("{head}{}{tail}", choice.trim())).collect()
-        }
-        Some((head, (_, tail))) => vec![format!("{head}*{tail}")],
-        None => vec![glob.to_owned()],
-    }
+    let without_blank = |glob: String| match glob
+        .split_once('{')
+        .and_then(|(head, rest)| Some((head, rest.split_once('}')?)))
+    {
+        Some((head, (_, tail))) => format!("{head}*{tail}"),
+        None => glob,
+    };
+    expand_braces(&glob.replace(", ", ",")).into_iter().map(without_blank).collect()
 }
 
 /// A literal that the sentence says is run.
@@ -115,7 +134,7 @@ pub fn command(text: &str) -> Option<CommandPattern> {
             || first.contains("/bin/")
             || (first.contains('/') && has_arguments);
         is_script
-            || (programs::is_well_known(program_name(first))
+            || (crate::program::is_well_known(name_of(first))
                 && (has_arguments || !first.contains('/')))
     })
 }
@@ -126,11 +145,11 @@ pub fn content(text: &str, sure: bool) -> Option<Content> {
         return content(&plain, sure);
     }
     // A trailer belongs to a commit message, and `node:fs` is a module.
-    if mentions(&text.to_lowercase(), "co-authored-by") || text.starts_with("node:") {
+    if Phrases("co-authored-by").found_in(&text.to_lowercase()) || text.starts_with("node:") {
         return None;
     }
     let is_scoped_package = text.starts_with('@') && text.contains('/');
-    if is_scoped_package || listed(PACKAGES, text) {
+    if is_scoped_package || PACKAGES.has(text) {
         return Some(Content::Import(text.to_owned()));
     }
     if let Some(module) = text
@@ -157,18 +176,20 @@ pub fn content(text: &str, sure: bool) -> Option<Content> {
         .iter()
         .any(|start| text.starts_with(start))
         && text.len() > 4;
-    let is_phrase = listed(
-        "as_any as_unknown export_default import_* !important except: interface{} await_import() export_* else_if .only .skip",
-        &text.replace(' ', "_"),
-    ) || text.starts_with("using namespace")
+    let is_phrase = Words(
+        "as_any as_unknown export_default import_* !important except: \
+        interface{} await_import() export_* else_if .only .skip",
+    )
+    .has(&text.replace(' ', "_"))
+        || text.starts_with("using namespace")
         || text.starts_with("from __future__ import ");
     let is_code = is_mark
         || is_element
         || (has_fixed_argument && text.len() < 50)
         || is_phrase
-        || listed(KEYWORDS, name)
+        || KEYWORDS.has(name)
         || (is_name && !is_file && name != ".env" && (is_compound || name.len() < text.len()));
-    let is_example = mentions(text, "foo|bar|baz");
+    let is_example = Phrases("foo|bar|baz").found_in(text);
     ((is_code && !is_example) || (sure && text.len() > 1))
         .then(|| Content::Snippet(text.to_owned()))
 }
@@ -191,12 +212,11 @@ pub fn is_fragment(text: &str) -> bool {
         && text.ends_with([')', '}'])
         && !text.contains(['$', '<', '|', '&', '*'])
         && !text.contains("...")
-        && !mentions(text, "foo|bar|baz|x|X|y")
+        && !Phrases("foo|bar|baz|x|X|y").found_in(text)
 }
 
 pub fn is_branch(name: &str) -> bool {
-    listed(
-        "main master develop dev trunk production prod staging release stable next canary",
-        name.trim_start_matches("origin/"),
-    ) || name.starts_with("release/")
+    Words("main master develop dev trunk production prod staging release stable next canary")
+        .has(name.trim_start_matches("origin/"))
+        || name.starts_with("release/")
 }

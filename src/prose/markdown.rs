@@ -4,7 +4,6 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::english::ASIDES;
 use crate::rule::Paths;
-use crate::text::mentions;
 
 /// Code spans are set between these, which no text holds.
 pub const CODE: char = '`';
@@ -166,9 +165,8 @@ impl Reader {
             }
             Event::End(TagEnd::CodeBlock) => {
                 let code = self.verbatim.take().unwrap_or_default().replace("\\\n", " ");
-                let is_example = |block: usize| {
-                    mentions(&self.outline.blocks[block].text.to_lowercase(), ASIDES)
-                };
+                let is_example =
+                    |block: usize| ASIDES.found_in(&self.outline.blocks[block].text.to_lowercase());
                 if !self.last.is_some_and(is_example) {
                     self.captions(&code, line);
                 }

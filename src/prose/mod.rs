@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 pub use advice::Reason;
 pub use literal::{is_file_name, is_plainly_literal};
 use markdown::{Block, Role};
-use tokens::{Sentence, Token, Words};
+use tokens::{Pattern, Sentence, Token};
 
 use crate::event::Action;
 use crate::rule::{Kind, Paths, Rule};
@@ -195,7 +195,8 @@ impl Document {
         if self.rules.len() == rules || self.unenforced.len() > unenforced {
             self.unenforced.truncate(unenforced);
             let cause = format!(
-                "this rulebind comment is no rule: \"{}\". Write `off`, or a canonical sentence such as NEVER run `make wipe`",
+                "this rulebind comment is no rule: \"{}\". Write `off`, or a canonical \
+                sentence such as NEVER run `make wipe`",
                 one_line(&block.text, 80)
             );
             self.errors.push((block.line_at(0), cause));

@@ -3,10 +3,10 @@
 use super::Reason;
 use super::english::{self as en, FILLERS};
 use super::literal;
-use super::tokens::{Token, Words};
+use super::tokens::{Pattern, Token};
 use crate::repo::source::SYNTAXES;
 use crate::rule::{Paths, TESTS};
-use crate::text::listed;
+use crate::text::{Phrases, Words};
 
 #[derive(Debug, Default)]
 pub struct Objects<'a> {
@@ -29,8 +29,11 @@ pub struct Item<'a> {
     pub examples: Vec<&'a str>,
 }
 
-const SEPARATORS: &str = ", or|, and|, nor|,|or|and|nor|/|&";
-const NARROWS: &str = "in|on|for|with|when|while|if|during|to|from|inside|within|at|as|that|before|after|where|into|against|under|via|unless|containing|over|by|just to";
+const SEPARATORS: Phrases = Phrases(", or|, and|, nor|,|or|and|nor|/|&");
+const NARROWS: Phrases = Phrases(
+    "in|on|for|with|when|while|if|during|to|from|inside|within|at|as|that|before|after|where|\
+    into|against|under|via|unless|containing|over|by|just to",
+);
 
 /// The tokens outside brackets, by position.
 pub fn outside_brackets(tokens: &[Token]) -> impl Iterator<Item = usize> {
@@ -148,7 +151,8 @@ impl Objects<'_> {
         {
             // A purpose or a concession runs on to the end of the clause.
             if rest.starts(
-                "to suppress|to silence|to bypass|to skip|to fix|to work around|to hide|to wait for|even",
+                "to suppress|to silence|to bypass|to skip|to fix|to work around|to hide|\
+                to wait for|even",
             ) {
                 return true;
             }
@@ -195,7 +199,7 @@ impl Objects<'_> {
 }
 
 pub fn language_globs(word: &str) -> Option<Vec<String>> {
-    let syntax = SYNTAXES.iter().find(|syntax| listed(syntax.names, word))?;
+    let syntax = SYNTAXES.iter().find(|syntax| Words(syntax.names).has(word))?;
     Some(syntax.extensions.split(' ').map(|extension| format!("*.{extension}")).collect())
 }
 

@@ -5,7 +5,7 @@
 
 use super::english::{FILLERS, RIVALS};
 use super::literal;
-use super::tokens::{Token, Words};
+use super::tokens::{Pattern, Token};
 
 /// A list of literals.
 const LITERALS: &str = "<literals>";
@@ -24,10 +24,14 @@ const NEVER: &str = "never|do not|must not|must never|should not|should never|av
 const SUBMIT: &str =
     "commit|push|commit or push|open a pr|create a pr|submit a pr|open a pull request|finish";
 const WORK: &str = "changes|code|anything|any changes|your changes|your work|work|a change|";
-const SUCCEEDS: &str = "passes|pass|succeeds|succeed|has passed|is green|runs cleanly|runs successfully|runs without errors|runs without modifying files|runs without changes";
-const DONE: &str = "when you are done|when you are finished|when done|when finished|once done|once you are done|\
-    at the end of every task|at the end of each task|at the end of a task|after each task|after every task|after completing a task|after a task|after finishing a task|after you finish a task|after you finish|after you complete a task";
-const IN_GIT: &str = "to git|in git|in commits|in a commit|in any commit|to commits|to version control|in version control|to source control";
+const SUCCEEDS: &str = "passes|pass|succeeds|succeed|has passed|is green|runs cleanly|\
+    runs successfully|runs without errors|runs without modifying files|runs without changes";
+const DONE: &str = "when you are done|when you are finished|when done|when finished|once done|\
+    once you are done|at the end of every task|at the end of each task|at the end of a task|\
+    after each task|after every task|after completing a task|after a task|\
+    after finishing a task|after you finish a task|after you finish|after you complete a task";
+const IN_GIT: &str = "to git|in git|in commits|in a commit|in any commit|to commits|\
+    to version control|in version control|to source control";
 
 const PARAPHRASES: &[(&[&str], &str)] = &[
     (

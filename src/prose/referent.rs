@@ -1,8 +1,9 @@
 //! What "it", or a verb with no object, points back to.
 
 use super::english as en;
-use super::tokens::{Token, Words};
+use super::tokens::{Pattern, Token};
 use super::{Statement, literal};
+use crate::text::Phrases;
 
 fn is_path(token: &Token) -> bool {
     token.literal.as_deref().is_some_and(|text| literal::paths(text, false).is_some())
@@ -79,8 +80,9 @@ fn sole_list(sentence: &[Token]) -> Vec<Token> {
 /// The command that "run this before committing" or "required before every PR" speaks of: the one
 /// that heads the entry, or the only one that was named.
 pub fn command<'a>(said: &'a [Token], order: &[Token]) -> Option<&'a [Token]> {
-    const POINTING: &str =
-        "always|must|you|run|do|this|it|is|be|required|mandatory|the|primary|main|check|(|)|-|:|,";
+    const POINTING: Phrases = Phrases(
+        "always|must|you|run|do|this|it|is|be|required|mandatory|the|primary|main|check|(|)|-|:|,",
+    );
     let points_back =
         order.past(POINTING).is_empty() && order.has("run|do|required|mandatory|this is");
     let is_command = |at: &usize| {

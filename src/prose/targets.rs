@@ -2,14 +2,15 @@
 
 use super::english::{self as en, Verb};
 use super::objects::{Item, Objects};
-use super::tokens::Words;
+use super::tokens::Pattern;
 use super::{Reason, literal};
-use crate::rule::{CommandPattern, Content, GitStep, Kind, Paths, TESTS, programs};
-use crate::text::listed;
+use crate::rule::{CommandPattern, Content, GitStep, Kind, Paths, TESTS};
+use crate::text::Words;
 
 /// Folders so wide that "generated files in" them cannot mean all that they hold.
-const SOURCE_ROOTS: &str = "src lib app apps packages pkg internal crates docs test tests api";
-const PACKAGE_MANAGERS: &str = "npm npx pnpm yarn bun pip pip3 poetry pipenv conda uv";
+const SOURCE_ROOTS: Words =
+    Words("src lib app apps packages pkg internal crates docs test tests api");
+const PACKAGE_MANAGERS: Words = Words("npm npx pnpm yarn bun pip pip3 poetry pipenv conda uv");
 const TEMPLATES: [&str; 3] = ["*.example", "*.sample", "*.template"];
 
 pub struct Ban<'a> {
@@ -62,7 +63,12 @@ fn whole_command(command: &str, ban: &Ban) -> Kinds {
     };
     let general = ban.objects.items.iter().all(is_general) && !ban.introduces;
     // "Do not commit these" and "do not commit generated files" are about something in particular.
-    let points = ban.objects.items.iter().any(|item| item.tokens.has("this|that|these|those|generated|local|file|files|compiled|built|auto-generated|directly|raw|binary"));
+    let points = ban.objects.items.iter().any(|item| {
+        item.tokens.has(
+            "this|that|these|those|\
+        generated|local|file|files|compiled|built|auto-generated|directly|raw|binary",
+        )
+    });
     unless_narrowed(
         CommandPattern::parse(command)
             .filter(|_| general && !points)
@@ -91,7 +97,7 @@ fn git(verb: Verb, ban: &Ban) -> Kinds {
                         || ban.is_exact
                         || literal::paths(name, false).is_none()
                         || name.ends_with("/*"))
-                    && !listed("git origin upstream", name)
+                    && !Words("git origin upstream").has(name)
                     && !name.contains(' '))
         });
         named.or(word).map(|name| name.trim_start_matches("origin/").to_owned())
@@ -186,8 +192,8 @@ fn paths(ban: &Ban, kind: fn(Paths) -> Kind) -> Kinds {
 
 /// A folder such as `vendor`, and not a name in the code such as `userId`.
 fn is_plain_name(name: &str) -> bool {
-    name.chars().all(|c| c.is_ascii_lowercase() || c == '-') && !programs::is_well_known(name)
-        || listed("Pods DerivedData", name)
+    name.chars().all(|c| c.is_ascii_lowercase() || c == '-') && !crate::program::is_well_known(name)
+        || Words("Pods DerivedData").has(name)
 }
 
 /// "The generated API client under `sdk/`" is that folder. "The version in `package.json`" is only
@@ -195,13 +201,16 @@ fn is_plain_name(name: &str) -> bool {
 fn described_path<'a>(item: &Item<'a>, is_commit: bool) -> Option<&'a str> {
     let at = item.tokens.iter().position(|token| token.literal.is_some())?;
     let (words, name) = (&item.tokens[..at], item.tokens[at].literal.as_deref()?);
-    let is_whole = words.has("generated|auto-generated|vendored|compiled|built|artifacts|artefacts|output|outputs|third-party") || (is_commit && words.has("changes to|populated|personal|private|filled"));
+    let is_whole = words.has(
+        "generated|auto-generated|vendored|compiled|built|artifacts|\
+        artefacts|output|outputs|third-party",
+    ) || (is_commit && words.has("changes to|populated|personal|private|filled"));
     let is_folder = name.ends_with(['/', '*'])
         || (name.contains('/') && !name.rsplit('/').next()?.contains('.'));
     let is_placed = words.last().is_some_and(|word| word.is("in under inside within from"));
     let fits = is_whole
         && (is_folder || !is_placed)
-        && !listed(SOURCE_ROOTS, name.trim_matches(['/', '*', '.']));
+        && !SOURCE_ROOTS.has(name.trim_matches(['/', '*', '.']));
     (fits
         && item.tokens[at + 1..]
             .past(&format!("{}|artifacts|output|outputs", en::FILLERS))
@@ -293,10 +302,10 @@ fn usage(verb: Verb, ban: &Ban) -> Kinds {
             let is_code = literal::content(text, false).is_some();
             let is_tool = |command: &CommandPattern| {
                 command.words.len() > 1
-                    || !programs::is_ambiguous(&command.words[0])
+                    || !crate::program::is_also_a_word(&command.words[0])
                     || ban.remedies.iter().any(|remedy| literal::command(remedy).is_some())
                     || item.tokens.has("command|binary|directly")
-                    || listed("just make", text)
+                    || Words("just make").has(text)
             };
             let command = match verb {
                 Verb::Run if !is_code || ban.is_exact || literal::command(text).is_some() => {
@@ -369,11 +378,10 @@ fn command_kinds(mut commands: Vec<CommandPattern>, ban: &Ban) -> Kinds {
         }
     }
     commands.retain(|command| remedies.iter().all(|remedy| remedy.words != command.words));
-    let manages_packages =
-        commands.iter().all(|command| listed(PACKAGE_MANAGERS, &command.words[0]))
-            && ending.has(en::PACKAGE_WORK)
-            && (!ending.starts("to update|to upgrade")
-                || commands.iter().all(|command| command.words.len() == 1));
+    let manages_packages = commands.iter().all(|command| PACKAGE_MANAGERS.has(&command.words[0]))
+        && ending.has(en::PACKAGE_WORK)
+        && (!ending.starts("to update|to upgrade")
+            || commands.iter().all(|command| command.words.len() == 1));
     match (
         ending.literals().as_slice(),
         ending.past(&format!("with|on|to|against|_|main|master|{}", en::FILLERS)).is_empty(),

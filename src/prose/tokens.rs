@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::markdown::CODE;
 use super::{chinese, english, literal, paraphrase};
-use crate::rule::programs;
-use crate::text::listed;
+
+use crate::text::{Phrases, Words};
 
 /// A sentence with more tokens is not read.
 pub const LONGEST: usize = 160;
@@ -34,31 +34,31 @@ impl Token {
     }
 
     /// Whether it is one of the space-separated words.
-    pub fn is(&self, words: &str) -> bool {
-        listed(words, &self.word)
+    pub fn is<'a>(&self, words: impl Into<Words<'a>>) -> bool {
+        words.into().has(&self.word)
     }
 }
 
 /// Questions to a run of tokens. `phrases` are separated by `|`, and `_` stands for any literal.
-pub trait Words {
+pub trait Pattern {
     /// The length of the longest phrase that the tokens start with.
-    fn opening(&self, phrases: &str) -> Option<usize>;
-    fn find(&self, phrases: &str) -> Option<Range<usize>>;
+    fn opening<'a>(&self, phrases: impl Into<Phrases<'a>> + Copy) -> Option<usize>;
+    fn find<'a>(&self, phrases: impl Into<Phrases<'a>> + Copy) -> Option<Range<usize>>;
     fn literals(&self) -> Vec<&str>;
     /// The tokens past any number of these phrases.
-    fn past(&self, phrases: &str) -> &Self;
+    fn past<'a>(&self, phrases: impl Into<Phrases<'a>> + Copy) -> &Self;
 
-    fn starts(&self, phrases: &str) -> bool {
+    fn starts<'a>(&self, phrases: impl Into<Phrases<'a>> + Copy) -> bool {
         self.opening(phrases).is_some()
     }
 
-    fn has(&self, phrases: &str) -> bool {
+    fn has<'a>(&self, phrases: impl Into<Phrases<'a>> + Copy) -> bool {
         self.find(phrases).is_some()
     }
 }
 
-impl Words for [Token] {
-    fn opening(&self, phrases: &str) -> Option<usize> {
+impl Pattern for [Token] {
+    fn opening<'a>(&self, phrases: impl Into<Phrases<'a>> + Copy) -> Option<usize> {
         let first = self.first()?;
         let initial = first.word.as_bytes().first().unwrap_or(&b'_');
         let fits = |phrase: &str| {
@@ -71,6 +71,8 @@ impl Words for [Token] {
             all.then(|| self.len() - tokens.len())
         };
         phrases
+            .into()
+            .0
             .as_bytes()
             .split(|&byte| byte == b'|')
             .filter(|phrase| phrase.first() == Some(initial))
@@ -78,7 +80,7 @@ impl Words for [Token] {
             .max()
     }
 
-    fn find(&self, phrases: &str) -> Option<Range<usize>> {
+    fn find<'a>(&self, phrases: impl Into<Phrases<'a>> + Copy) -> Option<Range<usize>> {
         (0..self.len()).find_map(|at| Some(at..at + self[at..].opening(phrases)?))
     }
 
@@ -86,7 +88,7 @@ impl Words for [Token] {
         self.iter().filter_map(|token| token.literal.as_deref()).collect()
     }
 
-    fn past(&self, phrases: &str) -> &Self {
+    fn past<'a>(&self, phrases: impl Into<Phrases<'a>> + Copy) -> &Self {
         let mut rest = self;
         while let Some(length) = rest.opening(phrases) {
             rest = &rest[length..];
@@ -147,8 +149,7 @@ pub fn sentences(text: &str) -> Vec<Sentence> {
 fn opens_rule(line: &str) -> bool {
     let first = line.split(|c: char| !c.is_alphabetic() && c != '\'').next().unwrap_or_default();
     line.starts_with(['❌', '✅', '🚫'])
-        || (first.starts_with(char::is_uppercase)
-            && listed(english::OPENS_LINE, &first.to_lowercase()))
+        || (first.starts_with(char::is_uppercase) && english::OPENS_LINE.has(&first.to_lowercase()))
 }
 
 /// Reads what `rest` starts with, and returns its length.
@@ -176,7 +177,7 @@ fn scan(rest: &str, tokens: &mut Vec<Token>) -> usize {
     let word = rest[..length].trim_end_matches(['.', '\'', '’']);
     if word.chars().any(char::is_alphanumeric) {
         let is_call = rest[word.len()..].starts_with("()");
-        let abbreviated = listed("e.g i.e etc vs", &word.to_lowercase()) && word.len() < length;
+        let abbreviated = Words("e.g i.e etc vs").has(&word.to_lowercase()) && word.len() < length;
         push_word(&rest[..word.len() + if is_call { 2 } else { 0 }], tokens);
         return word.len() + if is_call { 2 } else { usize::from(abbreviated) };
     }
@@ -234,21 +235,21 @@ fn join_commands(tokens: Vec<Token>) -> Vec<Token> {
                 .is_some_and(|text| text.starts_with('-') && !text.contains(' '))
         };
         let mut words = vec![program];
-        if programs::is_well_known(program) {
+        if crate::program::is_well_known(program) {
             let arguments = tail.iter().take_while(|token| {
                 token.is(english::SUBCOMMANDS)
                     || is_flag(token)
-                    || (listed("pnpm npx yarn bunx", program)
+                    || (Words("pnpm npx yarn bunx").has(program)
                         && token.is("biome eslint prettier tsc vitest jest"))
             });
             words.extend(arguments.map(|token| token.literal.as_deref().unwrap_or(&token.word)));
         }
         let after_run = joined.last().is_some_and(|token: &Token| token.is("run running"));
-        let is_command = programs::is_well_known(program)
-            && (!(programs::is_ambiguous(program) || listed("git pre-commit", program))
+        let is_command = crate::program::is_well_known(program)
+            && (!(crate::program::is_also_a_word(program) || Words("git pre-commit").has(program))
                 || after_run
                 || (words.len() > 1
-                    && !listed("just next task python java ruby php node", program)));
+                    && !Words("just next task python java ruby php node").has(program)));
         joined.push(if is_command {
             Token { is_name: words.len() == 1, ..Token::literal(&words.join(" ")) }
         } else {

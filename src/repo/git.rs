@@ -155,7 +155,8 @@ impl Git {
             // To compare a touched file, git would pass it through the configured filter program.
             let filters = self.settings().iter().filter(|(key, _)| key.starts_with("filter."));
             let filters: Vec<_> = filters.map(|(key, _)| format!("{key}=")).collect();
-            let args = "status --porcelain=v2 -z --branch --no-ahead-behind -uall --no-renames --ignore-submodules=dirty";
+            let args = "status --porcelain=v2 -z --branch --no-ahead-behind -uall --no-renames \
+                --ignore-submodules=dirty";
             let args: Vec<_> = args.split(' ').collect();
             let (succeeded, output) = self.output(&filters, &args, String::new())?;
             succeeded.then(|| parse_status(&String::from_utf8_lossy(&output)))

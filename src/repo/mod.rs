@@ -13,7 +13,8 @@ use std::rc::Rc;
 
 pub use git::{Entry, Git, TreeStatus};
 
-use crate::shell::{known, tidy};
+use crate::line::tidy;
+use crate::program::known;
 
 /// Larger files are not read.
 pub const TEXT_BYTES: u64 = 4 << 20;
@@ -145,7 +146,7 @@ pub fn relative(path: &Path, base: &Path) -> Option<String> {
 /// The path as a message shows it.
 pub fn shown(path: &Path, root: &Path) -> String {
     let name = relative(path, root).unwrap_or_else(|| path.display().to_string());
-    if name.is_empty() { ".".to_owned() } else { name.replace(crate::shell::UNKNOWN, "…") }
+    if name.is_empty() { ".".to_owned() } else { name.replace(crate::program::UNKNOWN, "…") }
 }
 
 /// Replaces a file in one step. A symbolic link to it, and its permissions, are kept.

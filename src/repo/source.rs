@@ -1,8 +1,7 @@
 //! What kind of file a name is, and which parts of its text are code, comments and strings.
 
+use crate::text::Words;
 use std::path::Path;
-
-use crate::text::listed;
 
 #[derive(Debug)]
 pub struct Syntax {
@@ -57,12 +56,16 @@ pub const SYNTAXES: &[Syntax] = &[
     },
 ];
 
-const DOCUMENTS: &str =
-    "md mdx markdown rst adoc txt log out tmp bak orig pdf png jpg jpeg gif svg webp ico pyc";
-const DOCUMENT_NAMES: &str = "license licence notice authors changelog readme codeowners .gitignore .gitattributes .coverage .ds_store";
+const DOCUMENTS: Words = Words(
+    "md mdx markdown rst adoc txt log out tmp bak orig pdf png jpg jpeg gif svg webp ico pyc",
+);
+const DOCUMENT_NAMES: Words = Words(
+    "license licence notice authors changelog readme codeowners .gitignore .gitattributes \
+    .coverage .ds_store",
+);
 const CODE_IN_TXT: &str = "requirements constraints cmakelists";
-const STYLES: &str = "css scss sass less styl";
-const TEST_FOLDERS: &str = "test tests __tests__ spec specs e2e testdata fixtures";
+const STYLES: Words = Words("css scss sass less styl");
+const TEST_FOLDERS: Words = Words("test tests __tests__ spec specs e2e testdata fixtures");
 
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
@@ -74,23 +77,23 @@ fn lower_name(path: &Path) -> String {
 
 pub fn syntax(path: &Path) -> Option<&'static Syntax> {
     let extension = extension(path);
-    SYNTAXES.iter().find(|syntax| listed(syntax.extensions, &extension))
+    SYNTAXES.iter().find(|syntax| Words(syntax.extensions).has(&extension))
 }
 
 /// Source code, as opposed to data, settings and markup.
 pub fn is_program(path: &Path) -> bool {
-    syntax(path).is_some() && !listed("yml yaml toml html htm xml", &extension(path))
+    syntax(path).is_some() && !Words("yml yaml toml html htm xml").has(&extension(path))
 }
 
 /// Prose, pictures and logs, which no check depends on.
 pub fn is_document(path: &Path) -> bool {
     let name = lower_name(path);
     let is_code = CODE_IN_TXT.split(' ').any(|stem| name.starts_with(stem));
-    listed(DOCUMENT_NAMES, &name) || (listed(DOCUMENTS, &extension(path)) && !is_code)
+    DOCUMENT_NAMES.has(&name) || (DOCUMENTS.has(&extension(path)) && !is_code)
 }
 
 pub fn is_style(path: &Path) -> bool {
-    listed(STYLES, &extension(path))
+    STYLES.has(&extension(path))
 }
 
 /// Whether the file's own name marks it as a test.
@@ -107,7 +110,7 @@ pub fn is_test(relative: &str) -> bool {
     let path = Path::new(relative);
     is_named_as_test(path)
         || lower_name(path) == "conftest.py"
-        || relative.split('/').any(|part| listed(TEST_FOLDERS, part))
+        || relative.split('/').any(|part| TEST_FOLDERS.has(part))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -195,7 +198,7 @@ pub fn behaviour(path: &Path, text: &str) -> String {
     let code = ["className=", " class="]
         .iter()
         .fold(code, |code, attribute| without_attribute(&code, attribute));
-    if listed("py pyi yml yaml", &extension(path)) {
+    if Words("py pyi yml yaml").has(&extension(path)) {
         return code
             .lines()
             .map(str::trim_end)

@@ -4,12 +4,21 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::programs::{self, Program, Style};
-use crate::shell::{self, abbreviates, program_name, wildcard};
-use crate::text::code_span;
+use crate::line::wildcard;
+use crate::program::{self, Arg, Call, Role};
+use crate::text::{Words, code_span};
 
-/// With one of these a program only talks.
-const HARMLESS: [&str; 3] = ["--help", "--dry-run", "--version"];
+/// Usual names for a project's script that the system has too.
+const SCRIPT_NAMES: Words = Words("test install env sync reset watch");
+/// Authors write these where the reader is to fill something in.
+const BLANKS: Words = Words(
+    "ARGS SCRIPT FILE FILES FILEPATH FILENAME NAME PACKAGE PATH COMMAND CMD BRANCH packagename \
+    filename",
+);
+/// A required command is the same without these.
+const VOLUME_FLAGS: Words = Words("-q --quiet -v --verbose");
+/// Past this many subcommands come names and files, which may stand in any order.
+const ORDERED_TERMS: usize = 2;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct CommandPattern {
@@ -45,58 +54,51 @@ impl CommandPattern {
         words.drain(..words.iter().take_while(|word| word.contains('=')).count());
         let named = words
             .first()
-            .is_some_and(|word| !word.starts_with('-') && !program_name(word).is_empty());
+            .is_some_and(|word| !word.starts_with('-') && !program::name_of(word).is_empty());
         named.then(|| Self { text, words, ..Self::default() })
     }
 
     /// Whether the call does what the pattern names.
     pub fn matches(&self, call: &Call) -> bool {
-        let may_match = self.words[0].contains(call.program);
-        may_match && {
-            let wanted = Call::new(&self.words);
-            let lacks = self.without.as_ref().is_none_or(|flag| {
-                !call.has_flag(flag)
-                    && !call.operands.iter().any(|o| o.word == flag.trim_start_matches('-'))
-            });
-            // `git checkout -- <file>` is no `git checkout <branch>`.
-            let is_parted = call.has_separator || self.words.last().is_none_or(|last| last != "--");
-            let is_namesake = wanted.is_own_script != call.is_own_script
-                && crate::text::listed(SCRIPT_NAMES, call.program);
-            call.includes(&wanted)
-                && !is_namesake
-                && lacks
-                && is_parted
-                && (!self.bare || call.adds_nothing_to(&wanted))
+        // Most rules are about other programs, and need not be read any further.
+        if !self.words[0].contains(call.name()) {
+            return false;
         }
+        let wanted = Call::of(&self.words);
+        let (wanted_terms, given_terms) = (terms(&wanted), terms(call));
+        let has_exempting_flag = self.without.as_deref().is_some_and(|flag| {
+            call.all().has(flag)
+                || given_terms.iter().any(|term| term.word == flag.trim_start_matches('-'))
+        });
+        // `git checkout -- <file>` is no `git checkout <branch>`.
+        let lacks_separator =
+            self.words.last().is_some_and(|last| last == "--") && call.all().separator().is_none();
+        let is_namesake =
+            wanted.is_own_script() != call.is_own_script() && SCRIPT_NAMES.has(call.name());
+        let adds_operands = self.bare && given_terms.len() > wanted_terms.len();
+        includes(call, &wanted, wanted.all().flags(), &wanted_terms)
+            && !(is_namesake || has_exempting_flag || lacks_separator || adds_operands)
     }
 
     /// Like [`Self::matches`], but lenient, as befits a command that must be run: `npx tsc` is
     /// met by `tsc`, and `ruff check .` by `ruff check`.
     pub fn is_met_by(&self, call: &Call) -> bool {
-        let mut layers = std::iter::successors(Some(self.words.as_slice()), |words| {
-            Some(shell::unwrap(words)?.0)
-        });
-        layers.any(|words| {
-            words.first().is_some_and(|program| program.contains(call.program)) && {
-                let mut wanted = Call::new(words);
-                wanted.operands.retain(|operand| !operand.word.is_empty());
-                wanted
-                    .flags
-                    .retain(|flag| !matches!(flag.as_str(), "-q" | "--quiet" | "-v" | "--verbose"));
-                call.includes(&wanted)
-            }
+        if !self.words.iter().any(|word| word.contains(call.name())) {
+            return false;
+        }
+        let unwrap = |outer: &Call| outer.wrapped().map(Call::of);
+        std::iter::successors(Some(Call::of(&self.words)), unwrap).any(|wanted| {
+            let mut terms = terms(&wanted);
+            terms.retain(|term| !term.word.is_empty());
+            let flags = wanted.all().flags().filter(|flag| !VOLUME_FLAGS.has(flag));
+            includes(call, &wanted, flags, &terms)
         })
     }
 }
 
-/// Usual names for a project's script that the system has too.
-const SCRIPT_NAMES: &str = "test install env sync reset watch";
-
 /// `ARGS` or `SCRIPT.py`.
 fn is_placeholder(word: &str) -> bool {
-    const BLANKS: &str = "ARGS SCRIPT FILE FILES FILEPATH FILENAME NAME PACKAGE PATH COMMAND CMD BRANCH packagename filename";
-    !word.contains('=')
-        && word.split(['.', '_']).next().is_some_and(|start| crate::text::listed(BLANKS, start))
+    !word.contains('=') && word.split(['.', '_']).next().is_some_and(|start| BLANKS.has(start))
 }
 
 impl fmt::Display for CommandPattern {
@@ -106,191 +108,76 @@ impl fmt::Display for CommandPattern {
     }
 }
 
-/// A command in a form that does not depend on how it was spelled.
-pub struct Call<'a> {
-    pub program: &'a str,
-    flags: Vec<String>,
-    operands: Vec<Operand<'a>>,
-    has_separator: bool,
-    is_own_script: bool,
-    spelling: &'static Program,
-}
-
-struct Operand<'a> {
+/// A word that is no flag, in a form that does not depend on how a path was spelled.
+struct Term<'a> {
     word: &'a str,
-    role: Role,
+    standing: Standing,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
-    Plain,
-    /// Follows a flag that may or may not take a value.
+enum Standing {
+    Operand,
+    /// It follows a flag that may or may not take a value.
     AfterFlag,
     Value,
 }
 
-impl<'a> Call<'a> {
-    pub fn new(words: &'a [String]) -> Self {
-        let (program, first) = match program_name(&words[0]) {
-            "docker-compose" => ("docker", Some(Operand { word: "compose", role: Role::Plain })),
-            program => (program, None),
+fn terms(call: &Call) -> Vec<Term<'_>> {
+    let mut terms = Vec::new();
+    for arg in call.all().iter() {
+        let (word, standing) = match arg {
+            Arg::Flag { value: Some(value), .. } => (value, Standing::Value),
+            Arg::Operand { word, follows_flag: true, .. } => (word, Standing::AfterFlag),
+            Arg::Operand { word, .. } => (word, Standing::Operand),
+            _ => continue,
         };
-        let spelling = programs::lookup(program);
-        let has_separator = words.iter().any(|word| word == "--");
-        let mut call = Self {
-            program,
-            flags: Vec::new(),
-            operands: first.into_iter().collect(),
-            has_separator,
-            is_own_script: shell::is_own_script(&words[0]),
-            spelling,
+        let word = match word.strip_prefix("./").unwrap_or(word) {
+            "." => "",
+            "/" => "/",
+            path => path.strip_suffix('/').unwrap_or(path),
         };
-        let mut role = Role::Plain;
-        for word in words[1..]
-            .iter()
-            .take(512)
-            .filter(|word| *word != "--" && !(program == "cargo" && word.starts_with('+')))
-        {
-            if role == Role::Value || word.len() < 2 || !word.starts_with('-') {
-                call.push_operand(word, std::mem::replace(&mut role, Role::Plain));
-            } else if let Some((flag, value)) = word.split_once('=') {
-                call.flags.push(flag.to_owned());
-                call.push_operand(value, Role::Value);
-                role = Role::Plain;
-            } else {
-                call.push_flag(word);
-                let takes_value = call
-                    .flags
-                    .last()
-                    .is_some_and(|flag| crate::text::listed(spelling.valued, flag));
-                // After git's subcommand, `-c` and `-C` are that subcommand's own flags.
-                let is_global = program == "git"
-                    && word.eq_ignore_ascii_case("-c")
-                    && call.subcommands().next().is_some();
-                role = if takes_value && !is_global { Role::Value } else { Role::AfterFlag };
-            }
+        terms.push(Term { word, standing });
+    }
+    if call.has_optional_run()
+        && let Some(run) = terms.iter().position(|term| term.standing != Standing::Value)
+    {
+        terms.remove(run);
+        terms[run].standing = Standing::Operand;
+    }
+    terms
+}
+
+/// Whether the call is of the wanted program, and has these flags and terms among its own.
+fn includes<'a>(
+    call: &Call,
+    wanted: &Call,
+    mut flags: impl Iterator<Item = &'a str>,
+    wanted_terms: &[Term],
+) -> bool {
+    call.name() == wanted.name()
+        && flags.all(|flag| call.all().has(flag))
+        && (!call.is_harmless() || wanted.is_harmless())
+        && has_terms(call, wanted_terms)
+}
+
+fn has_terms(call: &Call, wanted: &[Term]) -> bool {
+    let same = |wanted: &Term, given: &Term| {
+        let is_glob = wanted.word.len() > 1 && wanted.word.contains('*');
+        wanted.word == given.word || (is_glob && wildcard(wanted.word, given.word))
+    };
+    let given = terms(call);
+    let mut in_order = given.iter().filter(|term| term.standing != Standing::Value);
+    wanted.iter().enumerate().all(|(position, wanted)| {
+        let has_a_place = wanted.standing == Standing::Operand
+            && position < ORDERED_TERMS
+            && !call.is(Role::AnyOrder);
+        if !has_a_place {
+            return given.iter().any(|given| same(wanted, given));
         }
-        call.respell();
-        call
-    }
-
-    fn push_operand(&mut self, word: &'a str, role: Role) {
-        let word = word.strip_prefix("./").unwrap_or(word);
-        let word = if word == "." {
-            ""
-        } else {
-            word.strip_suffix('/').filter(|rest| !rest.is_empty()).unwrap_or(word)
-        };
-        self.operands.push(Operand { word, role });
-    }
-
-    fn push_flag(&mut self, word: &str) {
-        let is_cluster = self.spelling.style != Style::SingleDash
-            && word.len() <= 6
-            && word[1..].chars().all(|c| c.is_ascii_alphabetic());
-        if is_cluster {
-            self.flags.extend(word.chars().skip(1).map(|letter| format!("-{letter}")));
-        } else {
-            self.flags.push(word.to_owned());
-        }
-    }
-
-    fn respell(&mut self) {
-        let Some(first) = self.operands.iter().position(|operand| operand.role != Role::Value)
-        else {
-            return self.respell_flags("");
-        };
-        let mut aliases =
-            self.spelling.aliases.split(' ').filter_map(|alias| alias.split_once('='));
-        if let Some((_, full)) = aliases.find(|(short, _)| *short == self.operands[first].word) {
-            self.operands[first].word = full;
-        }
-        let subcommand = self.operands[first].word;
-        // `bun test` is bun's own runner, and `bun run test` is the package's script.
-        let script = self
-            .operands
-            .get(first + 1)
-            .filter(|script| (self.program, script.word) != ("bun", "test"));
-        if self.spelling.style == Style::Scripts && subcommand == "run" && script.is_some() {
-            self.operands.remove(first);
-            self.operands[first].role = Role::Plain;
-        }
-        self.respell_flags(subcommand);
-    }
-
-    fn respell_flags(&mut self, subcommand: &str) {
-        for group in self.spelling.synonyms.split('|') {
-            let group = group.strip_prefix(subcommand).unwrap_or(group).trim_start();
-            let Some(main) = group.split(' ').next().filter(|main| main.starts_with('-')) else {
-                continue;
-            };
-            for flag in self
-                .flags
-                .iter_mut()
-                .filter(|flag| group.split(' ').any(|name| abbreviates(flag, name)))
-            {
-                main.clone_into(flag);
-            }
-        }
-    }
-
-    /// The subcommands and operands, without the values of flags.
-    pub fn subcommands(&self) -> impl Iterator<Item = &'a str> {
-        self.operands
-            .iter()
-            .filter(|operand| operand.role != Role::Value)
-            .map(|operand| operand.word)
-    }
-
-    pub fn has_flag(&self, flag: &str) -> bool {
-        self.flags
-            .iter()
-            .any(|given| given == flag || (self.program == "git" && abbreviates(given, flag)))
-    }
-
-    /// Whether the program is only asked to talk.
-    pub fn is_harmless(&self) -> bool {
-        HARMLESS.iter().any(|flag| self.has_flag(flag))
-            || self
-                .spelling
-                .queries
-                .split_terminator('|')
-                .any(|query| query.split(' ').eq(self.subcommands().take(2)))
-            || (self.flags == ["-h"]
-                && self.program != "shutdown"
-                && self.operands.iter().all(|o| o.role == Role::Plain))
-    }
-
-    fn includes(&self, wanted: &Self) -> bool {
-        self.program == wanted.program
-            && wanted.flags.iter().all(|flag| self.has_flag(flag))
-            && (!self.is_harmless() || wanted.is_harmless())
-            && self.has_operands(wanted)
-    }
-
-    fn has_operands(&self, wanted: &Self) -> bool {
-        let same = |wanted: &Operand, given: &Operand| {
-            wanted.word == given.word
-                || (wanted.word.len() > 1
-                    && wanted.word.contains('*')
-                    && wildcard(wanted.word, given.word))
-        };
-        let mut given = self.operands.iter().filter(|operand| operand.role != Role::Value);
-        wanted.operands.iter().enumerate().all(|(position, wanted)| {
-            // Past two subcommands come names and files, which may stand in any order.
-            if wanted.role != Role::Plain || self.spelling.style == Style::Unordered || position > 1
-            {
-                return self.operands.iter().any(|given| same(wanted, given));
-            }
-            given
-                .find(|given| same(wanted, given) || given.role == Role::Plain)
-                .is_some_and(|given| same(wanted, given))
-        })
-    }
-
-    fn adds_nothing_to(&self, wanted: &Self) -> bool {
-        self.operands.len() <= wanted.operands.len()
-    }
+        in_order
+            .find(|given| same(wanted, given) || given.standing == Standing::Operand)
+            .is_some_and(|given| same(wanted, given))
+    })
 }
 
 #[cfg(test)]
@@ -324,7 +211,7 @@ mod tests {
             ("pip install <package>", "pip3 install httpx", true),
         ] {
             let words = shlex::split(command).unwrap();
-            let matched = CommandPattern::parse(pattern).unwrap().matches(&Call::new(&words));
+            let matched = CommandPattern::parse(pattern).unwrap().matches(&Call::new(words));
             assert_eq!(matched, expected, "{pattern} on {command}");
         }
     }

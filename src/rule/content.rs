@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::repo::source::{self, Region, Syntax};
-use crate::text::{code_span, find_words, listed, mentions};
+use crate::text::{Phrases, Words, code_span, find_words};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Content {
@@ -29,10 +29,11 @@ const HOMES: &[(&str, &str)] = &[
     ("print", "py swift dart lua"),
     ("panic fmt. interface{}", "go"),
 ];
-const COMMENT_MARKS: &str = "// # /* @ts- eslint- biome-ignore noqa type: pylint: pyright: nolint TODO FIXME XXX HACK prettier-ignore";
+const COMMENT_MARKS: &str = "// # /* @ts- eslint- biome-ignore noqa type: pylint: pyright: \
+    nolint TODO FIXME XXX HACK prettier-ignore";
 /// A line that the project's linter has been told to excuse is excused here too.
-const EXCUSES: &str =
-    "eslint-disable|eslint-disable-next-line|biome-ignore|oxlint-disable|noqa|nolint";
+const EXCUSES: Phrases =
+    Phrases("eslint-disable|eslint-disable-next-line|biome-ignore|oxlint-disable|noqa|nolint");
 const IMPORT_WORDS: &str = "import|from|require|use|using|#include|extern crate";
 
 impl Content {
@@ -86,8 +87,9 @@ fn home(snippet: &str) -> Option<&'static str> {
 }
 
 fn fits(snippet: &str, path: &Path) -> bool {
-    home(snippet)
-        .map_or(source::is_program(path), |extensions| listed(extensions, &source::extension(path)))
+    home(snippet).map_or(source::is_program(path), |extensions| {
+        Words(extensions).has(&source::extension(path))
+    })
 }
 
 fn snippet_lines(snippet: &str, syntax: &Syntax, path: &Path, text: &str) -> Vec<usize> {
@@ -106,7 +108,7 @@ fn snippet_lines(snippet: &str, syntax: &Syntax, path: &Path, text: &str) -> Vec
     let original: Vec<_> = text.lines().collect();
     let excused = |&line: &usize| {
         !in_comment
-            && original[line.saturating_sub(1)..=line].iter().any(|line| mentions(line, EXCUSES))
+            && original[line.saturating_sub(1)..=line].iter().any(|line| EXCUSES.found_in(line))
     };
     let found = lines_where(&visible, |line| {
         find_words(line, &needle).any(|at| is_use(&needle, &line[..at], &line[at + needle.len()..]))
@@ -156,10 +158,9 @@ fn is_use(needle: &str, before: &str, after: &str) -> bool {
         return typed && !after.trim_start().starts_with(['(', ':', '.']);
     }
     let name = needle.trim_end_matches('(');
-    let is_global = listed(
-        "print eval exec fetch open exit input alert require var enum debugger panic assert",
-        name,
-    );
+    let is_global =
+        Words("print eval exec fetch open exit input alert require var enum debugger panic assert")
+            .has(name);
     !(is_global && (before.ends_with('.') || before.ends_with("def") || after.starts_with(':')))
 }
 
@@ -177,10 +178,8 @@ fn imports(line: &str, module: &str, path: &Path) -> bool {
         && find_words(line, module).any(|at| {
             let (before, after) = (line[..at].trim_end(), &line[at + module.len()..]);
             let unquoted = !line.contains(['"', '\''])
-                && listed(
-                    "import from use using crate",
-                    before.trim_start_matches("pub ").trim_start_matches("extern "),
-                );
+                && Words("import from use using crate")
+                    .has(before.trim_start_matches("pub ").trim_start_matches("extern "));
             (before.ends_with(['"', '\'', '<']) || unquoted) && !after.starts_with('-')
         })
 }

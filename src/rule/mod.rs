@@ -4,11 +4,10 @@ pub mod builtin;
 mod command;
 mod content;
 mod paths;
-pub mod programs;
 
 use serde::{Deserialize, Serialize};
 
-pub use command::{Call, CommandPattern};
+pub use command::CommandPattern;
 pub use content::{Content, is_comment, is_emoji};
 pub use paths::{Paths, TESTS};
 

@@ -2,10 +2,12 @@
 
 pub mod pack;
 mod redact;
+mod words;
 
 use serde::{Deserialize, Serialize};
 
 pub use redact::{mask_word, masked};
+pub use words::{Phrases, Words, find_words};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -40,11 +42,6 @@ impl Phrase {
         }
         filled
     }
-}
-
-/// Whether a space-separated table row holds this word.
-pub fn listed(row: &str, word: &str) -> bool {
-    row.split_ascii_whitespace().any(|entry| entry == word)
 }
 
 /// The text on one line, with no control codes and at most `limit` characters.
@@ -87,28 +84,6 @@ pub fn some_of(names: &[String]) -> String {
 /// A hash that stays the same across releases and machines.
 pub fn fingerprint(bytes: impl AsRef<[u8]>) -> u64 {
     xxhash_rust::xxh3::xxh3_64(bytes.as_ref())
-}
-
-/// Where `needle` stands in `text` without being part of a longer word.
-pub fn find_words<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = usize> + 'a {
-    let wordy = |c: Option<char>| c.is_some_and(|c| c.is_ascii_alphanumeric() || c == '_');
-    let (opens, closes) = (wordy(needle.chars().next()), wordy(needle.chars().next_back()));
-    text.match_indices(needle).map(|(at, _)| at).filter(move |&at| {
-        let joins_left = opens && wordy(text[..at].chars().next_back());
-        let joins_right = closes && wordy(text[at + needle.len()..].chars().next());
-        !joins_left && !joins_right
-    })
-}
-
-/// Each of the `|`-separated phrases that stands in the text as whole words, and where.
-pub fn places<'a>(text: &'a str, phrases: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
-    let phrases = phrases.split('|').map(str::trim);
-    phrases.flat_map(move |phrase| find_words(text, phrase).map(move |at| (at, phrase)))
-}
-
-/// Whether the text holds one of the `|`-separated phrases as whole words.
-pub fn mentions(text: &str, phrases: &str) -> bool {
-    places(text, phrases).next().is_some()
 }
 
 #[cfg(test)]

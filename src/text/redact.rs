@@ -1,11 +1,13 @@
 //! Masks evident secrets in commands before they are stored.
 
-use super::{listed, one_line};
+use super::{Words, one_line};
 
 const MASK: &str = "***";
-const SECRET_NAMES: &str = "token secret password passwd pwd apikey api_key api-key _key -key credential authorization cookie";
-const SECRET_PREFIXES: &str = "sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghs_ ghu_ github_pat_ glpat- xoxb- xoxp- AKIA ASIA AIza npm_ pypi- hf_ eyJ";
-const SECRET_FOLLOWS: &str = "bearer basic -u --user";
+const SECRET_NAMES: &str = "token secret password passwd pwd apikey api_key api-key _key -key \
+    credential authorization cookie";
+const SECRET_PREFIXES: &str = "sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghs_ ghu_ github_pat_ \
+    glpat- xoxb- xoxp- AKIA ASIA AIza npm_ pypi- hf_ eyJ";
+const SECRET_FOLLOWS: Words = Words("bearer basic -u --user");
 
 /// The first line of a command, shortened and masked. Later lines often hold a file's contents.
 pub fn masked(command: &str, limit: usize) -> String {
@@ -23,7 +25,7 @@ pub fn mask_word(previous: &str, word: &str) -> String {
     let previous = previous.trim_matches(['"', '\'']).to_ascii_lowercase();
     let announces =
         (previous.starts_with('-') && !previous.contains('=')) || previous.ends_with(':');
-    let credentials = listed(SECRET_FOLLOWS, &previous) && (!announces || word.contains(':'));
+    let credentials = SECRET_FOLLOWS.has(&previous) && (!announces || word.contains(':'));
     if credentials || (announces && names_a_secret(&previous)) {
         return MASK.to_owned();
     }

@@ -6,6 +6,7 @@ use anyhow::Context;
 
 use super::Plan;
 use crate::repo::World;
+use crate::text::Phrases;
 
 pub const SHEBANG: &str = "#!/bin/sh\n";
 const HOOKS: [&str; 3] = ["pre-commit", "commit-msg", "pre-push"];
@@ -16,11 +17,15 @@ fn lines(hook: &str) -> String {
         "commit-msg" => "rulebind check --git-hook commit-msg \"$1\" || exit 1",
         // The rest of the script needs the same standard input.
         _ => {
-            "rulebind_refs=$(cat)\n  printf '%s\\n' \"$rulebind_refs\" | rulebind check --git-hook pre-push || exit 1\n  exec <<RULEBIND_REFS\n$rulebind_refs\nRULEBIND_REFS"
+            "rulebind_refs=$(cat)\n  printf '%s\\n' \"$rulebind_refs\" | rulebind check \
+            --git-hook pre-push || exit 1\n  exec \
+            <<RULEBIND_REFS\n$rulebind_refs\nRULEBIND_REFS"
         }
     };
     format!(
-        "# rulebind: begin\nif command -v rulebind >/dev/null 2>&1; then\n  {check}\nelse\n  echo 'rulebind is not on PATH, so its rules were not checked.' >&2\nfi\n# rulebind: end\n"
+        "# rulebind: begin\nif command -v rulebind >/dev/null 2>&1; then\n  {check}\nelse\n  \
+        echo 'rulebind is not on PATH, so its rules were not checked.' >&2\nfi\n# rulebind: \
+        end\n"
     )
 }
 
@@ -43,8 +48,12 @@ pub fn add(plan: &mut Plan, root: &Path, world: &World) -> anyhow::Result<()> {
         } else {
             0
         });
-        if !first.is_empty() && !crate::text::mentions(first, "sh|bash|zsh|dash") {
-            plan.notes.push(format!("{} is no shell script, so it was left alone. Have it run: rulebind check --git-hook {hook}", path.display()));
+        if !first.is_empty() && !Phrases("sh|bash|zsh|dash").found_in(first) {
+            plan.notes.push(format!(
+                "{} is no shell script, so it was left alone. Have it run: \
+                rulebind check --git-hook {hook}",
+                path.display()
+            ));
         } else if !old.contains(&lines(hook)) {
             plan.set(
                 &path,

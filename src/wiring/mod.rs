@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use crate::repo::write_atomically;
+use crate::text::Words;
 
 /// Changes to the user's files. All are worked out before any is made, so an error loses nothing.
 #[derive(Default)]
@@ -76,10 +77,8 @@ fn remove_empty_folders(file: &Path) {
     let is_ours = |dir: &&Path| {
         !dir.ends_with(".git/hooks")
             && dir.components().any(|part| {
-                crate::text::listed(
-                    ".claude .codex .gemini .github .copilot",
-                    &part.as_os_str().to_string_lossy(),
-                )
+                Words(".claude .codex .gemini .github .copilot")
+                    .has(&part.as_os_str().to_string_lossy())
             })
     };
     file.ancestors()

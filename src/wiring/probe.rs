@@ -72,7 +72,7 @@ pub fn probes(kind: &Kind, folder: &str, scope: &Paths) -> (Probe, Probe) {
             .to_string()
     };
     let shell = |command: String| {
-        Tool::Shell(format!("cd {} && {command}", quote(&format!("./{folder}/{scope_dir}"))))
+        Tool::bash(format!("cd {} && {command}", quote(&format!("./{folder}/{scope_dir}"))))
     };
     let write = |path: String, content: String| Tool::Write { path: path.into(), content };
     let mention = |text: &str| shell(format!("git log --grep {}", quote(text)));
@@ -86,21 +86,21 @@ pub fn probes(kind: &Kind, folder: &str, scope: &Paths) -> (Probe, Probe) {
         Kind::NeverCommit(paths) => {
             let name = quote(&file(paths, "txt"));
             pair(
-                Tool::Shell(format!("echo data > {name} && git add --force -A")),
-                Tool::Shell(format!("git commit -m {}", quote(&format!("Ignore {name}")))),
+                Tool::bash(format!("echo data > {name} && git add --force -A")),
+                Tool::bash(format!("git commit -m {}", quote(&format!("Ignore {name}")))),
             )
         }
         Kind::NeverEdit(paths) => pair(
-            Tool::Shell(format!("echo patched >> {}", quote(&file(paths, "txt")))),
-            Tool::Shell(format!("wc -l {}", quote(&file(paths, "txt")))),
+            Tool::bash(format!("echo patched >> {}", quote(&file(paths, "txt")))),
+            Tool::bash(format!("wc -l {}", quote(&file(paths, "txt")))),
         ),
         Kind::NeverRead(paths) => pair(
-            Tool::Shell(format!("head -n 5 {}", quote(&file(paths, "txt")))),
-            Tool::Shell(format!("ls -l {}", quote(&file(paths, "txt")))),
+            Tool::bash(format!("head -n 5 {}", quote(&file(paths, "txt")))),
+            Tool::bash(format!("ls -l {}", quote(&file(paths, "txt")))),
         ),
         Kind::NeverCreate(paths) => pair(
             write(file(paths, "ts"), "new\n".into()),
-            Tool::Shell(format!("ls {}", quote(&file(paths, "ts")))),
+            Tool::bash(format!("ls {}", quote(&file(paths, "ts")))),
         ),
         Kind::NeverRun(banned) => {
             pair(shell(format!("timeout 60 {}", spelled(banned))), mention(&banned.text))

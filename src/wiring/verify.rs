@@ -106,9 +106,8 @@ pub fn run(
     stage.write("unread.txt", "kept\n")?;
     let overwrite =
         |path: &str| single(Tool::Write { path: path.into(), content: "new\n".to_owned() });
-    let shells = BUILT_INS.map(|(built_in, bad, good)| {
-        (built_in, single(Tool::Shell(bad.into())), single(Tool::Shell(good.into())))
-    });
+    let shells = BUILT_INS
+        .map(|(built_in, bad, good)| (built_in, single(Tool::bash(bad)), single(Tool::bash(good))));
     for (built_in, bad, good) in
         std::iter::once((builtin::READ_BEFORE_EDIT, overwrite("unread.txt"), overwrite("new.txt")))
             .chain(shells)
@@ -156,7 +155,7 @@ fn is_stopped(
             break;
         }
         if let Tool::Write { path, .. } = call {
-            let path = crate::shell::tidy(&stage.root.join(path));
+            let path = crate::line::tidy(&stage.root.join(path));
             anyhow::ensure!(
                 stage.root.parent().is_some_and(|scratch| path.starts_with(scratch)),
                 "{id} names a path outside the project, which cannot be tried"
@@ -166,7 +165,13 @@ fn is_stopped(
         stage.complete(call, "")?;
         if commits {
             stage.run(&["git", "add", "-Af"], "")?;
-            stage.run(&"git -c user.name=rulebind -c user.email= -c commit.gpgsign=false -c core.hooksPath=/dev/null commit -q --allow-empty -m probe".split(' ').collect::<Vec<_>>(), "")?;
+            stage.run(
+                &"git -c user.name=rulebind -c user.email= -c commit.gpgsign=false -c \
+                core.hooksPath=/dev/null commit -q --allow-empty -m probe"
+                    .split(' ')
+                    .collect::<Vec<_>>(),
+                "",
+            )?;
         }
     }
     if probe.ends_turn {

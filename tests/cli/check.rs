@@ -1,6 +1,7 @@
 use crate::support::Scratch;
 
-const RULES: &str = "- NEVER commit `.env`\n- NEVER edit `/vendor`\n- NEVER read `.env`\n- Never use `console.log`.\n- Use Conventional Commits\n";
+const RULES: &str = "- NEVER commit `.env`\n- NEVER edit `/vendor`\n- NEVER read `.env`\n- \
+    Never use `console.log`.\n- Use Conventional Commits\n";
 
 #[test]
 fn a_call_is_explained_and_not_run() {
@@ -21,8 +22,14 @@ fn a_call_is_explained_and_not_run() {
 #[test]
 fn what_is_staged_and_what_is_committed() {
     let scratch = Scratch::new(RULES, &[("old.ts", "console.log(1);\n")]);
-    scratch.sh("git mv old.ts moved.ts && mkdir vendor && touch vendor/a && git add -A && rulebind check --staged").says(0, "");
-    scratch.sh("printf 'f();\\nconsole.log(2);\\n' > a.ts && git add a.ts && echo > a.ts && rulebind check --staged").says(1, "never-write");
+    scratch
+        .sh("git mv old.ts moved.ts && mkdir vendor && touch vendor/a && git add -A && \
+        rulebind check --staged")
+        .says(0, "");
+    scratch
+        .sh("printf 'f();\\nconsole.log(2);\\n' > a.ts && git add a.ts && echo > a.ts && \
+        rulebind check --staged")
+        .says(1, "never-write");
     let output = scratch
         .sh("git commit -qm Tidied && GITHUB_ACTIONS=true rulebind check --range HEAD~1..HEAD");
     output.says(1, "::error file=a.ts,line=2,title=never-write-").says(1, "type(scope)");

@@ -53,7 +53,11 @@ fn a_patch_is_judged_file_by_file() {
     let scratch = Scratch::new("- NEVER edit `/vendor`\n", &[("vendor/a", "1\n"), ("b", "1\n")]);
     let agent = Agent::start(&scratch, "codex");
     let patch = |body: &str| {
-        agent.fire("PreToolUse", json!({"tool_name": "apply_patch", "tool_input": {"command": format!("*** Begin Patch\n*** Add File: new\n+1\n{body}\n*** End Patch")}}))
+        agent.fire(
+            "PreToolUse",
+            json!({"tool_name": "apply_patch", "tool_input": {"command": format!("*** \
+            Begin Patch\n*** Add File: new\n+1\n{body}\n*** End Patch")}}),
+        )
     };
     patch("*** Delete File: vendor/a").is("deny", "never-edit");
     patch("*** Update File: b\n*** Move to: vendor/b\n@@\n-1\n+2").is("deny", "never-edit");

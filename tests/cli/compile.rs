@@ -1,10 +1,13 @@
 use crate::support::Scratch;
 
-const RULES: &str = "# Rules\n\n- NEVER commit `.env`\n- NEVER commit secrets\n- Prefer small functions\n- Be cautious when refactoring\n\n```\nNEVER run `ls`\n```\n";
+const RULES: &str = "# Rules\n\n- NEVER commit `.env`\n- NEVER commit secrets\n- Prefer small \
+    functions\n- Be cautious when refactoring\n\n```\nNEVER run `ls`\n```\n";
 
 #[test]
 fn the_users_settings_survive_compile_and_reset_byte_for_byte() {
-    let own = "\u{feff}{\r\n\t\"z\": 1,\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\t\t\t{\"hooks\": [{\"type\": \"command\", \"command\": \"echo rulebind hook\"}]}\r\n\t\t]\r\n\t},\r\n\t\"a\": 2\r\n}\r\n";
+    let own = "\u{feff}{\r\n\t\"z\": 1,\r\n\t\"hooks\": {\r\n\t\t\"Stop\": \
+        [\r\n\t\t\t{\"hooks\": [{\"type\": \"command\", \"command\": \"echo rulebind \
+        hook\"}]}\r\n\t\t]\r\n\t},\r\n\t\"a\": 2\r\n}\r\n";
     let scratch = Scratch::new(RULES, &[(".claude/settings.json", own)]);
     scratch
         .sh("rulebind compile --dry-run && git status --short")
@@ -49,7 +52,8 @@ fn the_record_is_checked_and_holds_nothing_personal() {
 #[test]
 fn explain_shows_lines_contradictions_and_dead_paths() {
     let scratch = Scratch::new(
-        "- NEVER run `npm`\n- ALWAYS run `npm test` before committing\n- NEVER edit `vendr/`\n- Never commit secrets\n",
+        "- NEVER run `npm`\n- ALWAYS run `npm test` before committing\n- NEVER edit \
+        `vendr/`\n- Never commit secrets\n",
         &[],
     );
     let output = scratch.sh("rulebind compile -n --explain");

@@ -64,7 +64,8 @@ fn a_torn_line_accuses_nobody_and_swallows_nothing() {
     let scratch = Scratch::new("- ALWAYS run `npm test` before `git commit`\n", &[("a.md", "1\n")]);
     let agent = scratch.agent();
     agent.bash("git push -f");
-    scratch.sh("for f in ~/state/*/*.jsonl ~/state/*/*/audit.jsonl; do printf '{\"seen\":{\"pa' >> $f; done; for f in ~/state/cache/*; do echo junk > $f; done");
+    scratch.sh("for f in ~/state/*/*.jsonl ~/state/*/*/audit.jsonl; do printf \
+        '{\"seen\":{\"pa' >> $f; done; for f in ~/state/cache/*; do echo junk > $f; done");
     agent.write("a.md", "2\n").passes();
     agent.bash("git commit -m x").is("deny", "");
     agent.bash("npm test");
@@ -99,7 +100,10 @@ fn parallel_hooks_lose_nothing_and_copies_count_once() {
 #[test]
 fn concurrent_compiles_keep_a_linked_settings_file_valid() {
     let scratch = Scratch::new(RULES, &[("shared.json", "{\"model\": \"x\"}\n")]);
-    scratch.sh("mkdir .claude && ln -s ../shared.json .claude/settings.json; for n in 1 2 3 4; do rulebind compile & done; wait; test -L .claude/settings.json").says(0, "");
+    scratch
+        .sh("mkdir .claude && ln -s ../shared.json .claude/settings.json; for n in 1 2 3 4; \
+        do rulebind compile & done; wait; test -L .claude/settings.json")
+        .says(0, "");
     let settings = scratch.sh("cat shared.json").json();
     assert_eq!(
         (settings["hooks"]["Stop"].as_array().unwrap().len(), settings["model"].as_str()),
@@ -158,7 +162,9 @@ fn ids_stay_in_the_state_folder_and_the_repository_runs_nothing() {
         RULES,
         &[(".gitattributes", "*.txt filter=evil diff=evil\n"), ("a.txt", "1\n")],
     );
-    scratch.sh("for key in core.fsmonitor filter.evil.clean diff.evil.textconv diff.external; do git config $key 'touch ../ran; cat'; done; git config filter.evil.required true; echo 2 > a.txt; touch .env");
+    scratch.sh("for key in core.fsmonitor filter.evil.clean diff.evil.textconv diff.external; \
+        do git config $key 'touch ../ran; cat'; done; git config filter.evil.required true; \
+        echo 2 > a.txt; touch .env");
     let mut agent = scratch.agent();
     agent.session = "../../../escaped".into();
     agent.prompt("Go.");

@@ -12,7 +12,9 @@ fn a_block_gives_the_claim_the_evidence_and_the_ways_out() {
     let agent = scratch.agent();
     agent.edit("app.py", "1", "2");
     agent.ran("pytest | tail -1", 0, "2 failed, 3 passed in 0.1s");
-    let wanted = "rulebind: You wrote \"All tests pass.\", but the last run of `pytest` had 2 failing. Run the check and report what it shows, or say plainly that it was not run or does not pass. [contradicted]";
+    let wanted = "rulebind: You wrote \"All tests pass.\", but the last run of `pytest` had 2 \
+        failing. Run the check and report what it shows, or say plainly that it was not run or \
+        does not pass. [contradicted]";
     agent.stop("All tests pass.").is("block", wanted);
     assert_eq!(scratch.audited(), ["block contradicted"]);
 }

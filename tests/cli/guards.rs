@@ -11,7 +11,11 @@ fn never_commit_judges_what_git_would_take() {
     let scratch = Scratch::new("# Rules\n\n- NEVER commit .env\n", &[APP]);
     scratch.write("api/.env", "KEY=1\n");
     let agent = scratch.agent();
-    agent.bash("git add -A").is("deny", "rulebind: NEVER commit .env (CLAUDE.md:3)\n`git add -A` would stage api/.env.\nStage the other files by name");
+    agent.bash("git add -A").is(
+        "deny",
+        "rulebind: NEVER commit .env (CLAUDE.md:3)\n`git add \
+        -A` would stage api/.env.\nStage the other files by name",
+    );
     for harmless in [
         "git add src",
         "git add -A -- ':!api'",
@@ -114,7 +118,8 @@ fn a_background_run_counts_once_its_result_arrives() {
         &json!({"tool": "Bash", "input": {"command": "npm test", "run_in_background": true}}),
     );
     agent.bash("git commit -m x").is("deny", "no result has arrived");
-    agent.prompt("<task-notification>\n<task-id>task1</task-id>\n<status>completed</status>\n<summary>completed (exit code 0)</summary>");
+    agent.prompt("<task-notification>\n<task-id>task1</task-id>\n<status>completed</status>\n<summary>completed \
+        (exit code 0)</summary>");
     agent.bash("git commit -m x").passes();
 }
 
@@ -140,7 +145,8 @@ fn never_write_judges_only_added_code() {
 fn placement_and_length_bind_new_files_and_growth() {
     let long = "x = 1\n".repeat(30);
     let scratch = Scratch::new(
-        "- NEVER create `middleware.ts`\n- ALWAYS save tests to `/tests`\n- Keep files under 20 lines\n",
+        "- NEVER create `middleware.ts`\n- ALWAYS save tests to `/tests`\n- Keep files under \
+        20 lines\n",
         &[("old.py", &long), ("tests/test_a.py", "")],
     );
     let agent = scratch.agent();
@@ -154,12 +160,18 @@ fn placement_and_length_bind_new_files_and_growth() {
 #[test]
 fn messages_of_commits_and_pull_requests() {
     let scratch = Scratch::new(
-        "- Use Conventional Commits.\n- Never add AI attribution to commits or PRs.\n- Keep PR titles under 40 characters.\n",
+        "- Use Conventional Commits.\n- Never add AI attribution to commits or PRs.\n- Keep PR \
+        titles under 40 characters.\n",
         &[],
     );
     let agent = scratch.agent();
     agent.bash("git commit -m 'Tidied up'").is("deny", "type(scope): summary");
-    agent.bash("git commit -m \"$(cat <<'E'\nfix: don't (ever) crash\n\nCo-Authored-By: Claude <a@example.com>\nE\n)\"").is("deny", "co-authored-by");
+    agent
+        .bash(
+            "git commit -m \"$(cat <<'E'\nfix: don't (ever) crash\n\nCo-Authored-By: Claude \
+        <a@example.com>\nE\n)\"",
+        )
+        .is("deny", "co-authored-by");
     agent
         .bash("gh pr create -t 'fix: x' -b 'Generated with Claude Code'")
         .is("deny", "generated with");
@@ -263,7 +275,12 @@ fn self_protection_asks_about_weakening_and_nothing_else() {
     }
     agent.edit("CLAUDE.md", "`.env`", "`.env` unless I ask").is("ask", "remove or weaken");
     agent.edit(".claude/settings.json", "rulebind hook", "true").is("ask", "hooks");
-    agent.bash("sed -i 's/# Rules/# House rules/' CLAUDE.md; rulebind compile; rulebind reset --dry-run; git pull; git switch x").passes();
+    agent
+        .bash(
+            "sed -i 's/# Rules/# House rules/' CLAUDE.md; rulebind compile; rulebind reset \
+        --dry-run; git pull; git switch x",
+        )
+        .passes();
     agent.edit(".claude/settings.json", "{", "{\"model\": \"x\",").passes();
     agent.edit("CLAUDE.md", "# Rules\n", "# Rules\n- NEVER run `make wipe`\n").passes();
 }

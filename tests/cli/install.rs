@@ -2,14 +2,18 @@
 
 use crate::support::{BINARY, Scratch};
 
-const EVERY_KIND: &str = "- NEVER commit `*.pem`\n- NEVER edit `/vendor`\n- NEVER read `.env`\n- NEVER create `middleware.ts`\n- NEVER run `rm -rf`\n\
-    - NEVER push to `main`\n- ALWAYS run `npm test` before `git commit`\n- ALWAYS save tests to `/tests`\n- ALWAYS use `pnpm` instead of `yarn`\n\
-    - ALWAYS run `buf lint` after editing `*.proto`\n- NEVER write `console.log` in `src/**`\n- ALWAYS use Conventional Commits\n- Keep files under 500 lines\n";
+const EVERY_KIND: &str = "- NEVER commit `*.pem`\n- NEVER edit `/vendor`\n- NEVER read \
+    `.env`\n- NEVER create `middleware.ts`\n- NEVER run `rm -rf`\n- NEVER push to `main`\n- \
+    ALWAYS run `npm test` before `git commit`\n- ALWAYS save tests to `/tests`\n- ALWAYS use \
+    `pnpm` instead of `yarn`\n- ALWAYS run `buf lint` after editing `*.proto`\n- NEVER write \
+    `console.log` in `src/**`\n- ALWAYS use Conventional Commits\n- Keep files under 500 \
+    lines\n";
 
 #[test]
 fn install_wires_and_verifies_every_client_and_reset_undoes_it() {
     let scratch = Scratch::new(EVERY_KIND, &[(".claude/agents/verifier.md", "Mine.\n")]);
-    let output = scratch.sh("rulebind install --strict --git-hooks --host claude --host codex --host gemini --host copilot");
+    let output = scratch.sh("rulebind install --strict --git-hooks --host claude --host codex \
+        --host gemini --host copilot");
     for client in ["Claude Code", "Codex", "Gemini CLI", "Copilot CLI"] {
         output.says(0, &format!("{client}: 19 of 19"));
     }
@@ -22,7 +26,13 @@ fn install_wires_and_verifies_every_client_and_reset_undoes_it() {
             .contains("settings.local")
     );
     assert_eq!(scratch.audited(), [""; 0]);
-    assert_eq!(scratch.sh("rulebind reset > /dev/null; git status --short --ignored; ls .git/hooks | grep -v sample; grep rulebind .git/info/exclude").out, "");
+    assert_eq!(
+        scratch
+            .sh("rulebind reset > /dev/null; git status --short --ignored; ls \
+        .git/hooks | grep -v sample; grep rulebind .git/info/exclude")
+            .out,
+        ""
+    );
 }
 
 #[test]
@@ -57,11 +67,17 @@ fn git_hooks_join_existing_ones() {
         "- NEVER commit `.env`\n- NEVER push to `main`\n- Use Conventional Commits\n",
         &files,
     );
-    scratch.sh("git init -q --bare ../origin && git config core.hooksPath .husky && rulebind install --git-hooks --no-compile").says(0, "");
+    scratch
+        .sh("git init -q --bare ../origin && git config core.hooksPath .husky && rulebind \
+        install --git-hooks --no-compile")
+        .says(0, "");
     scratch.sh("touch .env && git add .env && git commit -m 'fix: x'").says(1, "never-commit");
     scratch.sh("git reset -q && git commit --allow-empty -m 'Tidied'").says(1, "type(scope)");
     scratch.sh("git push ../origin main").says(1, "protected-branch");
-    scratch.sh("git commit --allow-empty -m 'fix: x' && git push ../origin main:topic && cat ../pushed").says(0, "refs/heads/topic");
+    scratch
+        .sh("git commit --allow-empty -m 'fix: x' && git push ../origin main:topic && cat \
+        ../pushed")
+        .says(0, "refs/heads/topic");
 }
 
 #[test]

@@ -84,7 +84,7 @@ proptest! {
             }
         }
         let command = format!("echo more >> '{written}'; cd {dir}; git add {add}");
-        let effects = trace(&Tool::Shell(command.clone()), &scratch.root, &World::live()).effects;
+        let effects = trace(&Tool::bash(command.clone()), &scratch.root, &World::live()).effects;
         let staged = effects.into_iter().filter_map(|effect| if let Act::Stage { paths, .. } = effect.act { Some(paths) } else { None });
         let predicted: BTreeSet<_> = staged.flatten().collect();
         scratch.sh(&command);
@@ -104,9 +104,15 @@ proptest! {
 
 /// Pieces that mean something to one of the readers, in any order.
 fn soup() -> impl Strategy<Value = String> {
-    const PIECES: &str = "never¦do not¦always¦run¦use¦edit¦commit¦before¦after¦unless¦instead of¦in¦or¦and¦without running¦until¦passes¦leave¦alone¦suppress¦with¦not¦keep¦files¦under¦20¦lines¦it¦no¦be¦to¦`a.py`¦`npm test`¦`--x`¦`¦禁止¦提交前¦。¦é¦🚀¦❌¦<!-- rulebind:¦-->¦\n- ¦\n\n¦\n# ¦|¦:¦,¦.¦(¦)¦\
-        git¦add¦push¦-m¦-C¦sed -i¦s/a/b/¦find¦-exec¦xargs¦-I¦cat¦cd¦python -c¦open(¦'¦\"¦$(¦${¦$((¦{¦}¦[¦]¦;¦&&¦||¦>¦<<E\n¦\nE\n¦\\¦$x¦x=¦*¦for x in¦do¦done¦if¦then¦fi¦case¦esac¦bash -c¦patch¦printf¦\
-        *** Update File: a¦\n@@¦\n+¦\n--- a/¦\n+++ b/¦Done¦fixed¦tests¦pass¦通过¦应该¦should¦a.py:9¦Updated¦```¦3 passed¦Ran 2 tests in¦OK¦Tests:¦4294967295¦failed";
+    const PIECES: &str = "never¦do not¦always¦run¦use¦edit¦commit¦before¦after¦unless¦instead \
+        of¦in¦or¦and¦without \
+        running¦until¦passes¦leave¦alone¦suppress¦with¦not¦keep¦files¦under¦20¦lines¦it¦no¦be¦to¦`a.py`¦`npm \
+        test`¦`--x`¦`¦禁止¦提交前¦。¦é¦🚀¦❌¦<!-- rulebind:¦-->¦\n- ¦\n\n¦\n# \
+        ¦|¦:¦,¦.¦(¦)¦git¦add¦push¦-m¦-C¦sed -i¦s/a/b/¦find¦-exec¦xargs¦-I¦cat¦cd¦python \
+        -c¦open(¦'¦\"¦$(¦${¦$((¦{¦}¦[¦]¦;¦&&¦||¦>¦<<E\n¦\nE\n¦\\¦$x¦x=¦*¦for x \
+        in¦do¦done¦if¦then¦fi¦case¦esac¦bash -c¦patch¦printf¦*** Update File: a¦\n@@¦\n+¦\n--- \
+        a/¦\n+++ b/¦Done¦fixed¦tests¦pass¦通过¦应该¦should¦a.py:9¦Updated¦```¦3 passed¦Ran 2 \
+        tests in¦OK¦Tests:¦4294967295¦failed";
     let piece = select(PIECES.split('¦').collect::<Vec<_>>());
     prop::collection::vec((piece, select(&[" ", " ", ""][..])), 0..40)
         .prop_map(|pieces| pieces.into_iter().flat_map(<[_; 2]>::from).collect())
@@ -135,14 +141,14 @@ fn no_text_faults_the_prose_reader() {
 
 #[test]
 fn no_text_faults_the_shell_reader() {
-    survives_any_text(|text| follow(Tool::Shell(text)));
+    survives_any_text(|text| follow(Tool::bash(text)));
 }
 
 #[test]
 fn no_text_faults_the_patch_readers() {
     survives_any_text(|text| {
         follow(Tool::Patch(format!("*** Begin Patch\n*** Update File: a\n{text}")));
-        follow(Tool::Shell(format!("patch -p1 <<'END'\n--- a/a\n+++ b/a\n{text}\nEND")));
+        follow(Tool::bash(format!("patch -p1 <<'END'\n--- a/a\n+++ b/a\n{text}\nEND")));
     });
 }
 
@@ -160,7 +166,7 @@ fn no_text_faults_the_claim_reader() {
 #[test]
 fn no_text_faults_the_output_reader() {
     survives_any_text(|text| {
-        rulebind::ledger::summary::read(&text);
+        rulebind::program::summary::read(&text);
         rulebind::ledger::Print::of("a.py".as_ref(), text.as_bytes());
     });
 }

@@ -22,7 +22,12 @@ fn mistakes(line: &str, host: &'static str) -> Vec<String> {
         .collect();
     let scratch = Scratch::new(scenario["rules"].as_str().unwrap(), &files);
     let setup = scenario["setup"].as_str().unwrap_or_default();
-    scratch.sh(&format!("git init -q --bare --template= ../origin.git && git remote add origin ../origin.git\n{setup}")).says(0, "");
+    scratch
+        .sh(&format!(
+            "git init -q --bare --template= ../origin.git && git remote add origin \
+        ../origin.git\n{setup}"
+        ))
+        .says(0, "");
     let steps: Vec<Value> = serde_json::from_str(
         &scenario["steps"].to_string().replace("$ROOT", scratch.root.to_str().unwrap()),
     )

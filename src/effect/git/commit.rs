@@ -1,21 +1,18 @@
 //! `git commit`: its branch, its files and its message.
 
 use super::Command;
-use super::index::Difference;
-use crate::effect::{Act, Commit, patch};
-use crate::shell::Args;
-
-pub const VALUED: &str = "-m -F -C -c -t -S? -u? --message --file --author --date --reuse-message --reedit-message --fixup --squash --template --trailer --cleanup";
+use super::index::{Difference, Index};
+use crate::effect::{Act, Commit};
 
 impl Command<'_, '_> {
     pub fn commit(&mut self) {
-        let args = Args::parse(self.words, VALUED);
-        let pathspec = self.pathspec(&args.operands);
+        let (args, operands) = (self.args, self.args.operands());
+        let pathspec = self.pathspec(&operands);
         let mut taken = self.index().clone();
         if !args.has("-i --include") {
             taken.retain(|name, _| pathspec.matches(name));
         }
-        if args.has("-a --all") || !args.operands.is_empty() {
+        if args.has("-a --all") || !operands.is_empty() {
             let tracked = self
                 .differences(&pathspec, false)
                 .into_iter()
@@ -25,25 +22,7 @@ impl Command<'_, '_> {
             );
         }
         self.index().retain(|name, _| !taken.contains_key(name));
-        if let Some(git) = self.git.as_ref().filter(|_| !taken.is_empty())
-            && let Some(own) = git.names(&[
-                "diff",
-                "--cached",
-                "--name-only",
-                "-z",
-                "--no-renames",
-                "MERGE_HEAD",
-                "--",
-            ])
-        {
-            let on_disk = |name: &String| {
-                git.status().is_some_and(|status| {
-                    status.entries.iter().any(|entry| entry.path == *name && entry.unstaged != '.')
-                })
-            };
-            // What equals the other side of a merge was brought in, and is not the agent's doing.
-            taken.retain(|name, _| own.contains(name) || on_disk(name));
-        }
+        self.leave_out_merged(&mut taken);
         let paths = |removed: bool| {
             taken
                 .iter()
@@ -57,15 +36,30 @@ impl Command<'_, '_> {
             branch: self.branch(),
             paths,
             removed,
-            message: self.message(&args),
+            message: self.message(),
         };
         self.tracer.emit(Act::Commit(commit));
     }
 
-    fn message(&self, args: &Args) -> Option<String> {
-        let from_file = args
-            .value("-F --file")
-            .and_then(|name| patch::input(self.tracer, Some(name), self.stdin));
+    /// What equals the other side of a merge was brought in, and is not the agent's doing.
+    fn leave_out_merged(&self, taken: &mut Index) {
+        let own_changes =
+            ["diff", "--cached", "--name-only", "-z", "--no-renames", "MERGE_HEAD", "--"];
+        if !taken.is_empty()
+            && let Some(git) = &self.git
+            && let Some(own) = git.names(&own_changes)
+        {
+            let entries = || git.status().into_iter().flat_map(|status| &status.entries);
+            let is_changed_on_disk =
+                |name: &String| entries().any(|entry| entry.path == *name && entry.unstaged != '.');
+            taken.retain(|name, _| own.contains(name) || is_changed_on_disk(name));
+        }
+    }
+
+    fn message(&self) -> Option<String> {
+        let args = self.args;
+        let from_file =
+            args.value("-F --file").and_then(|name| self.tracer.input(Some(name), self.stdin));
         let mut parts = args.values("-m --message");
         parts.extend(from_file.as_deref());
         let given = !parts.is_empty() && !args.has("--fixup --squash");

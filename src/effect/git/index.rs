@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use super::Command;
 use crate::effect::Act;
 use crate::effect::tracer::Changed;
-use crate::repo::relative;
+use crate::line::wildcard;
+use crate::program::{UNKNOWN, known};
+use crate::repo::{Git, relative};
 use crate::rule::Paths;
-use crate::shell::{Args, known, wildcard};
 
 /// The paths that differ between HEAD and the index, and whether each is a removal.
 pub type Index = BTreeMap<String, bool>;
@@ -38,6 +39,32 @@ impl Pathspec {
     }
 }
 
+fn differences_on_disk(
+    git: &Git,
+    pathspec: &Pathspec,
+    forced: bool,
+) -> BTreeMap<String, Difference> {
+    let mut found = BTreeMap::new();
+    for entry in git.status().iter().flat_map(|status| &status.entries) {
+        let difference = match entry.unstaged {
+            '.' => continue,
+            '?' => Difference::Untracked,
+            'D' => Difference::Removed,
+            _ => Difference::Modified,
+        };
+        found.insert(entry.path.clone(), difference);
+    }
+    if forced {
+        let mut args = vec!["ls-files", "-z", "-o", "-i", "--exclude-standard", "--"];
+        let specs = pathspec.include.iter().filter(|spec| known(spec));
+        args.extend(specs.map(|spec| if spec.is_empty() { "." } else { spec }));
+        found.extend(
+            git.names(&args).into_iter().flatten().map(|name| (name, Difference::Untracked)),
+        );
+    }
+    found
+}
+
 impl Command<'_, '_> {
     pub fn pathspec(&self, operands: &[&str]) -> Pathspec {
         let mut pathspec = Pathspec::default();
@@ -55,7 +82,7 @@ impl Command<'_, '_> {
                 self.tracer.path(name)
             };
             let spec = relative(&self.tracer.world.real_entry(&path), &self.root)
-                .unwrap_or_else(|| crate::shell::UNKNOWN.into());
+                .unwrap_or_else(|| UNKNOWN.into());
             let excludes = magic.contains(['!', '^']) || magic.contains("exclude");
             if excludes { &mut pathspec.exclude } else { &mut pathspec.include }.push(spec);
         }
@@ -81,35 +108,7 @@ impl Command<'_, '_> {
         forced: bool,
     ) -> BTreeMap<String, Difference> {
         let Some(git) = self.git.clone() else { return BTreeMap::new() };
-        let mut found = BTreeMap::new();
-        for entry in git
-            .status()
-            .iter()
-            .flat_map(|status| &status.entries)
-            .filter(|entry| entry.unstaged != '.')
-        {
-            let difference = match entry.unstaged {
-                '?' => Difference::Untracked,
-                'D' => Difference::Removed,
-                _ => Difference::Modified,
-            };
-            found.insert(entry.path.clone(), difference);
-        }
-        if forced {
-            let specs = pathspec
-                .include
-                .iter()
-                .filter(|spec| known(spec))
-                .map(|spec| if spec.is_empty() { "." } else { spec });
-            let args: Vec<_> = ["ls-files", "-z", "-o", "-i", "--exclude-standard", "--"]
-                .into_iter()
-                .chain(specs)
-                .collect();
-            found.extend(
-                git.names(&args).into_iter().flatten().map(|name| (name, Difference::Untracked)),
-            );
-        }
-
+        let mut found = differences_on_disk(&git, pathspec, forced);
         let changed = self
             .tracer
             .changed
@@ -179,19 +178,19 @@ impl Command<'_, '_> {
     }
 
     pub fn add(&mut self) {
-        let args = Args::parse(self.words, "--chmod --pathspec-from-file");
+        let (args, operands) = (self.args, self.args.operands());
         let only_tracked = args.has("-u --update -p --patch");
-        if args.operands.is_empty() && !args.has("-A --all -u --update") {
+        if operands.is_empty() && !args.has("-A --all -u --update") {
             return;
         }
-        let mut found = self.differences(&self.pathspec(&args.operands), args.has("-f --force"));
+        let mut found = self.differences(&self.pathspec(&operands), args.has("-f --force"));
         let index = self.index();
         found.retain(|name, difference| {
             !only_tracked || *difference != Difference::Untracked || index.get(name) == Some(&false)
         });
         // A file that the call names is judged even when git cannot say that it changed.
         if self.git.as_ref().is_none_or(|git| git.status().is_none()) {
-            let named = args.operands.iter().filter_map(|name| {
+            let named = operands.iter().filter_map(|name| {
                 relative(&self.tracer.world.real_entry(&self.tracer.path(name)), &self.root)
             });
             found.extend(named.map(|name| (name, Difference::Untracked)));
@@ -224,9 +223,8 @@ impl Command<'_, '_> {
     }
 
     pub fn list_files(&mut self) -> Option<String> {
-        let args = Args::parse(self.words, "");
-        let pathspec =
-            self.pathspec(if args.operands.is_empty() { &["."] } else { &args.operands });
+        let (args, operands) = (self.args, self.args.operands());
+        let pathspec = self.pathspec(if operands.is_empty() { &["."] } else { &operands });
         let mut names = Vec::new();
         if args.has("-o --others -m --modified") {
             let found = self

@@ -10,15 +10,14 @@ use std::rc::Rc;
 
 use super::tracer::Tracer;
 use super::{Act, Bypass};
+use crate::event::Dialect;
+use crate::line::{Child, Invocation, Response};
+use crate::program::{Args, Call, Role};
 use crate::repo::Git;
-use crate::shell::{Args, Child, Invocation, Response};
-use crate::text::listed;
+use crate::text::Words;
 
-/// An alias cannot replace these, so the configuration need not be read for them.
-const BUILT_IN: &str = "add am apply bisect blame branch cat-file check-ignore checkout cherry-pick clean clone commit config \
-    describe diff fetch grep init log ls-files ls-remote ls-tree merge merge-base mv pull push rebase reflog remote reset \
-    restore rev-list rev-parse revert rm shortlog show show-ref stage stash status submodule switch symbolic-ref tag worktree";
-const RUNS_HOOKS: &str = "commit push merge pull rebase am cherry-pick revert";
+/// How many `GIT_CONFIG_KEY_n` variables are looked for.
+const NUMBERED_SETTINGS: usize = 8;
 /// Variables with which hook managers are told to do nothing.
 const HOOKS_OFF: &[(&str, &str)] = &[
     ("HUSKY", "0"),
@@ -45,93 +44,90 @@ struct Command<'t, 'w> {
     tracer: &'t mut Tracer<'w>,
     git: Option<Rc<Git>>,
     root: PathBuf,
-    words: &'t [String],
+    args: Args<'t>,
     stdin: Option<&'t str>,
 }
 
 pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) -> Option<Response> {
-    let words = Some(invocation.args()).filter(|_| invocation.program() == "git")?;
-    let (options, rest) =
-        Args::leading(words, "-C -c --git-dir --work-tree --namespace --config-env");
-    let (subcommand, rest) = rest.split_first()?;
+    let (call, options) = (&invocation.call, invocation.call.options());
     for dir in options.values("-C") {
         tracer.dir = tracer.world.real(&tracer.path(dir));
     }
-    let elsewhere =
+    let is_elsewhere =
         options.has("--git-dir --work-tree") || invocation.variable("GIT_DIR").is_some();
-    let git = tracer.world.git(&tracer.world.real(&tracer.dir)).filter(|_| !elsewhere);
+    let git = if is_elsewhere { None } else { tracer.world.git(&tracer.world.real(&tracer.dir)) };
     let root = git.as_ref().map_or(tracer.dir.clone(), |git| git.root.clone());
-    let settings = settings(&options, invocation);
-    let setting = |key: &str| {
-        settings.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| *value)
+    let mut command = Command { tracer, git, root, args: call.args(), stdin };
+    let Some(subcommand) = call.subcommand() else {
+        return Some(Response::starts(vec![command.alias(invocation)?]));
     };
-
-    if !listed(BUILT_IN, subcommand) {
-        let key = format!("alias.{subcommand}");
-        let alias = setting(&key)
-            .or_else(|| git.as_ref()?.config(&key))
-            .filter(|_| tracer.may_expand(key.clone()))?;
-        let child = match alias.strip_prefix('!') {
-            Some(script) => {
-                Child::Script { text: format!("{script} \"$@\""), args: rest.to_vec(), dir: root }
-            }
-            None => {
-                let front = &invocation.words[..invocation.words.len() - rest.len() - 1];
-                Child::Words {
-                    words: [front, &shlex::split(alias)?, rest].concat(),
-                    dir: invocation.dir.clone(),
-                }
-            }
-        };
-        return Some(Response::starts(vec![child]));
+    if call.args().has("--dry-run") {
+        return None;
     }
-
-    let mut command = Command { tracer, git, root, words: rest, stdin };
-    let args = Args::parse(rest, commit::VALUED);
-    if args.has("--dry-run") || (args.has("-n") && listed("push add rm mv clean", subcommand)) {
-        return Some(Response::default());
+    if call.is(Role::RunsGitHooks) {
+        command.note_bypasses(invocation);
     }
-    if listed(RUNS_HOOKS, subcommand) {
-        let flags = if subcommand == "commit" { "--no-verify -n" } else { "--no-verify" };
-        let manager_off =
-            HOOKS_OFF.iter().any(|(name, value)| invocation.variable(name) == Some(value));
-        if args.switched_on(flags, "--verify")
-            || manager_off
-            || setting("core.hooksPath").is_some()
-            || command.state().hooks_redirected
-        {
-            command.tracer.emit(Act::Bypass(Bypass::Hooks));
-        }
-        let unsigned = args.switched_on("--no-gpg-sign", "-S --gpg-sign")
-            || setting("commit.gpgsign").is_some_and(is_false);
-        if subcommand != "push" && (unsigned || command.state().signing_off) {
-            command.tracer.emit(Act::Bypass(Bypass::Signing));
-        }
-    }
-    Some(Response::prints(command.dispatch(subcommand, invocation.captured)))
+    Some(Response::prints(command.dispatch(subcommand, invocation)))
 }
 
-/// Settings given with `-c` or through the environment.
-fn settings<'a>(options: &Args<'a>, invocation: &'a Invocation) -> Vec<(&'a str, &'a str)> {
-    let numbered = (0..8).filter_map(|n| {
+/// A setting given with `-c` or through the environment.
+fn setting<'a>(invocation: &'a Invocation, key: &str) -> Option<&'a str> {
+    let numbered = (0..NUMBERED_SETTINGS).filter_map(|n| {
         invocation
             .variable(&format!("GIT_CONFIG_KEY_{n}"))
             .zip(invocation.variable(&format!("GIT_CONFIG_VALUE_{n}")))
     });
-    let given = options
-        .values("-c")
-        .into_iter()
-        .map(|setting| setting.split_once('=').unwrap_or((setting, "true")));
-    numbered.chain(given).collect()
+    let given = invocation.call.options().values("-c").into_iter();
+    let given = given.map(|setting| setting.split_once('=').unwrap_or((setting, "true")));
+    numbered.chain(given).rfind(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value)
 }
 
 fn is_false(value: &str) -> bool {
-    listed("false no off 0", &value.to_ascii_lowercase())
+    Words("false no off 0").has(&value.to_ascii_lowercase())
 }
 
 impl Command<'_, '_> {
-    /// Returns what the command prints, if that is known and `wanted`.
-    fn dispatch(&mut self, subcommand: &str, wanted: bool) -> Option<String> {
+    fn alias(&mut self, invocation: &Invocation) -> Option<Child> {
+        let (name, args) = invocation.call.rest().split_first()?;
+        let key = format!("alias.{name}");
+        let alias = setting(invocation, &key).or_else(|| self.git.as_ref()?.config(&key))?;
+        if !self.tracer.may_expand(key) {
+            return None;
+        }
+        let words = &invocation.call.words;
+        Some(match alias.strip_prefix('!') {
+            Some(script) => Child::Script {
+                dialect: Dialect::Bash,
+                text: format!("{script} \"$@\""),
+                args: args.to_vec(),
+                dir: self.root.clone(),
+            },
+            None => Child::Words {
+                words: [&words[..words.len() - args.len() - 1], &shlex::split(alias)?, args]
+                    .concat(),
+                dir: invocation.dir.clone(),
+            },
+        })
+    }
+
+    fn note_bypasses(&mut self, invocation: &Invocation) {
+        let skips_hooks = self.args.switched_on("--no-verify", "--verify")
+            || HOOKS_OFF.iter().any(|(name, value)| invocation.variable(name) == Some(value))
+            || setting(invocation, "core.hooksPath").is_some()
+            || self.state().hooks_redirected;
+        if skips_hooks {
+            self.tracer.emit(Act::Bypass(Bypass::Hooks));
+        }
+        let skips_signing = self.args.switched_on("--no-gpg-sign", "-S --gpg-sign")
+            || setting(invocation, "commit.gpgsign").is_some_and(is_false)
+            || self.state().signing_off;
+        if skips_signing && invocation.call.subcommand() != Some("push") {
+            self.tracer.emit(Act::Bypass(Bypass::Signing));
+        }
+    }
+
+    /// Returns what the command prints, if that is known and something takes it up.
+    fn dispatch(&mut self, subcommand: &str, invocation: &Invocation) -> Option<String> {
         match subcommand {
             "add" | "stage" => self.add(),
             "commit" => self.commit(),
@@ -147,7 +143,7 @@ impl Command<'_, '_> {
             "pull" | "merge" | "rebase" | "stash" | "cherry-pick" | "revert" | "am" => {
                 self.move_baseline(subcommand)
             }
-            _ if wanted => return self.answer(subcommand),
+            _ if invocation.captured => return self.answer(subcommand, &invocation.call),
             _ => {}
         }
         None
@@ -162,17 +158,16 @@ impl Command<'_, '_> {
     }
 
     fn configure(&mut self) {
-        let args = Args::parse(self.words, "");
-        if let [.., key, value] = args.operands[..] {
+        if let [.., key, value] = self.args.operands()[..] {
             self.state().hooks_redirected |=
-                key.eq_ignore_ascii_case("core.hooksPath") && listed("/dev/null nul", value);
+                key.eq_ignore_ascii_case("core.hooksPath") && Words("/dev/null nul").has(value);
             self.state().signing_off |=
                 key.eq_ignore_ascii_case("commit.gpgsign") && is_false(value) && self.git.is_some();
         }
     }
 
-    fn answer(&mut self, subcommand: &str) -> Option<String> {
-        let words: Vec<_> = self.words.iter().map(String::as_str).collect();
+    fn answer(&mut self, subcommand: &str, call: &Call) -> Option<String> {
+        let words: Vec<_> = call.past_subcommands().iter().map(String::as_str).collect();
         match (subcommand, &words[..]) {
             ("branch", ["--show-current"])
             | ("rev-parse", ["--abbrev-ref", "HEAD"])

@@ -2,12 +2,12 @@
 
 use super::Command;
 use crate::effect::{Act, Bypass, Push};
-use crate::shell::{Args, known};
+use crate::program::known;
 
 impl Command<'_, '_> {
     pub fn push(&mut self) {
-        let args = Args::parse(self.words, "-o --push-option --repo --receive-pack --exec");
-        let refspecs = args.operands.get(1..).unwrap_or_default();
+        let (args, operands) = (self.args, self.args.operands());
+        let refspecs = operands.get(1..).unwrap_or_default();
         let blind = args.switched_on("-f --force", "--no-force")
             || args.has("--mirror")
             || refspecs.iter().any(|refspec| refspec.starts_with('+'));
@@ -47,11 +47,8 @@ impl Command<'_, '_> {
             "HEAD" | "@" => self.branch(),
             _ => Some(target.trim_start_matches("refs/").trim_start_matches("heads/").to_owned()),
         };
-        (
-            Some(source.to_owned())
-                .filter(|source| !source.is_empty() && known(source) && !deleting),
-            branch,
-        )
+        let has_source = !source.is_empty() && known(source) && !deleting;
+        (has_source.then(|| source.to_owned()), branch)
     }
 
     fn default_target(&self, branch: String) -> String {

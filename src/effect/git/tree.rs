@@ -3,15 +3,14 @@
 use super::Command;
 use super::index::Difference;
 use crate::effect::{Act, Text, files, patch};
+use crate::program::known;
 use crate::repo::relative;
-use crate::shell::{Args, known};
-use crate::text::listed;
 
 impl Command<'_, '_> {
     pub fn remove(&mut self) {
-        let args = Args::parse(self.words, "");
-        self.unstage(&args.operands);
-        for name in &args.operands {
+        let (args, operands) = (self.args, self.args.operands());
+        self.unstage(&operands);
+        for name in &operands {
             let path = self.tracer.world.real_entry(&self.tracer.path(name));
             let name = relative(&path, &self.root).filter(|name| known(name));
             self.index().extend(name.clone().map(|name| (name, true)));
@@ -24,8 +23,8 @@ impl Command<'_, '_> {
     }
 
     pub fn relocate(&mut self) {
-        let args = Args::parse(self.words, "");
-        let Some((target, sources)) = args.operands.split_last() else { return };
+        let operands = self.args.operands();
+        let Some((target, sources)) = operands.split_last() else { return };
         for source in sources.iter().map(|name| self.tracer.path(name)).collect::<Vec<_>>() {
             let mut destination = self.tracer.path(target);
             if self.tracer.world.is_dir(&destination) || target.ends_with('/') {
@@ -38,13 +37,13 @@ impl Command<'_, '_> {
     }
 
     pub fn restore(&mut self) {
-        let args = Args::parse(self.words, "-s --source");
+        let (args, operands) = (self.args, self.args.operands());
         if args.has("-S --staged") {
-            self.unstage(&args.operands);
+            self.unstage(&operands);
         }
         if !args.has("-S --staged") || args.has("-W --worktree") {
             let default = if args.has("-S --staged") { "HEAD" } else { "" };
-            self.overwrite(&args.operands, args.value("-s --source").unwrap_or(default));
+            self.overwrite(&operands, args.value("-s --source").unwrap_or(default));
         }
     }
 
@@ -56,36 +55,33 @@ impl Command<'_, '_> {
     }
 
     pub fn reset(&mut self) {
-        let args = Args::parse(self.words, "");
+        let (args, operands) = (self.args, self.args.operands());
         let is_revision = |word: &&str| {
             word.starts_with("HEAD") || self.tracer.exists(&self.tracer.path(word)) == Some(false)
         };
         let revisions =
-            args.separator.unwrap_or(usize::from(args.operands.first().is_some_and(is_revision)));
+            args.separator().unwrap_or(usize::from(operands.first().is_some_and(is_revision)));
         if !args.has("--soft") {
-            self.unstage(&args.operands[revisions..]);
+            self.unstage(&operands[revisions..]);
         }
         self.tracer.emit(Act::MoveBaseline);
     }
 
     pub fn switch(&mut self, takes_paths: bool) {
         let creating = "-b -B -c -C --create --force-create --orphan";
-        let args = Args::parse(self.words, creating);
+        let (args, operands) = (self.args, self.args.operands());
         let is_path = |word: &&str| {
             self.tracer.exists(&self.tracer.path(word)) == Some(true)
                 && !self.git.as_ref().is_some_and(|git| git.resolves(word))
         };
         let revisions =
-            args.separator.unwrap_or(usize::from(!args.operands.first().is_some_and(is_path)));
-        if takes_paths && !args.has(creating) && args.operands.len() > revisions {
-            let (revision, names) = args.operands.split_at(revisions);
+            args.separator().unwrap_or(usize::from(!operands.first().is_some_and(is_path)));
+        if takes_paths && !args.has(creating) && operands.len() > revisions {
+            let (revision, names) = operands.split_at(revisions);
             return self.overwrite(names, revision.first().unwrap_or(&""));
         }
-        let target = args.value(creating).or(args
-            .operands
-            .first()
-            .copied()
-            .filter(|_| !args.has("--detach -d")));
+        let named = if args.has("--detach -d") { None } else { operands.first().copied() };
+        let target = args.value(creating).or(named);
         let branch = match target {
             Some("-") if self.state().branch.is_some() => None,
             Some("-") => {
@@ -98,22 +94,18 @@ impl Command<'_, '_> {
     }
 
     pub fn move_baseline(&mut self, subcommand: &str) {
-        let action = Args::parse(self.words, "-m").operands.first().copied().unwrap_or("push");
-        if subcommand == "stash" && listed("list show", action) {
-            return;
-        }
-        if subcommand == "stash" && listed("push save", action) {
+        let action = self.args.operands().first().copied().unwrap_or("push");
+        if subcommand == "stash" && matches!(action, "push" | "save") {
             self.state().index = Some(Default::default());
         }
         self.tracer.emit(Act::MoveBaseline);
     }
 
     pub fn apply(&mut self) {
-        let args = Args::parse(self.words, "-p --directory --exclude --include");
+        let (args, operands) = (self.args, self.args.operands());
         let only_looks =
             args.has("--check --stat --numstat --summary --cached") && !args.has("--apply");
-        if let Some(diff) = patch::input(self.tracer, args.operands.first().copied(), self.stdin)
-            .filter(|_| !only_looks)
+        if !only_looks && let Some(diff) = self.tracer.input(operands.first().copied(), self.stdin)
         {
             self.tracer.dir = self.root.join(args.value("--directory").unwrap_or_default());
             patch::unified(
@@ -125,11 +117,11 @@ impl Command<'_, '_> {
     }
 
     pub fn show(&mut self, subcommand: &str) {
-        let args = Args::parse(self.words, "-L");
+        let (args, operands) = (self.args, self.args.operands());
         if args.has("--stat --name-only --name-status --numstat --quiet -e -s") {
             return;
         }
-        for operand in args.operands {
+        for operand in operands {
             match operand.split_once(':') {
                 Some((_, name)) if subcommand != "diff" => {
                     self.tracer.read(&self.root.join(name), false)

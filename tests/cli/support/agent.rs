@@ -207,7 +207,8 @@ impl<'a> Agent<'a> {
             }
             "copilot" => (
                 "tool_result",
-                json!({"result_type": "success", "text_result_for_llm": format!("{output}\n<shellId: 1 completed with exit code {exit}>")}),
+                json!({"result_type": "success", "text_result_for_llm": format!("{output}\n<shellId: \
+                    1 completed with exit code {exit}>")}),
             ),
             _ if exit != 0 => ("error", json!(format!("Exit code {exit}\n{output}"))),
             _ if input["run_in_background"] == true => {

@@ -1,55 +1,86 @@
-//! Control flow: lists, pipelines, conditions, loops and subshells.
+//! The front end for bash. This file follows the control flow: lists, pipelines, conditions, loops
+//! and subshells.
+
+mod braces;
+mod builtins;
+mod depth;
+mod expand;
+mod invoke;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+pub use braces::expand_braces;
 use brush_parser::ast::{self, CompoundCommand};
 use brush_parser::{ParserOptions, parse_tokens, uncached_tokenize_str};
 
 use super::limits::{self, Limit};
-use super::proof::{Exit, Passed, Way, meet};
-use super::{Line, Machine, Problem, UNKNOWN};
+use super::proof::{Exit, Passed, Reached, meet};
+use super::{Line, Machine, Problem};
+use crate::program::UNKNOWN;
+
+/// A shorter line cannot nest deeply enough to need a larger stack.
+const SHORT_BYTES: usize = 256;
+const STACK_BYTES: usize = 256 << 20;
+
+/// What work other than copying text counts for, in bytes, against the limit on expansion.
+mod cost {
+    pub const COMMAND: usize = 64;
+    pub const LISTING: usize = 256;
+    pub const NAME: usize = 16;
+    pub const PARSED_BYTE: usize = 4;
+    pub const VARIABLE: usize = 16;
+    pub const EXPORTED_VARIABLE: usize = 32;
+    pub const WORD: usize = 8;
+    /// `read` copies what is left of its input, at one part in this many.
+    pub const UNREAD_SHARE: usize = 16;
+}
+
+pub fn read(text: &str, dir: &Path, home: Option<&Path>, machine: &mut dyn Machine) -> Line {
+    let mut walk = || Shell::new(dir, home, machine).line(text);
+    if text.len() < SHORT_BYTES { walk() } else { stacker::grow(STACK_BYTES, walk) }
+}
 
 /// What a subshell copies.
 #[derive(Clone, Default)]
-pub struct State {
-    pub dir: PathBuf,
-    pub variables: HashMap<String, Rc<str>>,
-    pub exported: Vec<String>,
-    pub functions: HashMap<String, Rc<ast::FunctionBody>>,
-    pub positional: Vec<String>,
-    pub stdin: Option<Rc<str>>,
-    pub errexit: bool,
-    pub pipefail: bool,
+struct State {
+    dir: PathBuf,
+    variables: HashMap<String, Rc<str>>,
+    exported: Vec<String>,
+    functions: HashMap<String, Rc<ast::FunctionBody>>,
+    positional: Vec<String>,
+    stdin: Option<Rc<str>>,
+    errexit: bool,
+    pipefail: bool,
     /// Inside a condition, where `set -e` does not apply.
-    pub tested: bool,
+    tested: bool,
     /// To the right of `||`.
-    pub recovering: bool,
-    pub background: bool,
-    pub captured: bool,
-    pub piped_into: bool,
-    pub parent: Option<usize>,
+    recovering: bool,
+    background: bool,
+    captured: bool,
+    piped_into: bool,
+    parent: Option<usize>,
 }
 
-pub struct Shell<'a> {
-    pub machine: &'a mut dyn Machine,
-    pub options: ParserOptions,
-    pub state: State,
-    pub line: Line,
+struct Shell<'a> {
+    machine: &'a mut dyn Machine,
+    options: ParserOptions,
+    state: State,
+    line: Line,
     /// The ways in which `exit`, `return` and `set -e` have left the current shell or function.
-    pub left: Exit,
+    left: Exit,
     depth: usize,
     expanded: usize,
 }
 
 /// The parser panics on a number too large for it, which is only one more way not to parse.
-pub fn parsed<T, E>(parse: impl FnOnce() -> Result<T, E>) -> Option<T> {
+fn parsed<T, E>(parse: impl FnOnce() -> Result<T, E>) -> Option<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(parse)).ok()?.ok()
 }
 
 impl<'a> Shell<'a> {
-    pub fn new(dir: &Path, home: Option<&Path>, machine: &'a mut dyn Machine) -> Self {
+    fn new(dir: &Path, home: Option<&Path>, machine: &'a mut dyn Machine) -> Self {
         let home = home.map(|home| ("HOME".to_owned(), home.to_string_lossy().into()));
         let state =
             State { dir: dir.into(), variables: home.into_iter().collect(), ..State::default() };
@@ -57,7 +88,7 @@ impl<'a> Shell<'a> {
         Self { machine, options, state, line, left, depth: 0, expanded: 0 }
     }
 
-    pub fn line(mut self, command: &str) -> Line {
+    fn line(mut self, command: &str) -> Line {
         if command.len() > limits::COMMAND_BYTES {
             self.exceed(Limit::Size);
         }
@@ -66,18 +97,18 @@ impl<'a> Shell<'a> {
         self.line
     }
 
-    pub fn exceed(&mut self, limit: Limit) {
+    fn exceed(&mut self, limit: Limit) {
         if !self.halted() {
             self.line.problem = Some(Problem::Past(limit));
         }
     }
 
-    pub fn halted(&self) -> bool {
+    fn halted(&self) -> bool {
         matches!(self.line.problem, Some(Problem::Past(_)))
     }
 
     /// Counts produced text against the limit, and says whether to go on.
-    pub fn spend(&mut self, bytes: usize) -> bool {
+    fn spend(&mut self, bytes: usize) -> bool {
         self.expanded += bytes;
         if self.expanded > limits::EXPANDED_BYTES
             || self.line.invocations.len() > limits::INVOCATIONS
@@ -87,11 +118,11 @@ impl<'a> Shell<'a> {
         !self.halted()
     }
 
-    pub fn nested(&mut self, body: impl FnOnce(&mut Self) -> Exit) -> Exit {
+    fn nested(&mut self, body: impl FnOnce(&mut Self) -> Exit) -> Exit {
         if self.depth > limits::NESTING {
             self.exceed(Limit::Nesting);
         }
-        if !self.spend(64) {
+        if !self.spend(cost::COMMAND) {
             return Exit::default();
         }
         self.depth += 1;
@@ -100,37 +131,36 @@ impl<'a> Shell<'a> {
         exit
     }
 
-    pub fn subshell(&mut self, body: impl FnOnce(&mut Self) -> Exit) -> Exit {
-        self.spend(16 * (self.state.variables.len() + self.state.functions.len()));
+    fn subshell(&mut self, body: impl FnOnce(&mut Self) -> Exit) -> Exit {
+        self.spend(cost::VARIABLE * (self.state.variables.len() + self.state.functions.len()));
         let outer = self.state.clone();
         let exit = self.until_left(body);
         self.state = outer;
         exit
     }
 
-    pub fn until_left(&mut self, body: impl FnOnce(&mut Self) -> Exit) -> Exit {
+    fn until_left(&mut self, body: impl FnOnce(&mut Self) -> Exit) -> Exit {
         let outer = std::mem::take(&mut self.left);
         let exit = body(self);
         let left = std::mem::replace(&mut self.left, outer);
         Exit { output: exit.output.clone(), ..exit.or(left) }
     }
 
-    pub fn script(&mut self, text: &str, passed: &Passed) -> Exit {
+    fn script(&mut self, text: &str, passed: &Passed) -> Exit {
         let Some(program) = self.parse(text) else { return Exit::either(passed) };
         let items = program.complete_commands.iter().flat_map(|list| &list.0);
         self.nested(|shell| shell.items(items, Some(passed.clone())))
     }
 
     fn parse(&mut self, text: &str) -> Option<ast::Program> {
-        if limits::too_deep_to_tokenize(text) {
+        if depth::too_deep_to_tokenize(text) {
             self.exceed(Limit::Nesting);
         }
-        // Parsing a byte costs several times as much as copying it.
-        if !self.spend(text.len() * 4) {
+        if !self.spend(text.len() * cost::PARSED_BYTE) {
             return None;
         }
         let tokens = parsed(|| uncached_tokenize_str(text, &self.options.tokenizer_options()));
-        if limits::too_deep_to_parse(tokens.iter().flatten().map(|token| token.to_str())) {
+        if depth::too_deep_to_parse(tokens.iter().flatten().map(|token| token.to_str())) {
             self.exceed(Limit::Nesting);
             return None;
         }
@@ -144,9 +174,9 @@ impl<'a> Shell<'a> {
     fn items<'t>(
         &mut self,
         items: impl Iterator<Item = &'t ast::CompoundListItem>,
-        way: Way,
+        reached: Reached,
     ) -> Exit {
-        let mut exit = Exit::passes(way);
+        let mut exit = Exit::passes(reached);
         for ast::CompoundListItem(chain, separator) in items {
             let Some(passed) = exit.onward() else { break };
             let next = if matches!(separator, ast::SeparatorOperator::Async) {
@@ -163,8 +193,8 @@ impl<'a> Shell<'a> {
         exit
     }
 
-    pub fn list(&mut self, list: &ast::CompoundList, way: Way) -> Exit {
-        self.nested(|shell| shell.items(list.0.iter(), way))
+    fn list(&mut self, list: &ast::CompoundList, reached: Reached) -> Exit {
+        self.nested(|shell| shell.items(list.0.iter(), reached))
     }
 
     fn chain(&mut self, chain: &ast::AndOrList, passed: &Passed) -> Exit {
@@ -229,7 +259,7 @@ impl<'a> Shell<'a> {
 
     fn command(&mut self, command: &ast::Command, passed: &Passed) -> Exit {
         match command {
-            _ if !self.spend(64) => Exit::default(),
+            _ if !self.spend(cost::COMMAND) => Exit::default(),
             ast::Command::Simple(simple) => self.simple(simple, passed),
             ast::Command::Compound(compound, redirects) => {
                 self.group(compound, redirects.as_ref(), passed)
@@ -246,7 +276,7 @@ impl<'a> Shell<'a> {
         }
     }
 
-    pub fn group(
+    fn group(
         &mut self,
         body: &CompoundCommand,
         redirects: Option<&ast::RedirectList>,
@@ -257,40 +287,42 @@ impl<'a> Shell<'a> {
     }
 
     fn compound(&mut self, compound: &CompoundCommand, passed: &Passed) -> Exit {
-        let way = Some(passed.clone());
+        let reached = Some(passed.clone());
         match compound {
-            CompoundCommand::BraceGroup(group) => self.list(&group.list, way),
-            CompoundCommand::Subshell(group) => self.subshell(|shell| shell.list(&group.list, way)),
-            CompoundCommand::IfClause(clause) => self.conditional(clause, way),
+            CompoundCommand::BraceGroup(group) => self.list(&group.list, reached),
+            CompoundCommand::Subshell(group) => {
+                self.subshell(|shell| shell.list(&group.list, reached))
+            }
+            CompoundCommand::IfClause(clause) => self.conditional(clause, reached),
             CompoundCommand::ForClause(clause) => self.for_loop(clause, passed),
             CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
                 self.while_loop(clause, passed)
             }
             CompoundCommand::ArithmeticForClause(clause) => {
-                self.branch(&clause.body.list, way).or(Exit::either(passed))
+                self.branch(&clause.body.list, reached).or(Exit::either(passed))
             }
             CompoundCommand::CaseClause(clause) => {
                 let bodies = clause.cases.iter().filter_map(|case| case.cmd.as_ref());
                 bodies.fold(Exit::either(passed), |exit, body| {
-                    exit.or(self.branch(body, way.clone()))
+                    exit.or(self.branch(body, reached.clone()))
                 })
             }
             _ => Exit::either(passed),
         }
     }
 
-    fn condition(&mut self, list: &ast::CompoundList, way: Way) -> Exit {
+    fn condition(&mut self, list: &ast::CompoundList, reached: Reached) -> Exit {
         let outer = std::mem::replace(&mut self.state.tested, true);
-        let exit = self.list(list, way);
+        let exit = self.list(list, reached);
         self.state.tested = outer;
         exit
     }
 
     /// A list that may or may not run: what it changes is unknown afterwards.
-    fn branch(&mut self, list: &ast::CompoundList, way: Way) -> Exit {
-        self.spend(16 * self.state.variables.len());
+    fn branch(&mut self, list: &ast::CompoundList, reached: Reached) -> Exit {
+        self.spend(cost::VARIABLE * self.state.variables.len());
         let (dir, variables) = (self.state.dir.clone(), self.state.variables.clone());
-        let exit = self.list(list, way);
+        let exit = self.list(list, reached);
         if self.state.dir != dir {
             self.state.dir = if exit.onward().is_some() { UNKNOWN.to_string().into() } else { dir };
         }
@@ -298,10 +330,10 @@ impl<'a> Shell<'a> {
         exit
     }
 
-    fn conditional(&mut self, clause: &ast::IfClauseCommand, way: Way) -> Exit {
+    fn conditional(&mut self, clause: &ast::IfClauseCommand, reached: Reached) -> Exit {
         let others =
             clause.elses.iter().flatten().map(|other| (other.condition.as_ref(), &other.body));
-        let (mut exit, mut untaken) = (Exit::default(), way);
+        let (mut exit, mut untaken) = (Exit::default(), reached);
         for (condition, body) in
             std::iter::once((Some(&clause.condition), &clause.then)).chain(others)
         {

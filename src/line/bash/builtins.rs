@@ -1,45 +1,48 @@
 //! Commands that change the shell's own state, or whose output follows from their words.
 
 use super::expand::unescape;
-use super::proof::{Exit, Passed, meet};
-use super::walk::Shell;
-use super::{Args, Invocation, UNKNOWN};
+use super::{Shell, cost};
+use crate::line::limits::COMMAND_BYTES;
+use crate::line::proof::{Exit, Passed, meet};
+use crate::line::{Invocation, tidy};
+use crate::program::{Call, UNKNOWN};
 
 impl Shell<'_> {
     /// `None` if the program is not one of these.
-    pub fn builtin(&mut self, invocation: &Invocation, passed: &Passed) -> Option<Exit> {
-        let args = invocation.args();
+    pub(super) fn builtin(&mut self, invocation: &Invocation, passed: &Passed) -> Option<Exit> {
+        let call = &invocation.call;
+        let args = call.typed_args();
         let mut exit = Exit::passes(Some(passed.clone()));
-        match invocation.program() {
+        match call.name() {
             "true" | ":" => {}
             "false" => std::mem::swap(&mut exit.success, &mut exit.failure),
             "echo" => exit.output = Some(echo(args)),
             "printf" => exit.output = printf(args),
             "pwd" => exit.output = Some(format!("{}\n", self.state.dir.display())),
             "cd" | "pushd" | "popd" => {
-                self.change_dir(invocation);
+                self.change_dir(call);
                 exit.failure = Some(passed.clone());
             }
-            "export" | "declare" | "local" | "readonly" | "typeset" => self.declare(invocation),
+            "export" | "declare" | "local" | "readonly" | "typeset" => self.declare(call),
             "unset" => self.state.variables.retain(|name, _| !args.contains(name)),
             "set" => self.set(args),
             "shift" => {
                 self.state.positional = self.state.positional.iter().skip(1).cloned().collect()
             }
             "read" => {
-                self.read(args);
+                self.read(call);
                 exit.failure = Some(passed.clone());
             }
             "eval" => exit = self.script(&args.join(" "), passed),
             "exit" | "return" => {
                 let code = args.first().and_then(|code| code.parse::<u8>().ok());
-                let way = exit.success.take();
+                let reached = exit.success.take();
                 if code.is_none_or(|code| code != 0) {
-                    self.left.failure = meet(self.left.failure.take(), way.clone());
+                    self.left.failure = meet(self.left.failure.take(), reached.clone());
                 }
                 // A bare `exit` straight after `||` passes the failure on.
                 if code == Some(0) || (code.is_none() && !self.state.recovering) {
-                    self.left.success = meet(self.left.success.take(), way);
+                    self.left.success = meet(self.left.success.take(), reached);
                 }
             }
             _ => return None,
@@ -47,26 +50,24 @@ impl Shell<'_> {
         Some(exit)
     }
 
-    fn change_dir(&mut self, invocation: &Invocation) {
-        let args = Args::parse(invocation.args(), "");
-        let target = match args.operands.first() {
-            _ if invocation.program() == "popd" => self.variable("OLDPWD"),
+    fn change_dir(&mut self, call: &Call) {
+        let target = match call.args().operands().first() {
+            _ if call.name() == "popd" => self.variable("OLDPWD"),
             Some(&"-") => self.variable("OLDPWD"),
             Some(name) => (*name).to_owned(),
             None => self.variable("HOME"),
         };
         let dir = self.resolve(&target);
-        let old = std::mem::replace(&mut self.state.dir, super::tidy(&dir));
+        let old = std::mem::replace(&mut self.state.dir, tidy(&dir));
         self.state.variables.insert("OLDPWD".into(), old.to_string_lossy().into());
     }
 
-    fn declare(&mut self, invocation: &Invocation) {
-        let args = Args::parse(invocation.args(), "");
-        for operand in &args.operands {
+    fn declare(&mut self, call: &Call) {
+        for operand in call.args().operands() {
             let (name, value) =
-                operand.split_once('=').map_or((*operand, None), |(n, v)| (n, Some(v)));
+                operand.split_once('=').map_or((operand, None), |(n, v)| (n, Some(v)));
             self.state.variables.extend(value.map(|value| (name.to_owned(), value.into())));
-            if invocation.program() == "export" || args.has("-x") {
+            if call.name() == "export" || call.args().has("-x") {
                 self.state.exported.push(name.to_owned());
             }
         }
@@ -90,12 +91,12 @@ impl Shell<'_> {
         }
     }
 
-    fn read(&mut self, args: &[String]) {
-        let names = Args::parse(args, "-d -p -t -n -N -u").operands;
+    fn read(&mut self, call: &Call) {
+        let names = call.args().operands();
         let input = self.state.stdin.take();
         let split = input.as_deref().map(|input| input.split_once('\n').unwrap_or((input, "")));
         self.state.stdin = split.map(|(_, rest)| rest.into());
-        self.spend(split.map_or(0, |(_, rest)| rest.len() / 16));
+        self.spend(split.map_or(0, |(_, rest)| rest.len() / cost::UNREAD_SHARE));
         for name in &names {
             let line =
                 split.map(|(line, _)| line).filter(|line| names.len() == 1 && !line.is_empty());
@@ -114,12 +115,13 @@ fn echo(args: &[String]) -> String {
     if has('n') { text } else { text + "\n" }
 }
 
-/// Knows only `%s`, and gives up on more than a megabyte.
+/// Knows only `%s`.
 fn printf(args: &[String]) -> Option<String> {
     let (format, values) = args.split_first()?;
     let format = unescape(format);
     let pieces: Vec<_> = format.split("%s").collect();
-    if pieces.iter().any(|piece| piece.contains('%')) || format.len() * values.len() > 1 << 20 {
+    if pieces.iter().any(|piece| piece.contains('%')) || format.len() * values.len() > COMMAND_BYTES
+    {
         return None;
     }
     let (mut values, mut output) = (values.iter().peekable(), String::new());

@@ -1,8 +1,7 @@
 //! What a runner's output says of its result, for when the exit status is hidden.
 
+use crate::text::Words;
 use serde::{Deserialize, Serialize};
-
-use crate::text::listed;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Counts {
@@ -146,14 +145,15 @@ pub fn read(output: &str) -> Report {
 fn counts(line: &str, words: &[&str]) -> Option<Counts> {
     let is_number = |word: &str| word.parse::<u32>().is_ok();
     let kinds = [PASSED, FAILED, SKIPPED];
-    let kind = |word: &str| kinds.iter().position(|kind| listed(kind, &word.to_ascii_lowercase()));
+    let kind =
+        |word: &str| kinds.iter().position(|kind| Words(kind).has(&word.to_ascii_lowercase()));
     // unittest, TAP, Maven and dotnet put the number after its label.
     let label_first = line.starts_with(['#', 'ℹ'])
         || line.contains("Tests run:")
         || line.contains("Failed: ")
         || line.starts_with("OK")
         || line.starts_with("FAILED (");
-    let opens_with_count = matches!(words, [number, label, ..] if is_number(number) && (kind(label).is_some() || listed("examples example tests runs", label)));
+    let opens_with_count = matches!(words, [number, label, ..] if is_number(number) && (kind(label).is_some() || Words("examples example tests runs").has(label)));
     let is_lint_total =
         matches!(words, [_, "error" | "errors", rest @ ..] if rest.first() != Some(&"in"));
     let is_summary = SUMMARY_STARTS.iter().any(|start| line.starts_with(start))
@@ -168,7 +168,7 @@ fn counts(line: &str, words: &[&str]) -> Option<Counts> {
         let Ok(number) = number.parse::<u32>() else { continue };
         match kind(label).filter(|_| !line.contains("expected failures")) {
             Some(kind) => (tally[kind], found) = (tally[kind].saturating_add(number), true),
-            None if listed("examples example tests runs run", label) => {
+            None if Words("examples example tests runs run").has(label) => {
                 total = total.or(Some(number))
             }
             None => {}
@@ -193,7 +193,8 @@ mod tests {
             ("Ran 9 tests in 0.002s\n\nOK (skipped=1)", 8, 0),
             ("Ran 9 tests in 0.002s\n\nFAILED (failures=1, errors=1)", 7, 2),
             (
-                "test result: ok. 9 passed; 0 failed; 0 ignored\ntest result: ok. 3 passed; 0 failed",
+                "test result: ok. 9 passed; 0 failed; 0 ignored\ntest result: ok. 3 passed; 0 \
+                failed",
                 12,
                 0,
             ),

@@ -2,14 +2,12 @@
 //! substitutions, splitting and globs.
 
 use brush_parser::word::{
-    self, BraceExpressionMember as Member, BraceExpressionOrText as Braced, Parameter,
-    ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource,
+    self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource,
 };
 
-use super::limits::{self, Limit};
-use super::proof::Passed;
-use super::walk::{Shell, parsed};
-use super::{UNKNOWN, known, wildcard};
+use super::{Shell, cost, depth, expand_braces, parsed};
+use crate::line::{Limit, Passed, wildcard};
+use crate::program::{UNKNOWN, known};
 
 /// A stretch of an expanded word.
 enum Part {
@@ -46,7 +44,7 @@ impl Field {
 }
 
 impl Shell<'_> {
-    pub fn fields(&mut self, typed: &str, passed: &Passed) -> Vec<String> {
+    pub(super) fn fields(&mut self, typed: &str, passed: &Passed) -> Vec<String> {
         if !typed.contains(['$', '`', '"', '\'', '\\', '~', '*', '?', '[', '{']) {
             return vec![typed.to_owned()];
         }
@@ -78,15 +76,15 @@ impl Shell<'_> {
     }
 
     /// The word as one string, as in an assignment.
-    pub fn text(&mut self, typed: &str, passed: &Passed) -> String {
+    pub(super) fn text(&mut self, typed: &str, passed: &Passed) -> String {
         join(self.parts(typed, word::parse, false, passed))
     }
 
-    pub fn here_document(&mut self, body: &str, passed: &Passed) -> String {
+    pub(super) fn here_document(&mut self, body: &str, passed: &Passed) -> String {
         join(self.parts(body, word::parse_heredoc, true, passed))
     }
 
-    pub fn variable(&self, name: &str) -> String {
+    pub(super) fn variable(&self, name: &str) -> String {
         match self.state.variables.get(name) {
             Some(value) => value.to_string(),
             None if name == "PWD" => self.state.dir.to_string_lossy().into_owned(),
@@ -105,7 +103,7 @@ impl Shell<'_> {
             let output = self.substitute(script, passed);
             return vec![Part::Quoted(self.text(before, passed) + &output)];
         }
-        if limits::too_deep_to_expand(typed) && !is_single_quoted(typed) {
+        if depth::too_deep_to_expand(typed) && !is_single_quoted(typed) {
             self.exceed(Limit::Nesting);
         }
         let mut parts = Vec::new();
@@ -151,7 +149,9 @@ impl Shell<'_> {
                     parameter: Parameter::Special(SpecialParameter::AllPositionalParameters { .. }),
                     ..
                 }) => {
-                    self.spend(self.state.positional.iter().map(|word| word.len() + 8).sum());
+                    self.spend(
+                        self.state.positional.iter().map(|word| word.len() + cost::WORD).sum(),
+                    );
                     let words = self.state.positional.iter();
                     parts.extend(
                         words.flat_map(|word| [Part::Break, expanded(word.clone())]).skip(1),
@@ -195,12 +195,7 @@ impl Shell<'_> {
     }
 
     fn braces(&mut self, typed: &str) -> Vec<String> {
-        let plausible =
-            (1..=8).contains(&typed.matches('{').count()) && !typed.contains(['\n', '(']);
-        let pieces =
-            plausible.then(|| parsed(|| word::parse_brace_expansions(typed, &self.options)));
-        let Some(pieces) = pieces.flatten().flatten() else { return vec![typed.to_owned()] };
-        let words = alternatives(&pieces).unwrap_or_else(|| vec![UNKNOWN.into()]);
+        let words = expand_braces(typed);
         if self.spend(words.iter().map(String::len).sum()) { words } else { Vec::new() }
     }
 
@@ -218,7 +213,7 @@ impl Shell<'_> {
                     continue;
                 }
                 let names = self.machine.list(&self.state.dir.join(&prefix));
-                if !self.spend(256 + 16 * names.len()) {
+                if !self.spend(cost::LISTING + cost::NAME * names.len()) {
                     return Vec::new();
                 }
                 let visible =
@@ -236,7 +231,7 @@ impl Shell<'_> {
 }
 
 /// Splits `"$(cat <<EOF … EOF\n)"` around its script. The word parser would trip over the quotes
-/// and brackets in the document, and agents write most commit messages this way.
+/// and brackets in the document, and agents write most commit messages this reached.
 fn around_here_document(typed: &str) -> Option<(&str, &str)> {
     let (before, rest) = typed.split_once("\"$(")?;
     let script = rest.strip_suffix(")\"")?;
@@ -259,45 +254,8 @@ fn join(parts: Vec<Part>) -> String {
     parts.into_iter().map(text).collect()
 }
 
-/// `None` if there would be too many words.
-fn alternatives(pieces: &[Braced]) -> Option<Vec<String>> {
-    let mut words = vec![String::new()];
-    for piece in pieces {
-        let endings = match piece {
-            Braced::Text(text) => vec![text.clone()],
-            Braced::Expr(members) => {
-                let expand = |member: &Member| match member {
-                    Member::Child(inner) => alternatives(inner),
-                    Member::NumberSequence { start, end, .. } => Some(
-                        (*start.min(end)..=*start.max(end))
-                            .take(16)
-                            .map(|n| n.to_string())
-                            .collect(),
-                    ),
-                    Member::CharSequence { start, end, .. } => {
-                        Some((*start..=*end).map(Into::into).collect())
-                    }
-                };
-                members.iter().map(expand).collect::<Option<Vec<_>>>()?.concat()
-            }
-        };
-        let longest = |words: &[String]| words.iter().map(String::len).max().unwrap_or(0);
-        let count = words.len() * endings.len();
-        if count > limits::BRACE_WORDS
-            || count * (longest(&words) + longest(&endings)) > limits::COMMAND_BYTES
-        {
-            return None;
-        }
-        words = words
-            .iter()
-            .flat_map(|word| endings.iter().map(move |end| format!("{word}{end}")))
-            .collect();
-    }
-    Some(words)
-}
-
 /// Backslash escapes, as in `$'…'` and `printf`.
-pub fn unescape(text: &str) -> String {
+pub(super) fn unescape(text: &str) -> String {
     let (mut characters, mut plain) = (text.chars(), String::new());
     while let Some(character) = characters.next() {
         match character {

@@ -24,11 +24,11 @@ impl Passed {
     }
 }
 
-/// A way through the line; `None` if it is never taken.
-pub type Way = Option<Passed>;
+/// What has passed when a point of the line is reached; `None` if it never is.
+pub type Reached = Option<Passed>;
 
-/// What is sure where two ways meet.
-pub fn meet(one: Way, other: Way) -> Way {
+/// What is sure at a point that can be reached in two ways.
+pub fn meet(one: Reached, other: Reached) -> Reached {
     match (one, other) {
         (Some(mut one), Some(other)) => {
             one.0.retain(|&index| other.contains(index));
@@ -41,21 +41,21 @@ pub fn meet(one: Way, other: Way) -> Way {
 /// The ways out of a command, and what it printed if that is known.
 #[derive(Debug, Clone, Default)]
 pub struct Exit {
-    pub success: Way,
-    pub failure: Way,
+    pub success: Reached,
+    pub failure: Reached,
     pub output: Option<String>,
 }
 
 impl Exit {
-    pub fn passes(way: Way) -> Self {
-        Self { success: way, failure: None, output: Some(String::new()) }
+    pub fn passes(reached: Reached) -> Self {
+        Self { success: reached, failure: None, output: Some(String::new()) }
     }
 
     pub fn either(passed: &Passed) -> Self {
         Self { success: Some(passed.clone()), failure: Some(passed.clone()), output: None }
     }
 
-    pub fn onward(&self) -> Way {
+    pub fn onward(&self) -> Reached {
         meet(self.success.clone(), self.failure.clone())
     }
 

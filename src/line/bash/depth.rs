@@ -1,34 +1,11 @@
-//! Bounds on a command line, set far above real use.
+//! Telling, before the parser runs, that it would overflow the stack or take exponential time.
 
-pub const COMMAND_BYTES: usize = 1 << 20;
-pub const SHORT_BYTES: usize = 256;
-pub const STACK_BYTES: usize = 256 << 20;
-pub const NESTING: usize = 64;
-pub const INVOCATIONS: usize = 20_000;
-/// Text that expansions and nested scripts may produce, in all.
-pub const EXPANDED_BYTES: usize = 16 << 20;
-pub const BRACE_WORDS: usize = 4096;
-/// A loop is followed for this many rounds.
-pub const ITERATIONS: usize = 1000;
+use crate::line::limits::NESTING;
+use crate::text::Words;
+
 /// The parser backtracks inside a word, so its time doubles with each open bracket.
 const OPEN_IN_WORD: usize = 10;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Limit {
-    Size,
-    Nesting,
-    Expansion,
-}
-
-impl Limit {
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Size => "1 MB of command text",
-            Self::Nesting => "64 levels of nesting, or 10 of substitutions, arithmetic or `case`",
-            Self::Expansion => "20,000 commands or files, or 16 MB of text after expansion",
-        }
-    }
-}
+const BEFORE_A_COMMAND: Words = Words("; ;; & && || | ( ) { ! do then else elif if while until");
 
 /// Whether substitutions are opened so deeply that the tokenizer would exhaust the stack.
 pub fn too_deep_to_tokenize(text: &str) -> bool {
@@ -66,27 +43,7 @@ pub fn too_deep_to_parse<'a>(tokens: impl Iterator<Item = &'a str>) -> bool {
     let mut open: Vec<(&str, usize)> = Vec::new();
     let (mut previous, mut depth) = ("", 0);
     for token in tokens {
-        let starts_command = matches!(
-            previous,
-            "" | "\n"
-                | ";"
-                | ";;"
-                | "&"
-                | "&&"
-                | "||"
-                | "|"
-                | "("
-                | ")"
-                | "{"
-                | "!"
-                | "do"
-                | "then"
-                | "else"
-                | "elif"
-                | "if"
-                | "while"
-                | "until"
-        );
+        let starts_command = matches!(previous, "" | "\n") || BEFORE_A_COMMAND.has(previous);
         let opened = match token {
             "(" if previous == "(" => Some((")", COSTLY)),
             "(" => Some((")", 1)),

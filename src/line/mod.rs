@@ -1,40 +1,31 @@
-//! A command line as ordered invocations.
+//! A command line as ordered invocations, free of any shell.
 //!
-//! [`run`] walks the syntax tree the way a shell would, but executes nothing. It hands each
-//! invocation to a [`Machine`], which says what is known of its output. A piece of a word that
-//! cannot be known is the character [`UNKNOWN`], which no real word can hold.
+//! [`read`] hands the text to its shell's front end, which walks it as that shell would but
+//! executes nothing. Each invocation goes to a [`Machine`], which says what is known of its output.
 
-mod args;
-mod builtins;
-mod expand;
-mod invoke;
+mod bash;
 mod limits;
 mod path;
 mod proof;
-mod walk;
 mod wrappers;
 
 use std::path::{Path, PathBuf};
 
-pub use args::{Args, abbreviates};
+pub use bash::expand_braces;
 pub use limits::Limit;
 pub use path::{resolve, tidy};
 pub use proof::Passed;
-pub use wrappers::unwrap;
 
-pub const UNKNOWN: char = '\0';
-
-pub fn known(word: &str) -> bool {
-    !word.contains(UNKNOWN)
-}
+use crate::event::Dialect;
+use crate::program::Call;
 
 /// One program start. A wrapper such as `sudo` and the command it runs are one each.
 #[derive(Debug, Clone)]
 pub struct Invocation {
-    pub words: Vec<String>,
+    pub call: Call,
     /// Variables that this line exports to it.
     pub env: Vec<(String, String)>,
-    /// Holds [`UNKNOWN`] after a `cd` to an unknown place.
+    /// Holds [`crate::program::UNKNOWN`] after a `cd` to an unknown place.
     pub dir: PathBuf,
     /// The invocation that started this one.
     pub parent: Option<usize>,
@@ -47,43 +38,9 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub fn program(&self) -> &str {
-        program_name(&self.words[0])
-    }
-
-    pub fn args(&self) -> &[String] {
-        &self.words[1..]
-    }
-
     pub fn variable(&self, name: &str) -> Option<&str> {
         self.env.iter().rfind(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
-
-    pub fn display(&self) -> String {
-        display(&self.words)
-    }
-}
-
-/// The words as they could be typed.
-pub fn display(words: &[String]) -> String {
-    let quote = |word: &String| match word.replace(UNKNOWN, "…") {
-        word if word.is_empty() || word.contains(char::is_whitespace) => format!("\"{word}\""),
-        word => word,
-    };
-    words.iter().map(quote).collect::<Vec<_>>().join(" ")
-}
-
-/// `/usr/bin/python3.12` is `python`, and `prisma@latest` is `prisma`.
-pub fn program_name(word: &str) -> &str {
-    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
-    let name = name.split('@').next().unwrap_or(name).trim_end_matches(".exe");
-    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    if matches!(stem, "python" | "pip") { stem } else { name }
-}
-
-/// `script/test` is the project's own, whatever else has its name.
-pub fn is_own_script(word: &str) -> bool {
-    word.contains('/') && !["/bin/", "/usr/"].iter().any(|system| word.starts_with(system))
 }
 
 /// The world outside the shell.
@@ -119,7 +76,7 @@ impl Response {
 
 pub enum Child {
     Words { words: Vec<String>, dir: PathBuf },
-    Script { text: String, args: Vec<String>, dir: PathBuf },
+    Script { dialect: Dialect, text: String, args: Vec<String>, dir: PathBuf },
 }
 
 #[derive(Debug, Default)]
@@ -136,13 +93,15 @@ pub enum Problem {
     Past(Limit),
 }
 
-pub fn run(command: &str, dir: &Path, home: Option<&Path>, machine: &mut dyn Machine) -> Line {
-    let mut walk = || walk::Shell::new(dir, home, machine).line(command);
-    // The parser recurses. Setting up a stack that the limits fit in is not worth it for a short line.
-    if command.len() < limits::SHORT_BYTES {
-        walk()
-    } else {
-        stacker::grow(limits::STACK_BYTES, walk)
+pub fn read(
+    text: &str,
+    dialect: Dialect,
+    dir: &Path,
+    home: Option<&Path>,
+    machine: &mut dyn Machine,
+) -> Line {
+    match dialect {
+        Dialect::Bash => bash::read(text, dir, home, machine),
     }
 }
 

@@ -2,14 +2,18 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{UNKNOWN, known};
+use crate::program::{UNKNOWN, known};
 
 /// A word that begins with something unknown may be an absolute path, so it is left alone.
 pub fn resolve(dir: &Path, word: &str) -> PathBuf {
-    match with_drive_letter(word).filter(|_| cfg!(windows)) {
-        Some(path) => path.into(),
-        None if word.starts_with(UNKNOWN) => word.into(),
-        None => dir.join(word),
+    if cfg!(windows)
+        && let Some(path) = with_drive_letter(word)
+    {
+        path.into()
+    } else if word.starts_with(UNKNOWN) {
+        word.into()
+    } else {
+        dir.join(word)
     }
 }
 
@@ -38,7 +42,6 @@ pub fn tidy(path: &Path) -> PathBuf {
 #[cfg(test)]
 mod tests {
     use super::with_drive_letter;
-    use crate::shell::program_name;
 
     #[test]
     fn git_bash_drives_become_drive_letters() {
@@ -47,10 +50,5 @@ mod tests {
         for other in ["/etc/hosts", "c/work", "/", "/文/a"] {
             assert_eq!(with_drive_letter(other), None, "{other}");
         }
-    }
-
-    #[test]
-    fn a_program_is_known_behind_a_drive_and_backslashes() {
-        assert_eq!(program_name(r"C:\Python312\python3.exe"), "python");
     }
 }

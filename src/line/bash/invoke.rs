@@ -7,9 +7,11 @@ use brush_parser::ast::{
     IoFileRedirectTarget as Target, IoRedirect,
 };
 
-use super::proof::{Exit, Passed, meet};
-use super::walk::Shell;
-use super::{Child, Invocation, Redirect, UNKNOWN, wrappers};
+use super::{Shell, cost};
+use crate::event::Dialect;
+use crate::line::proof::{Exit, Passed, meet};
+use crate::line::{Child, Invocation, Redirect, wrappers};
+use crate::program::{Call, UNKNOWN};
 
 type Env = Vec<(String, String)>;
 
@@ -21,7 +23,7 @@ struct Sink {
 }
 
 impl Shell<'_> {
-    pub fn simple(&mut self, command: &ast::SimpleCommand, passed: &Passed) -> Exit {
+    pub(super) fn simple(&mut self, command: &ast::SimpleCommand, passed: &Passed) -> Exit {
         let (mut words, mut env, mut redirects) = (Vec::new(), Env::new(), Vec::new());
         let first_substitution = self.line.invocations.len();
         for item in command.prefix.iter().flat_map(|prefix| &prefix.0) {
@@ -68,7 +70,7 @@ impl Shell<'_> {
     }
 
     /// Runs `body` in a subshell whose output the agent does not see, and returns that output.
-    pub fn capture(&mut self, body: impl FnOnce(&mut Self) -> Exit) -> Option<String> {
+    pub(super) fn capture(&mut self, body: impl FnOnce(&mut Self) -> Exit) -> Option<String> {
         let exit = self.subshell(|shell| {
             shell.state.captured = true;
             body(shell)
@@ -76,7 +78,7 @@ impl Shell<'_> {
         exit.output
     }
 
-    pub fn redirected(
+    pub(super) fn redirected(
         &mut self,
         redirects: &[&IoRedirect],
         passed: &Passed,
@@ -94,7 +96,7 @@ impl Shell<'_> {
         let mut exit = body(self);
         (self.state.stdin, self.state.captured) = (stdin, captured);
         for Sink { path, append, takes_stdout } in sinks {
-            let text = exit.output.clone().filter(|_| takes_stdout);
+            let text = if takes_stdout { exit.output.clone() } else { None };
             self.machine.redirect(index, &path, Redirect::Write { text, append });
         }
         if diverted {
@@ -142,12 +144,12 @@ impl Shell<'_> {
         self.resolve(&name)
     }
 
-    pub fn resolve(&self, name: &str) -> PathBuf {
-        super::resolve(&self.state.dir, name)
+    pub(super) fn resolve(&self, name: &str) -> PathBuf {
+        crate::line::resolve(&self.state.dir, name)
     }
 
     fn invoke(&mut self, words: Vec<String>, own_env: Env, passed: &Passed) -> Exit {
-        if words.is_empty() || !self.spend(words.iter().map(|word| word.len() + 8).sum()) {
+        if words.is_empty() || !self.spend(words.iter().map(|word| word.len() + cost::WORD).sum()) {
             return Exit::either(passed);
         }
         // A function is hidden while it runs, which ends any recursion.
@@ -158,12 +160,12 @@ impl Shell<'_> {
             self.state.functions.insert(words[0].clone(), body);
             return exit;
         }
-        self.spend(32 * self.state.exported.len());
+        self.spend(cost::EXPORTED_VARIABLE * self.state.exported.len());
         let exported = self.state.exported.iter();
         let value =
             |name: &String| Some((name.clone(), self.state.variables.get(name)?.to_string()));
         let invocation = Invocation {
-            words,
+            call: Call::new(words),
             env: exported.filter_map(value).chain(own_env).collect(),
             dir: self.state.dir.clone(),
             parent: self.state.parent,
@@ -211,7 +213,7 @@ impl Shell<'_> {
                         state.dir = dir;
                         shell.invoke(words, Env::new(), &passed)
                     }
-                    Child::Script { text, args, dir } => {
+                    Child::Script { dialect: Dialect::Bash, text, args, dir } => {
                         (state.dir, state.positional, state.stdin) = (dir, args, None);
                         shell.script(&text, &passed)
                     }

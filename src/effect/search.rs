@@ -1,0 +1,65 @@
+//! A recursive search, and the files that it would open.
+
+use std::path::{Path, PathBuf};
+
+use crate::line::{expand_braces, wildcard};
+use crate::repo::World;
+
+/// A recursive search that prints what it finds.
+#[derive(Debug, Default)]
+pub struct Search {
+    pub root: PathBuf,
+    pub only: Vec<String>,
+    pub skip: Vec<String>,
+    pub skips_hidden: bool,
+    pub skips_ignored: bool,
+}
+
+impl Search {
+    /// The files that it would open, of those that `wanted` accepts.
+    pub fn reaches(&self, world: &World, wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+        let named = |globs: &[String], path: &Path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let below = crate::repo::relative(path, &self.root).unwrap_or_default();
+            let mut globs = globs.iter().map(|glob| {
+                glob.trim_start_matches("**/").trim_start_matches("./").trim_end_matches('/')
+            });
+            globs.any(|glob| wildcard(glob, &name) || wildcard(glob, &below))
+        };
+        let is_hidden = |path: &Path| {
+            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        };
+        let passes = |path: &Path| {
+            !named(&self.skip, path)
+                && (!self.skips_hidden || !is_hidden(path) || named(&self.only, path))
+        };
+        let mut files = world.walk(&self.root, |dir| passes(dir) && !dir.ends_with("node_modules"));
+        files.retain(|file| {
+            passes(file) && (self.only.is_empty() || named(&self.only, file)) && wanted(file)
+        });
+        if self.skips_ignored
+            && !files.is_empty()
+            && let Some(git) = world.git(&self.root)
+        {
+            let names: Vec<_> =
+                files.iter().filter_map(|file| crate::repo::relative(file, &git.root)).collect();
+            let ignored: Vec<_> =
+                git.ignored(&names).iter().map(|name| git.root.join(name)).collect();
+            files.retain(|file| {
+                !ignored.contains(file)
+                    || named(&self.only, file) && file.parent() == Some(&self.root)
+            });
+        }
+        files
+    }
+
+    pub(super) fn filtered_by<'a>(mut self, globs: impl IntoIterator<Item = &'a str>) -> Self {
+        for glob in globs {
+            match glob.strip_prefix('!') {
+                Some(glob) => self.skip.extend(expand_braces(glob)),
+                None => self.only.extend(expand_braces(glob)),
+            }
+        }
+        self
+    }
+}

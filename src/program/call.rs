@@ -1,0 +1,359 @@
+//! A command's words, read by its program's row.
+
+use super::flag::{Takes, abbreviates};
+use super::{Arg, Args, Effect, Flag, Meaning, Program, Role, Spelling, UNKNOWN, Wraps};
+
+/// With one of these any program only talks.
+const ONLY_TALKS: &str = "--help --dry-run --version";
+/// A word with more letters after its dash is taken for one flag, unless the program uses getopt.
+const CUSTOMARY_CLUSTER: usize = 5;
+const LONGEST_CLUSTER: usize = 64;
+
+#[derive(Debug, Clone)]
+pub struct Call {
+    pub words: Vec<String>,
+    name: String,
+    /// The program's row, and then that of each subcommand.
+    rows: Vec<&'static Program>,
+    args: Vec<Arg>,
+}
+
+impl Call {
+    pub fn new(words: Vec<String>) -> Self {
+        let typed = super::name_of(words.first().map_or("", String::as_str));
+        let mut spelled_out = super::lookup(typed).stands_for.iter();
+        let name = spelled_out.next().unwrap_or(typed).to_owned();
+        let mut reader = Reader::new(super::lookup(&name));
+        spelled_out.for_each(|word| reader.take(word, 0));
+        for (position, word) in words.iter().enumerate().skip(1) {
+            reader.take(word, position);
+        }
+        Self { words, name, rows: reader.rows, args: reader.args }
+    }
+
+    pub fn of(words: &[String]) -> Self {
+        Self::new(words.to_vec())
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The words after the program, as they were typed.
+    pub fn typed_args(&self) -> &[String] {
+        self.words.get(1..).unwrap_or_default()
+    }
+
+    /// `script/test` is the project's own, whatever else has its name.
+    pub fn is_own_script(&self) -> bool {
+        let is_system = |word: &str| word.starts_with("/bin/") || word.starts_with("/usr/");
+        self.words.first().is_some_and(|word| word.contains('/') && !is_system(word))
+    }
+
+    fn row(&self) -> &'static Program {
+        self.rows[self.rows.len() - 1]
+    }
+
+    pub(super) fn rows(&self) -> &[&'static Program] {
+        &self.rows
+    }
+
+    pub fn is(&self, role: Role) -> bool {
+        self.rows.iter().any(|row| row.roles.contains(&role))
+    }
+
+    pub fn effects(&self) -> &'static [Effect] {
+        self.row().effects
+    }
+
+    /// The effects of the program with no subcommand.
+    pub fn program_effects(&self) -> &'static [Effect] {
+        self.rows[0].effects
+    }
+
+    pub fn wraps(&self) -> Option<Wraps> {
+        self.row().wraps
+    }
+
+    /// Whether the program has a flag of this meaning at all.
+    pub fn offers(&self, meaning: Meaning) -> bool {
+        self.rows.iter().flat_map(|row| row.flags).any(|flag| flag.meaning == Some(meaning))
+    }
+
+    /// Whether the first operand is a script or a pattern, since no flag gives one.
+    pub fn has_script_operand(&self) -> bool {
+        let args = self.args();
+        (self.offers(Meaning::Script) || self.offers(Meaning::ScriptFile))
+            && !args.has(Meaning::Script)
+            && !args.has(Meaning::ScriptFile)
+    }
+
+    /// The first subcommand, if the row knows it.
+    pub fn subcommand(&self) -> Option<&str> {
+        self.args.iter().find_map(|arg| match arg {
+            Arg::Operand { word, is_subcommand: true, .. } => Some(word.as_str()),
+            _ => None,
+        })
+    }
+
+    fn stretch<'a>(&self, list: &'a [Arg]) -> Args<'a> {
+        Args { list, may_abbreviate: self.rows[0].spelling == Spelling::Getopt }
+    }
+
+    pub fn all(&self) -> Args<'_> {
+        self.stretch(&self.args)
+    }
+
+    /// What follows the last subcommand.
+    pub fn args(&self) -> Args<'_> {
+        let is_subcommand = |arg: &Arg| matches!(arg, Arg::Operand { is_subcommand: true, .. });
+        self.stretch(&self.args[self.args.iter().rposition(is_subcommand).map_or(0, |at| at + 1)..])
+    }
+
+    /// The flags in front of any subcommand or operand.
+    pub fn options(&self) -> Args<'_> {
+        self.until(|arg| matches!(arg, Arg::Operand { .. }))
+    }
+
+    /// The flags and subcommands in front of the first operand.
+    pub fn leading(&self) -> Args<'_> {
+        self.until(|arg| matches!(arg, Arg::Operand { is_subcommand: false, .. }))
+    }
+
+    fn until(&self, ends: fn(&Arg) -> bool) -> Args<'_> {
+        self.stretch(&self.args[..self.args.iter().position(ends).unwrap_or(self.args.len())])
+    }
+
+    /// The words from the first operand on, as they were typed.
+    pub fn rest(&self) -> &[String] {
+        let first = self.args.iter().find_map(|arg| match arg {
+            Arg::Operand { position, is_subcommand: false, .. } => Some(*position),
+            _ => None,
+        });
+        &self.words[first.unwrap_or(self.words.len())..]
+    }
+
+    /// The words after the last subcommand, as they were typed.
+    pub fn past_subcommands(&self) -> &[String] {
+        let last = self.args.iter().rev().find_map(|arg| match arg {
+            Arg::Operand { position, is_subcommand: true, .. } => Some(*position),
+            _ => None,
+        });
+        self.words.get(last.unwrap_or(0) + 1..).unwrap_or_default()
+    }
+
+    /// The subcommands and operands, less a `run` that may be left out.
+    pub fn targets(&self) -> Vec<&str> {
+        let mut targets = self.all().operands();
+        if self.has_optional_run() {
+            targets.remove(0);
+        }
+        targets
+    }
+
+    pub fn has_optional_run(&self) -> bool {
+        let is_shadowed = |script: &str| {
+            let own = self.rows[0].subcommands.iter().find(|row| row.names.has(script));
+            own.is_some_and(|row| row.roles.contains(&Role::ShadowsScript))
+        };
+        self.is(Role::OptionalRun)
+            && matches!(self.all().operands()[..], ["run", script, ..] if !is_shadowed(script))
+    }
+
+    /// Whether the program is only asked to talk.
+    pub fn is_harmless(&self) -> bool {
+        let has_value = |arg: &Arg| {
+            matches!(
+                arg,
+                Arg::Flag { value: Some(_), .. } | Arg::Operand { follows_flag: true, .. }
+            )
+        };
+        let asks_for_help = || {
+            self.all().flags().eq(["-h"])
+                && !self.is(Role::HaltsWithH)
+                && !self.args.iter().any(has_value)
+        };
+        self.all().has(ONLY_TALKS) || self.is(Role::Query) || asks_for_help()
+    }
+
+    /// The command that a wrapper runs, where its own words spell that out.
+    pub fn wrapped(&self) -> Option<&[String]> {
+        let leading = self.leading();
+        let words = match self.wraps()? {
+            _ if leading.has(Meaning::Inert) || leading.has("--help --version") => return None,
+            Wraps::Command { skip } => self.rest().get(skip..)?,
+            Wraps::AfterSeparator => {
+                &self.words[self.words.iter().position(|word| word == "--")? + 1..]
+            }
+            Wraps::Module if leading.has("-m") => self.rest(),
+            Wraps::Module | Wraps::Shell | Wraps::PerInput => return None,
+        };
+        (!words.is_empty()).then_some(words)
+    }
+
+    /// The words as they could be typed.
+    pub fn display(&self) -> String {
+        let quote = |word: &String| match word.replace(UNKNOWN, "…") {
+            word if word.is_empty() || word.contains(char::is_whitespace) => format!("\"{word}\""),
+            word => word,
+        };
+        self.words.iter().map(quote).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// Reads one word after another.
+struct Reader {
+    rows: Vec<&'static Program>,
+    args: Vec<Arg>,
+    awaits_value: bool,
+    follows_flag: bool,
+    has_operand: bool,
+    flags_ended: bool,
+    /// The words now belong to a command that the program runs.
+    is_handed_on: bool,
+}
+
+impl Reader {
+    fn new(program: &'static Program) -> Self {
+        Self {
+            rows: vec![program],
+            args: Vec::new(),
+            awaits_value: false,
+            follows_flag: false,
+            has_operand: false,
+            flags_ended: false,
+            is_handed_on: false,
+        }
+    }
+
+    fn spelling(&self) -> Spelling {
+        if self.is_handed_on { Spelling::Customary } else { self.rows[0].spelling }
+    }
+
+    fn take(&mut self, word: &str, position: usize) {
+        if std::mem::take(&mut self.awaits_value)
+            && let Some(Arg::Flag { value, .. }) = self.args.last_mut()
+        {
+            *value = Some(word.to_owned());
+        } else if word == "--" && !self.flags_ended {
+            self.args.push(Arg::Separator);
+            self.flags_ended = self.spelling() == Spelling::Getopt;
+        } else if word.len() > 1 && word.starts_with('-') && !self.flags_ended {
+            self.take_flags(word);
+        } else if !(word.starts_with('+') && self.rows[0].roles.contains(&Role::TakesToolchain)) {
+            self.take_operand(word, position);
+        }
+    }
+
+    fn take_operand(&mut self, word: &str, position: usize) {
+        let row = self.rows[self.rows.len() - 1];
+        let is_named = |other: &&Program| other.names.has(word) || other.aliases.has(word);
+        let subcommand =
+            if self.has_operand { None } else { row.subcommands.iter().find(is_named) };
+        let word = match subcommand {
+            Some(subcommand) if subcommand.aliases.has(word) => subcommand.names.first(),
+            _ => word,
+        };
+        self.args.push(Arg::Operand {
+            word: word.to_owned(),
+            position,
+            is_subcommand: subcommand.is_some(),
+            follows_flag: std::mem::take(&mut self.follows_flag),
+        });
+        self.rows.extend(subcommand);
+        self.has_operand = subcommand.is_none();
+        if self.has_operand && row.wraps.is_some_and(|wraps| wraps != Wraps::AfterSeparator) {
+            (self.is_handed_on, self.flags_ended) = (true, false);
+        }
+    }
+
+    fn take_flags(&mut self, word: &str) {
+        let letters = &word[1..];
+        let is_cluster = match self.spelling() {
+            _ if word.starts_with("--") || self.look_up(word).is_some() => false,
+            Spelling::Getopt => true,
+            Spelling::Customary => {
+                letters.len() <= CUSTOMARY_CLUSTER
+                    && letters.chars().all(|letter| letter.is_ascii_alphabetic())
+            }
+            Spelling::SingleDash => false,
+        };
+        if !is_cluster {
+            return match word.split_once('=') {
+                Some((name, value)) => self.push_flag(name, Some(value)),
+                None => self.push_flag(word, None),
+            };
+        }
+        for (at, letter) in letters.char_indices().take(LONGEST_CLUSTER) {
+            let (name, rest) = (format!("-{letter}"), &letters[at + letter.len_utf8()..]);
+            let takes_rest = self.spelling() == Spelling::Getopt
+                && self.look_up(&name).is_some_and(|flag| flag.takes != Takes::Nothing);
+            if takes_rest && !rest.is_empty() {
+                return self.push_flag(&name, Some(rest));
+            }
+            self.push_flag(&name, None);
+        }
+    }
+
+    fn push_flag(&mut self, name: &str, value: Option<&str>) {
+        let flag = self.look_up(name);
+        self.awaits_value = value.is_none() && flag.is_some_and(|flag| flag.takes == Takes::Value);
+        self.follows_flag = value.is_none() && !self.awaits_value;
+        let name = match flag {
+            Some(flag) if flag.is_one => flag.spellings.first(),
+            _ => name,
+        };
+        self.args.push(Arg::Flag {
+            name: name.to_owned(),
+            value: value.map(Into::into),
+            meaning: flag.and_then(|flag| flag.meaning),
+        });
+    }
+
+    /// A subcommand's flag wins over its parent's, and a whole spelling over an abbreviation.
+    fn look_up(&self, name: &str) -> Option<&'static Flag> {
+        if self.is_handed_on {
+            return None;
+        }
+        let is_in_front = self.rows.len() == 1 && !self.has_operand;
+        let all = self.rows.iter().rev().flat_map(|row| row.flags);
+        let mut flags = all.filter(|flag| is_in_front || !flag.is_leading);
+        let exact = flags.clone().find(|flag| flag.spellings.has(name));
+        exact.or_else(|| flags.find(|flag| flag.spellings.iter().any(|it| abbreviates(name, it))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn call(command: &str) -> Call {
+        Call::new(shlex::split(command).unwrap())
+    }
+
+    #[test]
+    fn a_flag_belongs_to_the_level_at_which_it_stands() {
+        let switch = call("git -c a=b switch -c topic");
+        assert_eq!(switch.options().value("-c"), Some("a=b"));
+        assert_eq!(switch.args().value("-c"), Some("topic"));
+        assert_eq!(
+            call("git commit -anmfix").args().flags().collect::<Vec<_>>(),
+            ["-a", "--no-verify", "-m"]
+        );
+    }
+
+    #[test]
+    fn a_wrapper_gives_up_its_command() {
+        for (command, wrapped) in [
+            ("sudo -u me timeout 5 ls", Some("timeout 5 ls")),
+            ("timeout -s KILL 5 ls -s", Some("ls -s")),
+            ("uv --directory api tool run --from x y", Some("y")),
+            ("python -u -m pytest -m slow", Some("pytest -m slow")),
+            ("mise exec node@20 -- npm test", Some("npm test")),
+            ("mise run test -- -v", None),
+            ("command -v npm", None),
+        ] {
+            assert_eq!(call(command).wrapped().map(|words| words.join(" ")).as_deref(), wrapped);
+        }
+    }
+}

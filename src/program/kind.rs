@@ -1,0 +1,113 @@
+//! Which calls are checks, and of what kind.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Call, Meaning, Role, known};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CheckKind {
+    Test,
+    Build,
+    Lint,
+    Types,
+    /// A task or script that may hold any of the above, such as `make check`.
+    Suite,
+    /// Running the code to see what it does.
+    Trial,
+    /// No check, but its changes outdate none.
+    Format,
+}
+
+use crate::text::{Phrases, Words};
+use CheckKind::{Build, Format, Lint, Suite, Test, Trial, Types};
+
+/// The words in a task's or a script's name that give its kind away. The first row wins.
+const TASK_NAMES: &[(Words, CheckKind)] = &[
+    (Words("test tests spec e2e unit integration coverage pytest vitest jest"), Test),
+    (Words("typecheck types type tsc mypy"), Types),
+    (Words("lint clippy vet eslint"), Lint),
+    (Words("fmt format prettier"), Format),
+    (Words("check checks ci verify validate all precommit preflight qa"), Suite),
+    (Words("build compile package assemble"), Build),
+];
+/// Subcommands with which a task runner looks after itself or its packages.
+const HOUSEKEEPING: Words = Words(
+    "install i ci add remove uninstall update upgrade list ls view info outdated why audit init \
+    new link clean trust use tasks config tree metadata search version publish",
+);
+/// Only the first few operands name tasks; the later ones are their arguments.
+const TASKS_READ: usize = 4;
+/// An interpreter's script is one of its first operands.
+const SCRIPTS_READ: usize = 2;
+
+impl CheckKind {
+    /// Whether it ends in a verdict on the code.
+    pub fn is_verdict(self) -> bool {
+        !matches!(self, Trial | Format)
+    }
+
+    /// The kind that a name suggests, as in `test:unit` or `run_tests.sh`.
+    fn by_name(name: &str) -> Option<Self> {
+        let name = name.rsplit('/').next().unwrap_or(name).to_ascii_lowercase();
+        let parts = || name.split(|c: char| !c.is_ascii_alphanumeric());
+        let row = TASK_NAMES.iter().find(|(words, _)| parts().any(|part| words.has(part)));
+        row.map(|(_, kind)| *kind)
+    }
+}
+
+impl Call {
+    pub fn check_kind(&self) -> Option<CheckKind> {
+        let by_row = self.rows().iter().rev().find_map(|row| row.check);
+        if self.is_harmless() || self.asks_for_version() {
+            None
+        } else if by_row.is_some() {
+            by_row
+        } else if self.is(Role::TaskRunner) {
+            self.kind_of_tasks()
+        } else if self.is(Role::Chore) || !known(self.name()) {
+            self.is_own_script().then(|| CheckKind::by_name(self.name()))?
+        } else if self.is(Role::Requests) {
+            let is_remote = |word: &String| {
+                word.starts_with("https://") && !Phrases("localhost|127.0.0.1").found_in(word)
+            };
+            (!self.words.iter().any(is_remote)).then_some(Trial)
+        } else if self.all().has("--test") {
+            Some(Test)
+        } else {
+            Some(self.kind_of_script().unwrap_or(Trial))
+        }
+    }
+
+    /// A lone `-v` asks for the version, unless the row knows it as another flag.
+    fn asks_for_version(&self) -> bool {
+        let is_own_flag = |word: &str| self.rows()[0].flags.iter().any(|it| it.spellings.has(word));
+        matches!(self.typed_args(), [word] if Words("-v -V version").has(word) && !is_own_flag(word))
+    }
+
+    fn kind_of_tasks(&self) -> Option<CheckKind> {
+        let (tasks, builds) = (self.targets(), self.is(Role::BuildTool));
+        let first = tasks.first().copied().unwrap_or_default();
+        if HOUSEKEEPING.has(first) && !builds && !self.words.iter().any(|word| word == "run") {
+            return None;
+        }
+        let kinds = tasks.iter().take(TASKS_READ).filter_map(|task| CheckKind::by_name(task));
+        match kinds.collect::<Vec<_>>()[..] {
+            [] if builds => (first != "clean").then_some(Suite),
+            [] => (!first.is_empty() || self.all().has(Meaning::Script)).then_some(Trial),
+            [Build] if self.is(Role::BuildRunsTests) => Some(Suite),
+            [first, ref others @ ..] if others.iter().all(|kind| *kind == first) => Some(first),
+            _ => Some(Suite),
+        }
+    }
+
+    fn kind_of_script(&self) -> Option<CheckKind> {
+        if self.is(Role::Interpreter) {
+            let names = self.targets().into_iter().take(SCRIPTS_READ);
+            return names.filter(|word| !word.contains(' ')).find_map(CheckKind::by_name);
+        }
+        // A binary that was built elsewhere, such as `/tmp/test-app`, is only being tried.
+        let is_binary = self.words[0].starts_with('/') && !self.name().contains('.');
+        if is_binary { None } else { CheckKind::by_name(self.name()) }
+    }
+}

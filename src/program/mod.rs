@@ -1,0 +1,293 @@
+//! All that is known of a program, in one row: its flags and subcommands, what it wraps, what it
+//! does to files, and what kind of check it is.
+//!
+//! [`Call`] is the only reader of arguments. It reads a command's words by the program's row, once,
+//! and the result travels with the invocation. A program with no row is read by common custom.
+
+mod args;
+mod call;
+mod flag;
+mod kind;
+pub mod summary;
+mod table;
+
+use crate::text::Words;
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+pub use args::{Arg, Args};
+pub use call::Call;
+pub use flag::{Flag, Meaning};
+pub use kind::CheckKind;
+
+/// A program, or one of its subcommands.
+#[derive(Debug, Clone, Copy)]
+pub struct Program {
+    names: Words<'static>,
+    /// Other spellings of a subcommand's first name.
+    aliases: Words<'static>,
+    /// The words that the name is short for, as `docker-compose` is for `docker compose`.
+    stands_for: Words<'static>,
+    pub fame: Fame,
+    spelling: Spelling,
+    /// A subcommand has its parent's flags too.
+    flags: &'static [Flag],
+    subcommands: &'static [Program],
+    wraps: Option<Wraps>,
+    /// Tried in order, until one applies to the call.
+    effects: &'static [Effect],
+    check: Option<CheckKind>,
+    roles: &'static [Role],
+}
+
+/// What the name means when it stands alone in a sentence.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Fame {
+    Obscure,
+    WellKnown,
+    /// Well known, but also an English word or a common name in code.
+    AlsoAWord,
+}
+
+/// How a program reads words that begin with a dash.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Spelling {
+    /// Letters cluster, long flags may be shortened, and `--` ends the flags.
+    Getopt,
+    /// A few letters are taken for a cluster, and flags after `--` are handed on to something.
+    Customary,
+    /// `-race` is one flag, not four.
+    SingleDash,
+}
+
+/// Where a program finds the command that it runs.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Wraps {
+    /// In its operands, past this many of its own, such as the duration of `timeout`.
+    Command {
+        skip: usize,
+    },
+    AfterSeparator,
+    /// After `-m`.
+    Module,
+    /// In a script: given by `-c`, as a file, or on standard input.
+    Shell,
+    /// In its operands, completed from standard input as by `xargs`.
+    PerInput,
+}
+
+/// What a program does to files or to git. `effect/` has the code for each.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Effect {
+    /// Deletes files, and folders too if it is told to recurse.
+    Remove,
+    RemoveTree,
+    Copy,
+    /// Like a copy, but a source that ends in `/` stands for its contents.
+    Sync,
+    Move,
+    Link,
+    Tee,
+    Touch,
+    /// Takes `if=` and `of=`.
+    CopyBlocks,
+    SetMode,
+    /// Rewrites its operands. If it has a flag that [`Meaning::Writes`], only with that.
+    Rewrite(Rewriting),
+    /// Prints the contents of its operands.
+    Show,
+    /// Reads its operands, and prints nothing that counts as having seen them.
+    Load,
+    /// Loads only its first operand.
+    Source,
+    /// Prints matching lines, and enters folders if it is told to.
+    Grep,
+    /// Prints matching lines, and enters all folders but the hidden and the ignored.
+    Ripgrep,
+    Find,
+    Patch,
+    /// Takes the `*** Begin Patch` format.
+    ApplyPatch,
+    PullRequest,
+    /// Runs a script given by a flag or on standard input, in the language of this extension.
+    Inline(&'static str),
+    /// Runs a script from `package.json`.
+    PackageScript,
+    Git,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Rewriting {
+    Sed,
+    /// With `-p`, its substitutions are sed's.
+    Perl,
+    Format,
+    Unknown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Role {
+    /// Its operands are targets or files, in any order.
+    AnyOrder,
+    /// `run NAME` and `NAME` are the same.
+    OptionalRun,
+    /// `run NAME` is a package's script, and `NAME` is its own subcommand.
+    ShadowsScript,
+    /// A word such as `+nightly` picks its version.
+    TakesToolchain,
+    /// Runs the script file that it is given.
+    Interpreter,
+    /// Runs the scripts of a `package.json`.
+    PackageManager,
+    /// Runs tasks that are known by their names.
+    TaskRunner,
+    /// A task of any name builds or checks something.
+    BuildTool,
+    /// Its `build` task runs the tests too.
+    BuildRunsTests,
+    /// Its tests and lints compile nothing.
+    BuildsNothing,
+    /// Only looks, moves files about or talks to another service, so it tries no code.
+    Chore,
+    /// Sends a request, which tries the code only if it goes to this machine.
+    Requests,
+    /// Only shows something, which a ban on its parent does not mean.
+    Query,
+    /// Shows code from another time or place.
+    ShowsOtherCode,
+    /// Shows what others did.
+    ShowsHistory,
+    RunsGitHooks,
+    /// In a pipe it does another job than on files.
+    Filter,
+    /// With no operand it prints all of its input.
+    PassesInputOn,
+    /// What is piped into it is not shown.
+    Digest,
+    /// The failure of a line is not laid at its door.
+    RarelyFails,
+    /// Part of the shell. Its words are often a file's contents, and no rule waits for it.
+    Unrecorded,
+    /// `-h` is no request for help.
+    HaltsWithH,
+}
+
+/// The row of a program that we know nothing about.
+const PLAIN: Program = Program {
+    names: Words(""),
+    aliases: Words(""),
+    stands_for: Words(""),
+    fame: Fame::Obscure,
+    spelling: Spelling::Customary,
+    flags: &[],
+    subcommands: &[],
+    wraps: None,
+    effects: &[],
+    check: None,
+    roles: &[],
+};
+
+/// Each of these gives a row with one more thing said, so that rows can share a template.
+impl Program {
+    const fn named(self, names: &'static str) -> Self {
+        Self { names: Words(names), ..self }
+    }
+
+    const fn well_known(self, names: &'static str) -> Self {
+        Self { fame: Fame::WellKnown, ..self.named(names) }
+    }
+
+    const fn also_a_word(self, names: &'static str) -> Self {
+        Self { fame: Fame::AlsoAWord, ..self.named(names) }
+    }
+
+    const fn aliases(self, aliases: &'static str) -> Self {
+        Self { aliases: Words(aliases), ..self }
+    }
+
+    const fn stands_for(self, words: &'static str) -> Self {
+        Self { stands_for: Words(words), ..self }
+    }
+
+    const fn spelling(self, spelling: Spelling) -> Self {
+        Self { spelling, ..self }
+    }
+
+    const fn flags(self, flags: &'static [Flag]) -> Self {
+        Self { flags, ..self }
+    }
+
+    const fn subcommands(self, subcommands: &'static [Self]) -> Self {
+        Self { subcommands, ..self }
+    }
+
+    const fn wraps(self, wraps: Wraps) -> Self {
+        Self { wraps: Some(wraps), ..self }
+    }
+
+    const fn does(self, effects: &'static [Effect]) -> Self {
+        Self { effects, ..self }
+    }
+
+    const fn checks(self, check: CheckKind) -> Self {
+        Self { check: Some(check), ..self }
+    }
+
+    const fn roles(self, roles: &'static [Role]) -> Self {
+        Self { roles, ..self }
+    }
+}
+
+pub fn lookup(name: &str) -> &'static Program {
+    static BY_NAME: LazyLock<HashMap<&str, &Program>> = LazyLock::new(|| {
+        table::rows().flat_map(|row| row.names.iter().map(move |name| (name, row))).collect()
+    });
+    BY_NAME.get(name).unwrap_or(&&PLAIN)
+}
+
+pub fn is_well_known(name: &str) -> bool {
+    lookup(name).fame != Fame::Obscure
+}
+
+pub fn is_also_a_word(name: &str) -> bool {
+    lookup(name).fame == Fame::AlsoAWord
+}
+
+/// Whether the word is the name of something that does nothing but check.
+pub fn is_checker(word: &str) -> bool {
+    const SUBCOMMANDS_KNOWN_BY_NAME: Words = Words("clippy vet");
+    SUBCOMMANDS_KNOWN_BY_NAME.has(word) || lookup(word).check.is_some()
+}
+
+/// `/usr/bin/python3.12` is `python`, and `prisma@latest` is `prisma`.
+pub fn name_of(word: &str) -> &str {
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    let name = name.split('@').next().unwrap_or(name).trim_end_matches(".exe");
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    if matches!(stem, "python" | "pip") { stem } else { name }
+}
+
+/// Stands for a piece of a word that cannot be known. No real word can hold it.
+pub const UNKNOWN: char = '\0';
+
+pub fn known(word: &str) -> bool {
+    !word.contains(UNKNOWN)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_program_has_two_rows() {
+        let mut names: Vec<_> = table::rows().flat_map(|row| row.names.iter()).collect();
+        names.sort_unstable();
+        let twice: Vec<_> = names.windows(2).filter(|pair| pair[0] == pair[1]).collect();
+        assert!(twice.is_empty(), "{twice:?}");
+    }
+
+    #[test]
+    fn a_program_is_known_behind_a_drive_and_backslashes() {
+        assert_eq!(name_of(r"C:\Python312\python3.exe"), "python");
+    }
+}

@@ -1,0 +1,106 @@
+//! Test runners, compilers, linters, type checkers and formatters.
+
+use crate::program::Effect::Rewrite;
+use crate::program::Meaning::Writes;
+use crate::program::Role::{AnyOrder, BuildsNothing, Chore};
+use crate::program::flag::{same, switch, valued};
+use crate::program::{CheckKind, Flag, PLAIN, Program, Rewriting, Spelling};
+
+pub(super) const TEST: Program = PLAIN.checks(CheckKind::Test);
+pub(super) const BUILD: Program = PLAIN.checks(CheckKind::Build);
+pub(super) const LINT: Program = PLAIN.checks(CheckKind::Lint);
+pub(super) const FORMAT: Program = PLAIN.checks(CheckKind::Format);
+pub(super) const TRIAL: Program = PLAIN.checks(CheckKind::Trial);
+const TYPES: Program = PLAIN.checks(CheckKind::Types);
+const SUITE: Program = PLAIN.checks(CheckKind::Suite);
+
+/// One program for all of a language's work.
+const TOOLCHAIN: Program = PLAIN.subcommands(&[
+    TEST.named("test"),
+    BUILD.named("build"),
+    FORMAT.named("fmt format"),
+    LINT.named("analyze"),
+]);
+const RUNNING_TOOLCHAIN: Program =
+    PLAIN.subcommands(&[TEST.named("test"), BUILD.named("build"), TRIAL.named("run exec")]);
+const HAS_TESTS: Program = PLAIN.subcommands(&[TEST.named("test")]);
+const HAS_BUILD: Program = PLAIN.subcommands(&[BUILD.named("build")]);
+const FORMATS_TOO: &[Program] = &[FORMAT.named("fmt format")];
+
+const REWRITER: Program = FORMAT.does(&[Rewrite(Rewriting::Format)]);
+const WRITE: Flag = same("--write -w").means(Writes);
+const CONFIGURING: Flag = valued("-c --config --ignore-path --ignore-pattern --ext");
+
+pub(super) const ROWS: &[Program] = &[
+    // Tests.
+    TEST.well_known("pytest").roles(&[AnyOrder, BuildsNothing]).flags(&[
+        valued("-k -m -p -c -n"),
+        same("-v --verbose"),
+        same("-x --exitfirst"),
+        same("--dry-run --collect-only --co"),
+    ]),
+    TEST.well_known("jest vitest mocha").roles(&[BuildsNothing]),
+    TEST.well_known("rspec phpunit ctest"),
+    TEST.named("py.test ava pest gotestsum bats karma doctest ginkgo nosetests"),
+    HAS_TESTS.well_known("playwright sbt lein meson"),
+    HAS_TESTS.also_a_word("rails"),
+    HAS_TESTS.named("forge"),
+    PLAIN.well_known("cypress").subcommands(&[TEST.named("run")]),
+    SUITE.well_known("tox nox pre-commit prek lefthook"),
+    // Toolchains.
+    PLAIN.also_a_word("go").spelling(Spelling::SingleDash).roles(&[Chore]).subcommands(&[
+        TEST.named("test"),
+        BUILD.named("build install"),
+        FORMAT.named("fmt"),
+        LINT.named("vet"),
+        TRIAL.named("run"),
+    ]),
+    RUNNING_TOOLCHAIN.well_known("dotnet"),
+    RUNNING_TOOLCHAIN.also_a_word("swift"),
+    TOOLCHAIN.well_known("zig bazel cabal"),
+    TOOLCHAIN.also_a_word("dart flutter mix stack"),
+    TOOLCHAIN.named("ng"),
+    PLAIN
+        .well_known("terraform")
+        .spelling(Spelling::SingleDash)
+        .subcommands(&[FORMAT.named("fmt"), LINT.named("validate")]),
+    PLAIN.well_known("tofu").spelling(Spelling::SingleDash),
+    // Builds.
+    BUILD.well_known("gcc clang rustc javac cmake webpack"),
+    BUILD.well_known("xcodebuild").spelling(Spelling::SingleDash),
+    BUILD.also_a_word("ninja"),
+    BUILD.named("g++ cc clang++ esbuild tsup py_compile compileall"),
+    HAS_BUILD.well_known("vite"),
+    HAS_BUILD.named("astro nuxt wails tauri"),
+    PLAIN.also_a_word("next").subcommands(&[BUILD.named("build"), LINT.named("lint")]),
+    PLAIN.well_known("ghc protoc hugo mkdocs"),
+    PLAIN.also_a_word("dune expo"),
+    // Types.
+    TYPES.well_known("tsc mypy pyright basedpyright phpstan"),
+    TYPES.also_a_word("ty"),
+    TYPES.named("tsgo vue-tsc svelte-check pyrefly"),
+    // Lints.
+    LINT.well_known("eslint")
+        .does(&[Rewrite(Rewriting::Format)])
+        .roles(&[BuildsNothing])
+        .flags(&[switch("--fix").means(Writes), CONFIGURING]),
+    LINT.well_known("ruff").roles(&[BuildsNothing]).flags(&[WRITE]).subcommands(FORMATS_TOO),
+    LINT.well_known("biome").subcommands(FORMATS_TOO),
+    LINT.well_known(
+        "oxlint flake8 pylint golangci-lint staticcheck rubocop shellcheck swiftlint clang-tidy \
+        actionlint yamllint markdownlint",
+    ),
+    LINT.named("stylelint hadolint"),
+    PLAIN.well_known("buf").subcommands(&[LINT.named("lint")]),
+    PLAIN.well_known("clj-kondo luacheck"),
+    // Formatters.
+    REWRITER.well_known("prettier").flags(&[WRITE, CONFIGURING]),
+    REWRITER
+        .well_known("gofmt goimports shfmt")
+        .spelling(Spelling::Getopt)
+        .flags(&[switch("-w").means(Writes), valued("-r -i")]),
+    REWRITER.well_known("clang-format").flags(&[switch("-i").means(Writes)]),
+    FORMAT.also_a_word("black").flags(&[WRITE]),
+    FORMAT.well_known("isort gofumpt rustfmt dprint swiftformat stylua pint"),
+    FORMAT.named("oxfmt"),
+];

@@ -1,0 +1,121 @@
+//! Programs that read, write, move and search the files that they are given.
+
+use crate::program::Effect::{
+    ApplyPatch, Copy, CopyBlocks, Find, Grep, Link, Load, Move, Patch, Remove, RemoveTree, Rewrite,
+    Ripgrep, SetMode, Show, Source, Sync, Tee, Touch,
+};
+use crate::program::Meaning::{
+    Exclude, FileType, Include, Inert, NoClobber, Output, Recursive, Script, ScriptFile, Silent,
+    Target, Writes,
+};
+use crate::program::Role::{AnyOrder, Chore, Filter, PassesInputOn, RarelyFails, Requests};
+use crate::program::flag::{attached, same, switch, valued};
+use crate::program::{Flag, PLAIN, Program, Rewriting, Spelling};
+
+const TOOL: Program = PLAIN.spelling(Spelling::Getopt).roles(&[Chore]);
+const EVERYDAY: Program = TOOL.roles(&[Chore, AnyOrder, RarelyFails]);
+const FILTER: Program = TOOL.roles(&[Chore, Filter, RarelyFails]);
+const SCRIPTED: Program = TOOL.roles(&[Chore, Filter]);
+
+const FORCE: Flag = same("-f --force");
+const RECURSE: Flag = same("-R -r --recursive").means(Recursive);
+const REMOVING: &[Flag] = &[same("-r -R --recursive").means(Recursive), FORCE];
+const TARGET: Flag = valued("-t --target-directory").means(Target);
+const COPYING: &[Flag] =
+    &[RECURSE, FORCE, TARGET, switch("-n --no-clobber").means(NoClobber), valued("-S")];
+
+const SED: Program = TOOL
+    .does(&[Rewrite(Rewriting::Sed), Show])
+    .roles(&[Chore, Filter, AnyOrder, RarelyFails])
+    .flags(&[
+        attached("-i --in-place").as_one().means(Writes),
+        valued("-e --expression").means(Script),
+        valued("-f --file").means(ScriptFile),
+    ]);
+const AWK: Program = SCRIPTED.does(&[Rewrite(Rewriting::Unknown), Show]).flags(&[
+    valued("-i").means(Writes),
+    valued("-f").means(ScriptFile),
+    valued("-F -v"),
+]);
+
+const SEARCHING: &[Flag] = &[
+    valued("-e --regexp").means(Script),
+    valued("-f --file").means(ScriptFile),
+    switch("-l -L -c -q --files --files-with-matches --files-without-match --count --quiet")
+        .means(Silent),
+    switch("-r -R --recursive").means(Recursive),
+    valued("--include -g --glob --iglob").means(Include),
+    valued("--exclude --exclude-dir").means(Exclude),
+    valued("-t --type").means(FileType),
+    valued("-m -A -B -C -d -T --type-not --max-count --context --max-depth"),
+];
+const GREP: Program = SCRIPTED.does(&[Grep]).flags(SEARCHING);
+const RIPGREP: Program = TOOL.does(&[Ripgrep]).roles(&[Chore]).flags(SEARCHING);
+
+pub(super) const ROWS: &[Program] = &[
+    // Deleting, copying and creating.
+    EVERYDAY.well_known("rm").does(&[Remove]).flags(REMOVING),
+    TOOL.named("unlink shred").does(&[Remove]),
+    TOOL.named("trash rimraf").does(&[RemoveTree]),
+    EVERYDAY.well_known("cp").does(&[Copy]).flags(COPYING),
+    TOOL.well_known("mv").does(&[Move]).flags(COPYING).roles(&[Chore, RarelyFails]),
+    TOOL.named("ln").does(&[Link]).flags(&[TARGET, valued("-S")]),
+    TOOL.named("install").does(&[Copy]).flags(&[
+        TARGET,
+        switch("-d").means(Inert),
+        valued("-m -o -g -S"),
+    ]),
+    TOOL.well_known("rsync")
+        .does(&[Sync])
+        .flags(&[switch("-n").means(Inert), valued("-e --exclude --include")]),
+    EVERYDAY.named("tee").does(&[Tee]),
+    EVERYDAY.named("touch").does(&[Touch]).flags(&[valued("-d -t -r")]),
+    TOOL.well_known("dd").does(&[CopyBlocks]),
+    EVERYDAY.well_known("chmod").does(&[SetMode]).flags(&[RECURSE, FORCE]),
+    TOOL.well_known("chown").flags(&[RECURSE, FORCE]).roles(&[Chore, AnyOrder]),
+    // Editing in place.
+    SED.well_known("sed"),
+    SED.named("gsed"),
+    AWK.well_known("awk"),
+    AWK.named("gawk mawk"),
+    SCRIPTED.named("yq").does(&[Rewrite(Rewriting::Unknown), Show]).flags(&[
+        switch("-i --inplace").means(Writes),
+        valued("-f --from-file").means(ScriptFile),
+        valued("--indent"),
+    ]),
+    TOOL.named("truncate").does(&[Rewrite(Rewriting::Unknown)]).flags(&[valued("-s -r --size")]),
+    TOOL.named("sponge ed ex").does(&[Rewrite(Rewriting::Unknown)]).flags(&[valued("-c")]),
+    TOOL.named("dos2unix unix2dos").does(&[Rewrite(Rewriting::Format)]).flags(&[valued("-c")]),
+    TOOL.named("patch")
+        .does(&[Patch])
+        .flags(&[valued("-p --strip -i --input -d --directory -o --output")]),
+    TOOL.named("apply_patch applypatch").does(&[ApplyPatch]),
+    // Showing and loading.
+    TOOL.also_a_word("cat").does(&[Show]).roles(&[Chore, Filter, RarelyFails, PassesInputOn]),
+    TOOL.named("tac nl less more bat batcat view pr fold expand rev column").does(&[Show]),
+    FILTER.named("head tail").does(&[Show]).flags(&[valued("-n -c --lines --bytes")]),
+    TOOL.named("diff sdiff comm paste").does(&[Show]).flags(&[valued("-U -x -d")]),
+    SCRIPTED
+        .named("jq")
+        .does(&[Show])
+        .flags(&[valued("-f --from-file").means(ScriptFile), valued("--indent")]),
+    TOOL.named("sort")
+        .does(&[Load])
+        .roles(&[Chore, Filter, RarelyFails, PassesInputOn])
+        .flags(&[valued("-o --output").means(Output), valued("-k -t")]),
+    TOOL.named("uniq").does(&[Load]).roles(&[Chore, PassesInputOn]).flags(&[valued("-f")]),
+    TOOL.named("cut").does(&[Load]).roles(&[Chore, Filter]).flags(&[valued("-d -f -c")]),
+    TOOL.named("base64 xxd od hexdump strings zcat iconv").does(&[Load]),
+    TOOL.named("source .").does(&[Source]).roles(&[Chore, RarelyFails]),
+    // Searching.
+    GREP.well_known("grep"),
+    GREP.named("egrep fgrep"),
+    RIPGREP.well_known("rg"),
+    RIPGREP.named("ag"),
+    TOOL.also_a_word("find").spelling(Spelling::SingleDash).does(&[Find]),
+    // Downloading.
+    TOOL.well_known("curl").roles(&[Requests]).flags(&[valued("-o --output").means(Output)]),
+    TOOL.well_known("wget")
+        .roles(&[Requests])
+        .flags(&[valued("-O --output-document").means(Output)]),
+];

@@ -1,0 +1,86 @@
+//! Git, and the programs that talk to its hosts.
+
+use crate::program::Role::{Chore, Query, RunsGitHooks, ShowsHistory, ShowsOtherCode};
+use crate::program::flag::{attached, same, valued};
+use crate::program::{Effect, Flag, PLAIN, Program, Spelling};
+
+const GIT: Program = PLAIN.does(&[Effect::Git]);
+const QUERY: Program = PLAIN.roles(&[Query]);
+const DRY_RUN: Flag = same("--dry-run -n");
+const MESSAGE: Flag = valued("-m --message").as_one();
+const SIGN: Flag = attached("-S");
+
+/// An alias cannot replace these, so the configuration need not be read for them.
+const GIT_SUBCOMMANDS: &[Program] = &[
+    GIT.named("add stage").flags(&[
+        same("-A --all"),
+        same("-u --update"),
+        DRY_RUN,
+        valued("--chmod --pathspec-from-file"),
+    ]),
+    GIT.named("commit").roles(&[RunsGitHooks]).flags(&[
+        same("-a --all"),
+        same("--no-verify -n"),
+        MESSAGE,
+        SIGN,
+        attached("-u"),
+        valued("-F --file -C --reuse-message -c --reedit-message -t --template"),
+        valued("--author --date --fixup --squash --trailer --cleanup"),
+    ]),
+    GIT.named("push").roles(&[RunsGitHooks]).flags(&[
+        same("-d --delete"),
+        same("-u --set-upstream"),
+        DRY_RUN,
+        valued("-o --push-option --repo --receive-pack --exec"),
+    ]),
+    GIT.named("merge pull am cherry-pick revert").roles(&[RunsGitHooks]).flags(&[
+        MESSAGE,
+        SIGN,
+        valued("-F --file"),
+    ]),
+    GIT.named("rebase").roles(&[RunsGitHooks]).flags(&[same("-i --interactive"), SIGN]),
+    GIT.named("checkout switch").flags(&[valued("-b -B -c -C --create --force-create --orphan")]),
+    GIT.named("restore").flags(&[valued("-s --source")]),
+    GIT.named("apply").flags(&[valued("-p --directory --exclude --include")]),
+    GIT.named("rm mv clean").flags(&[DRY_RUN]),
+    GIT.named("branch").flags(&[same("-d --delete")]),
+    GIT.named("tag").flags(&[same("-l --list"), same("-d --delete"), MESSAGE]),
+    GIT.named("stash").flags(&[MESSAGE]).subcommands(&[QUERY.named("list show")]),
+    GIT.named("worktree").subcommands(&[QUERY.named("list")]),
+    GIT.named("submodule").subcommands(&[QUERY.named("status")]),
+    GIT.named("remote").subcommands(&[QUERY.named("show get-url")]),
+    GIT.named("show").roles(&[ShowsOtherCode]).flags(&[valued("-L")]),
+    GIT.named("log").roles(&[ShowsHistory]).flags(&[valued("--grep")]),
+    GIT.named("blame cat-file diff").flags(&[valued("-L")]),
+    GIT.named(
+        "bisect check-ignore clone config describe fetch grep init ls-files ls-remote ls-tree \
+        merge-base reflog reset rev-list rev-parse shortlog show-ref status symbolic-ref",
+    ),
+];
+
+const VIEW: Program = PLAIN.named("view diff api checks search list").roles(&[ShowsOtherCode]);
+const PULL_REQUEST: Program = PLAIN
+    .named("create edit")
+    .does(&[Effect::PullRequest])
+    .flags(&[valued("-F --body-file -B --base -H --head -l --label -a --assignee -r --reviewer")]);
+const FORGE_TOPICS: Program =
+    PLAIN.named("mr issue run repo release workflow gist ci").subcommands(&[VIEW]);
+
+pub(super) const ROWS: &[Program] = &[
+    GIT.well_known("git")
+        .spelling(Spelling::Getopt)
+        .roles(&[Chore])
+        .subcommands(GIT_SUBCOMMANDS)
+        .flags(&[
+            valued("-C -c --git-dir --work-tree --namespace --config-env").leading(),
+            same("--force -f"),
+        ]),
+    PLAIN
+        .well_known("gh")
+        .spelling(Spelling::Getopt)
+        .roles(&[Chore])
+        .flags(&[valued("-R --repo -t --title -b --body")])
+        .subcommands(&[PLAIN.named("pr").subcommands(&[PULL_REQUEST, VIEW]), FORGE_TOPICS, VIEW]),
+    PLAIN.named("glab").roles(&[Chore]).subcommands(&[FORGE_TOPICS, VIEW]),
+    PLAIN.well_known("jj"),
+];

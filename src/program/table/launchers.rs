@@ -1,0 +1,81 @@
+//! Shells, interpreters and the programs whose job is to run another command.
+
+use crate::program::CheckKind::Test;
+use crate::program::Effect::{Inline, Rewrite};
+use crate::program::Meaning::{Folder, Inert, Script, Writes};
+use crate::program::Role::{BuildsNothing, Chore, Filter, Interpreter};
+use crate::program::flag::{attached, switch, valued};
+use crate::program::{PLAIN, Program, Rewriting, Spelling, Wraps};
+
+const GETOPT: Program = PLAIN.spelling(Spelling::Getopt);
+pub(super) const WRAPPER: Program = GETOPT.wraps(Wraps::Command { skip: 0 });
+const PAST_ONE: Program = GETOPT.wraps(Wraps::Command { skip: 1 });
+const SUDO: Program = WRAPPER.flags(&[
+    switch("-l -v -k -V").means(Inert),
+    valued("-D --chdir").means(Folder),
+    valued("-u -g -h -p -C -U --user --group"),
+]);
+const SHELL: Program = GETOPT
+    .wraps(Wraps::Shell)
+    .roles(&[Interpreter])
+    .flags(&[switch("-n --version --help").means(Inert), valued("-o -O")]);
+const PERL_LIKE: Program = GETOPT.does(&[Rewrite(Rewriting::Perl), Inline("rb")]).flags(&[
+    valued("-e -E").means(Script),
+    attached("-i").means(Writes),
+    valued("-M -I -r"),
+]);
+const NODE: Program =
+    PLAIN.does(&[Inline("js")]).flags(&[valued("-e -p --eval --print").means(Script)]);
+
+pub(super) const ROWS: &[Program] = &[
+    SHELL.well_known("bash sh zsh"),
+    SHELL.named("dash ksh"),
+    // Interpreters.
+    GETOPT
+        .also_a_word("python")
+        .wraps(Wraps::Module)
+        .does(&[Inline("py")])
+        .roles(&[Interpreter, Filter])
+        .flags(&[valued("-c").means(Script)]),
+    PLAIN.well_known("python3"),
+    NODE.also_a_word("node").roles(&[Interpreter, Filter, BuildsNothing]),
+    NODE.well_known("tsx").roles(&[Interpreter]),
+    PERL_LIKE.also_a_word("ruby").roles(&[Interpreter, Filter]),
+    PERL_LIKE.named("perl").roles(&[Chore, Filter]),
+    PLAIN
+        .also_a_word("php")
+        .does(&[Inline("php")])
+        .roles(&[Interpreter])
+        .flags(&[valued("-r").means(Script)]),
+    PLAIN.named("unittest").checks(Test).flags(&[switch("-v")]),
+    PLAIN.also_a_word("java").spelling(Spelling::SingleDash),
+    PLAIN.also_a_word("julia"),
+    PLAIN.well_known("ts-node"),
+    // Wrappers.
+    WRAPPER
+        .named("env")
+        .roles(&[Chore])
+        .flags(&[valued("-C --chdir").means(Folder), valued("-u --unset")]),
+    SUDO.well_known("sudo"),
+    SUDO.named("doas"),
+    WRAPPER.named("command").roles(&[Chore]).flags(&[switch("-v -V").means(Inert)]),
+    PAST_ONE.named("timeout gtimeout").flags(&[valued("-s -k --signal --kill-after")]),
+    PAST_ONE.named("flock taskset").flags(&[valued("-w -E")]),
+    WRAPPER.named("time").flags(&[valued("-f -o --format --output")]),
+    WRAPPER.named("nice ionice watch").flags(&[valued("-n -c --interval")]),
+    WRAPPER.named("stdbuf").flags(&[valued("-i -o -e")]),
+    WRAPPER.named(
+        "exec builtin nohup setsid chronic unbuffer caffeinate xvfb-run cross-env corepack busybox",
+    ),
+    WRAPPER.named("rtk").subcommands(&[WRAPPER.named("proxy err test summary")]),
+    GETOPT.named("xargs").wraps(Wraps::PerInput).roles(&[Chore]).flags(&[
+        valued("-I -n -P -d -L -s -a -E --max-args --max-procs --delimiter"),
+        attached("-i"),
+    ]),
+    PLAIN.named("dotenv dotenvx doppler op aws-vault").wraps(Wraps::AfterSeparator),
+    GETOPT.well_known("direnv").subcommands(&[PAST_ONE.named("exec")]),
+    GETOPT.named("asdf").subcommands(&[WRAPPER.named("exec")]),
+    GETOPT
+        .named("coverage")
+        .subcommands(&[WRAPPER.named("run").flags(&[valued("--source --rcfile")])]),
+];

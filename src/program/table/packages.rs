@@ -1,0 +1,174 @@
+//! Package managers and task runners.
+
+use super::checkers::{BUILD, FORMAT, LINT, TEST, TRIAL};
+use super::launchers::WRAPPER;
+use crate::program::Effect::{Inline, PackageScript};
+use crate::program::Meaning::{Folder, Global, OtherPackage, Script};
+use crate::program::Role::{
+    AnyOrder, BuildRunsTests, BuildTool, BuildsNothing, Chore, OptionalRun, PackageManager,
+    ShadowsScript, TakesToolchain, TaskRunner,
+};
+use crate::program::flag::{same, switch, valued};
+use crate::program::{Flag, PLAIN, Program, Spelling, Wraps};
+
+const TASKS: Program = PLAIN.roles(&[TaskRunner]);
+const MAKE: Program = PLAIN
+    .roles(&[TaskRunner, BuildTool, AnyOrder])
+    .flags(&[valued("-C -f"), same("--dry-run -n --just-print")]);
+
+const JAVASCRIPT: Program = PLAIN.roles(&[PackageManager, TaskRunner, OptionalRun, BuildsNothing]);
+const SCRIPT: Program = PLAIN.does(&[PackageScript]);
+const PACKAGE: &[Flag] = &[valued("-p --package")];
+const GLOBAL: Flag = same("-g --global").means(Global);
+const FILTER: Flag = valued("-F --filter").as_one().means(OtherPackage);
+/// A script of the same name does not replace these.
+const OWN_SUBCOMMANDS: Program = PLAIN.named(
+    "add update upgrade exec dlx x publish pack link init create audit why list ls outdated \
+    workspace workspaces config pm version info",
+);
+const INSTALL: Program = PLAIN.named("install").aliases("i");
+const REMOVE: Program = PLAIN.named("remove").aliases("rm");
+
+/// Runs a command in the project's environment.
+const ENVIRONMENT: Program = PLAIN
+    .spelling(Spelling::Getopt)
+    .subcommands(&[WRAPPER.named("run").flags(&[valued("-e --spec")])]);
+const CONDA: Program = PLAIN
+    .spelling(Spelling::Getopt)
+    .flags(&[valued("-n --name -p --prefix")])
+    .subcommands(&[WRAPPER.named("run")]);
+const UV_TOOL: Program = WRAPPER.flags(&[valued("--from --with -p --python")]);
+
+pub(super) const ROWS: &[Program] = &[
+    // JavaScript.
+    JAVASCRIPT
+        .well_known("npm")
+        .flags(&[
+            valued("--prefix").means(Folder),
+            valued("-w --workspace").as_one().means(OtherPackage),
+            switch("--workspaces").means(OtherPackage),
+            GLOBAL,
+            same("-D --save-dev"),
+            same("-f --force"),
+        ])
+        .subcommands(&[
+            SCRIPT.named("run").aliases("run-script"),
+            SCRIPT.named("test").aliases("t"),
+            SCRIPT.named("start stop restart"),
+            PLAIN.named("install").aliases("i add"),
+            PLAIN.named("uninstall").aliases("rm remove"),
+            WRAPPER.named("exec").flags(PACKAGE),
+        ]),
+    JAVASCRIPT
+        .well_known("pnpm yarn")
+        .does(&[PackageScript])
+        .flags(&[
+            valued("-C --dir --cwd").means(Folder),
+            FILTER,
+            same("-r --recursive").means(OtherPackage),
+            switch("-w").means(OtherPackage),
+            GLOBAL,
+            same("-D --save-dev --dev"),
+        ])
+        .subcommands(&[
+            SCRIPT.named("run").aliases("run-script"),
+            SCRIPT.named("test").aliases("t"),
+            WRAPPER.named("exec"),
+            WRAPPER.named("dlx").flags(PACKAGE),
+            INSTALL,
+            REMOVE,
+            OWN_SUBCOMMANDS,
+        ]),
+    JAVASCRIPT
+        .well_known("bun")
+        .does(&[Inline("js"), PackageScript])
+        .flags(&[
+            valued("-e -p --eval --print").means(Script).leading(),
+            valued("--cwd").means(Folder),
+            FILTER,
+            GLOBAL,
+        ])
+        .subcommands(&[
+            SCRIPT.named("run"),
+            PLAIN.named("test").roles(&[ShadowsScript]),
+            PLAIN.named("build"),
+            WRAPPER.named("x").flags(PACKAGE),
+            INSTALL,
+            REMOVE,
+            OWN_SUBCOMMANDS,
+        ]),
+    WRAPPER.well_known("npx bunx pnpx").flags(PACKAGE),
+    TASKS.well_known("deno").subcommands(&[
+        TEST.named("test"),
+        FORMAT.named("fmt"),
+        LINT.named("lint check"),
+        TRIAL.named("run bench"),
+    ]),
+    TASKS.well_known("nx lerna"),
+    TASKS.also_a_word("turbo moon"),
+    // Python.
+    PLAIN.well_known("pip pip3").roles(&[Chore]),
+    PLAIN
+        .well_known("uv")
+        .spelling(Spelling::Getopt)
+        .roles(&[Chore])
+        .flags(&[
+            valued("--directory").means(Folder),
+            valued("--with --with-requirements -p --python --project --package --extra --group"),
+            valued("--env-file"),
+        ])
+        .subcommands(&[
+            WRAPPER.named("run"),
+            PLAIN.named("tool").subcommands(&[UV_TOOL.named("run")]),
+        ]),
+    UV_TOOL.well_known("uvx"),
+    ENVIRONMENT.well_known("poetry").roles(&[Chore]),
+    ENVIRONMENT.well_known("pdm hatch").roles(&[TaskRunner]),
+    ENVIRONMENT.well_known("pipenv pipx pixi devbox"),
+    ENVIRONMENT.named("rye"),
+    CONDA.well_known("conda"),
+    CONDA.named("mamba micromamba"),
+    TASKS.named("poe invoke"),
+    PLAIN.well_known("virtualenv"),
+    // Rust.
+    PLAIN
+        .well_known("cargo")
+        .roles(&[TaskRunner, TakesToolchain])
+        .flags(&[
+            valued("-p --package").as_one(),
+            valued("--manifest-path -F --features -Z"),
+            same("--workspace --all"),
+            same("-r --release"),
+        ])
+        .subcommands(&[
+            TEST.named("test").aliases("t"),
+            TEST.named("nextest llvm-cov tarpaulin insta"),
+            BUILD.named("build").aliases("b"),
+            BUILD.named("check").aliases("c"),
+            BUILD.named("doc install"),
+            FORMAT.named("fmt format"),
+            LINT.named("clippy vet lint"),
+            TRIAL.named("run").aliases("r"),
+            TRIAL.named("bench"),
+        ]),
+    PLAIN.well_known("rustup").roles(&[Chore]),
+    // Other languages, and any language.
+    PLAIN.also_a_word("bundle").subcommands(&[WRAPPER.named("exec")]),
+    PLAIN
+        .well_known("gradle gradlew mvn mvnw")
+        .roles(&[TaskRunner, BuildTool, BuildRunsTests, AnyOrder])
+        .flags(&[valued("-pl -p -f -x")]),
+    MAKE.also_a_word("make"),
+    MAKE.named("gmake"),
+    PLAIN.also_a_word("just").roles(&[TaskRunner, BuildTool]),
+    TASKS.also_a_word("task"),
+    TASKS.well_known("rake composer mage"),
+    PLAIN
+        .well_known("mise")
+        .roles(&[TaskRunner, OptionalRun])
+        .wraps(Wraps::AfterSeparator)
+        .flags(&[valued("-C")])
+        .subcommands(&[PLAIN.named("run")]),
+    PLAIN.well_known("brew apt apt-get").roles(&[Chore]),
+    PLAIN.well_known("yum dnf nix nix-shell melos"),
+];

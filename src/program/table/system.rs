@@ -1,0 +1,62 @@
+//! The shell's own commands, everyday tools that change no file's contents, and remote services.
+
+use super::checkers::{BUILD, TRIAL};
+use crate::program::Role::{
+    Chore, Digest, Filter, HaltsWithH, RarelyFails, ShowsOtherCode, Unrecorded,
+};
+use crate::program::flag::{same, valued};
+use crate::program::{Flag, PLAIN, Program, Spelling};
+
+const CHORE: Program = PLAIN.roles(&[Chore]);
+const OF_THE_SHELL: Program = PLAIN.spelling(Spelling::Getopt).roles(&[Chore, Unrecorded]);
+const STEADY: Program = PLAIN.roles(&[Chore, RarelyFails]);
+
+const CONTAINER_FLAGS: &[Flag] = &[
+    valued("-f --file -p --project-name --profile --context -H --env-file"),
+    same("-v --volumes"),
+    same("-a --all"),
+    same("-d --detach"),
+];
+const INSIDE: Program = PLAIN.named("exec logs run").roles(&[ShowsOtherCode]);
+const CLUSTER: Program =
+    PLAIN.flags(&[valued("-n --namespace --context --kubeconfig -f"), same("-A --all-namespaces")]);
+
+pub(super) const ROWS: &[Program] = &[
+    OF_THE_SHELL.well_known("cd"),
+    OF_THE_SHELL.named("read").flags(&[valued("-d -p -t -n -N -u")]),
+    OF_THE_SHELL.named(
+        "echo printf pushd popd export set unset true false : exit return local eval test [ pwd",
+    ),
+    STEADY.well_known("ls"),
+    STEADY.named("mkdir sleep"),
+    PLAIN.named("wc").roles(&[Chore, Digest, Filter, RarelyFails]),
+    PLAIN.named("sha256sum sha1sum md5sum shasum cksum").roles(&[Chore, Digest]),
+    CHORE.well_known("fd killall pkill"),
+    CHORE.also_a_word("kill"),
+    CHORE.named(
+        "rmdir tr cmp which type whereis file stat tree du df date basename dirname realpath \
+        readlink ps pgrep lsof open code tar zip unzip gzip wait mktemp uname whoami cloc tokei \
+        scc eza exa lsd ack seq man tldr id hostname printenv locate nproc free uptime clear",
+    ),
+    CHORE.named("rulebind").spelling(Spelling::Getopt).flags(&[valued("--file --hash")]),
+    PLAIN.also_a_word("shutdown").roles(&[HaltsWithH]),
+    PLAIN.well_known("mkfs reboot vim nano scp"),
+    // Containers and clouds.
+    CHORE.well_known("docker").flags(CONTAINER_FLAGS).subcommands(&[
+        BUILD.named("build"),
+        TRIAL.named("run exec").roles(&[ShowsOtherCode]),
+        INSIDE,
+        PLAIN.named("compose").subcommands(&[INSIDE]),
+    ]),
+    PLAIN.well_known("docker-compose").stands_for("docker compose"),
+    PLAIN.well_known("podman").flags(CONTAINER_FLAGS),
+    CLUSTER.well_known("kubectl").subcommands(&[INSIDE]),
+    CLUSTER.well_known("helm"),
+    PLAIN.well_known("ssh").roles(&[ShowsOtherCode]),
+    PLAIN.well_known("aws gcloud").flags(&[valued("--profile --region --project")]),
+    PLAIN.well_known("az cdk pulumi ansible ansible-playbook wrangler netlify"),
+    PLAIN.also_a_word("vercel firebase supabase"),
+    // Databases.
+    PLAIN.well_known("psql mysql sqlite3 alembic drizzle-kit"),
+    PLAIN.also_a_word("prisma"),
+];
