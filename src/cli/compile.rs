@@ -11,7 +11,7 @@ use crate::project::Project;
 use crate::prose::Reason;
 use crate::repo::World;
 use crate::text::counted;
-use crate::wiring::{self, Plan, setup};
+use crate::wiring::{self, FileEdits, setup};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  rulebind compile --dry-run --explain\n  rulebind compile \
@@ -38,21 +38,21 @@ pub fn run(arguments: &Arguments) -> Answer {
     let world = World::live();
     let project = sound_project(Host::Claude, &world)?;
     refuse_home(&project, arguments.user, &world)?;
-    let mut plan = Plan::default();
+    let mut edits = FileEdits::default();
     if !arguments.user {
-        plan.write_record(&project)?;
+        edits.write_record(&project)?;
     }
-    let is_current = plan.changes.is_empty();
+    let is_current = edits.changes.is_empty();
     let wired = setup::wired_hosts(&project.root, arguments.user);
     for host in if wired.is_empty() { vec![Host::Claude] } else { wired } {
-        plan.wire(host, &project.root, arguments.user)?;
+        edits.wire(host, &project.root, arguments.user)?;
     }
     if arguments.json {
         if !arguments.dry_run && !arguments.check {
-            plan.apply()?;
+            edits.apply()?;
         }
         output::say_json(&as_json(&project));
-        plan.notes.iter().for_each(|note| output::warn(note));
+        edits.notes.iter().for_each(|note| output::warn(note));
     } else if arguments.check {
         say(format_args!(
             "{} is {}",
@@ -65,7 +65,7 @@ pub fn run(arguments: &Arguments) -> Answer {
         } else {
             list(&project)
         }
-        output::carry_out(&plan, &project.root, arguments.dry_run)?;
+        output::carry_out(&edits, &project.root, arguments.dry_run)?;
         if !arguments.dry_run && wiring::binary_on_path().is_none() {
             output::warn("rulebind is not on PATH, so the hooks will do nothing until it is.");
         }

@@ -6,7 +6,7 @@ use super::output::{self, say};
 use super::{Answer, compile, sound_project, verify};
 use crate::host::{HOSTS, Host};
 use crate::repo::World;
-use crate::wiring::{self, Plan, git_hooks, hook_file};
+use crate::wiring::{self, FileEdits, git_hooks, hook_file};
 
 #[derive(clap::Args)]
 #[command(
@@ -35,32 +35,32 @@ pub fn run(arguments: &Arguments) -> Answer {
     let (world, user) = (World::live(), arguments.user);
     let project = sound_project(Host::Claude, &world)?;
     compile::refuse_home(&project, user, &world)?;
-    let (root, mut plan) = (&project.root, Plan::default());
+    let (root, mut edits) = (&project.root, FileEdits::default());
     let hosts = if arguments.hosts.is_empty() { &[Host::Claude][..] } else { &arguments.hosts };
     for host in hosts {
-        plan.wire(*host, root, user)?;
+        edits.wire(*host, root, user)?;
     }
     if hosts.contains(&Host::Claude) && !user {
-        plan.wire_local(root, &world)?;
+        edits.wire_local(root, &world)?;
     }
     if hosts.contains(&Host::Claude) && !hook_file::plugin_is_enabled(root) {
-        plan.copy_extras(&if user {
+        edits.copy_extras(&if user {
             Host::Claude.home().context("there is no home folder")?
         } else {
             root.join(".claude")
         })?;
     }
     if arguments.strict {
-        plan.make_strict(root, user)?;
+        edits.make_strict(root, user)?;
     }
     if arguments.git_hooks {
-        git_hooks::add(&mut plan, root, &world)?;
+        git_hooks::add(&mut edits, root, &world)?;
     }
     if !arguments.no_compile && !user {
-        plan.write_record(&project)?;
+        edits.write_record(&project)?;
         compile::list(&project);
     }
-    output::carry_out(&plan, root, false)?;
+    output::carry_out(&edits, root, false)?;
     let verified = arguments.no_compile || verify::all(&world, false)?;
 
     for adapter in

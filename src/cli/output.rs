@@ -40,14 +40,14 @@ pub fn complain(text: &str) {
 
 /// Makes the planned changes, or only names them.
 pub fn carry_out(
-    plan: &crate::wiring::Plan,
+    edits: &crate::wiring::FileEdits,
     root: &std::path::Path,
     dry_run: bool,
 ) -> anyhow::Result<()> {
     if !dry_run {
-        plan.apply()?;
+        edits.apply()?;
     }
-    for (path, text) in &plan.changes {
+    for (path, text) in &edits.changes {
         let verb = match (dry_run, text.is_some()) {
             (false, true) => "Wrote",
             (false, false) => "Removed",
@@ -56,6 +56,6 @@ pub fn carry_out(
         };
         say(format_args!("{verb} {}", plain(&crate::repo::shown(path, root))));
     }
-    plan.notes.iter().for_each(|note| say(plain(note)));
+    edits.notes.iter().for_each(|note| say(plain(note)));
     Ok(())
 }

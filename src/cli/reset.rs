@@ -5,7 +5,7 @@ use super::{Answer, root};
 use crate::project::grants::Grants;
 use crate::project::state::State;
 use crate::repo::World;
-use crate::wiring::{Plan, setup};
+use crate::wiring::{FileEdits, setup};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,16 +18,16 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Answer {
-    let (world, mut plan) = (World::live(), Plan::default());
+    let (world, mut edits) = (World::live(), FileEdits::default());
     let root = root(&world)?;
     let user = arguments.user || world.home.as_ref().is_some_and(|home| world.real(home) == root);
-    plan.remove_everything(&root, user, &world)?;
-    output::carry_out(&plan, &root, arguments.dry_run)?;
+    edits.remove_everything(&root, user, &world)?;
+    output::carry_out(&edits, &root, arguments.dry_run)?;
     let state = State::locate().ok().filter(|_| !user && !arguments.dry_run);
     if let Some(grants) = state.and_then(|state| Grants::existing(&state, &root)) {
         grants.revoke(|_| true)?;
     }
-    if plan.changes.is_empty() {
+    if edits.changes.is_empty() {
         say("There was nothing of rulebind's to remove.");
     }
     if !user && !setup::wired_hosts(&root, true).is_empty() {

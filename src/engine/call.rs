@@ -123,7 +123,7 @@ impl Engine<'_> {
         if let Some(ledger) = self.ledger.filter(|_| {
             self.world.is_past() || !matches!(self.reply.refusal, Some((Action::Deny, _)))
         }) {
-            ledger.start(&call.id, &trace, &self.scene());
+            ledger.start(&call.id, &trace, &self.occasion());
         }
     }
 

@@ -12,7 +12,7 @@ pub use call::{confirm_hash, past_a_limit, violations};
 use crate::effect;
 use crate::event::{Event, EventKind, Reply};
 use crate::ledger::audit::{self, Decision, Record};
-use crate::ledger::{Entry, Ledger, Scene};
+use crate::ledger::{Entry, Ledger, Occasion};
 use crate::project::settings::Mode;
 use crate::project::state::{self, State};
 use crate::project::{self, Conventions, Project};
@@ -133,12 +133,12 @@ impl<'a> Engine<'a> {
         match (&event.kind, self.ledger) {
             (EventKind::BeforeTool(call), _) => self.before_tool(call),
             (EventKind::AfterTool(call, result), Some(ledger)) => {
-                ledger.end(&call.id, result, &self.scene(), || {
+                ledger.end(&call.id, result, &self.occasion(), || {
                     effect::trace(&call.tool, &event.cwd, self.world)
                 });
             }
             (EventKind::BackgroundResult { task, result }, Some(ledger)) => {
-                ledger.end_task(task, result, &self.scene())
+                ledger.end_task(task, result, &self.occasion())
             }
             (EventKind::AfterTool(..) | EventKind::BackgroundResult { .. }, None) => {}
             _ if !self.is_first_delivery() => {}
@@ -161,10 +161,10 @@ impl<'a> Engine<'a> {
             || self.ledger.is_none_or(|ledger| ledger.is_first(&self.event.delivery))
     }
 
-    fn scene(&self) -> Scene<'_> {
+    fn occasion(&self) -> Occasion<'_> {
         let required =
             self.project.rules.iter().flat_map(|bound| bound.rule.kind.required()).collect();
-        Scene { at: self.event.at, root: &self.project.root, required, world: self.world }
+        Occasion { at: self.event.at, root: &self.project.root, required, world: self.world }
     }
 
     fn prompt(&mut self, text: &str) {

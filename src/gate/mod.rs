@@ -16,7 +16,7 @@ use std::path::Path;
 use message::Message;
 
 use crate::event::Action;
-use crate::ledger::{Cause, History, Net, Outcome, Run};
+use crate::ledger::{Cause, History, NetChange, Outcome, Run};
 use crate::program::CheckKind;
 use crate::project::Project;
 use crate::repo::{World, shown, source};
@@ -99,7 +99,7 @@ impl Ending<'_> {
     }
 
     /// Whether a change calls for a check: it is to code, and to more than comments or styles.
-    fn needs_check(&self, net: &Net) -> bool {
+    fn needs_check(&self, net: &NetChange) -> bool {
         let was_scratch = net.after.is_none()
             && self
                 .history
@@ -114,7 +114,7 @@ impl Ending<'_> {
     }
 
     /// The agent's latest change to code after this time.
-    fn code_changed_since(&self, since: i64) -> Option<Net<'_>> {
+    fn code_changed_since(&self, since: i64) -> Option<NetChange<'_>> {
         self.history
             .net_changes(since, &[Cause::Agent])
             .into_iter()
@@ -123,7 +123,7 @@ impl Ending<'_> {
     }
 
     /// The latest change of this turn that none of these checks has followed.
-    fn unchecked_change(&self, counts: impl Fn(CheckKind) -> bool) -> Option<Net<'_>> {
+    fn unchecked_change(&self, counts: impl Fn(CheckKind) -> bool) -> Option<NetChange<'_>> {
         let last_check = self
             .finished_runs()
             .filter(|run| run.check.is_some_and(&counts))

@@ -3,8 +3,8 @@
 
 use super::{Ending, Finding};
 use crate::event::Action;
-use crate::ledger::{Cause, Net, Outcome, Standing, is_work};
-use crate::project::Bound;
+use crate::ledger::{Cause, NetChange, Outcome, Standing, is_work};
+use crate::project::ProjectRule;
 use crate::repo::source;
 use crate::rule::{Kind, any_of};
 use crate::text::{Phrase, one_line};
@@ -27,10 +27,10 @@ pub(super) fn findings(ending: &Ending) -> Vec<Finding> {
     active.filter_map(|bound| finding(ending, bound, &changes)).collect()
 }
 
-fn finding(ending: &Ending, bound: &Bound, changes: &[Net]) -> Option<Finding> {
+fn finding(ending: &Ending, bound: &ProjectRule, changes: &[NetChange]) -> Option<Finding> {
     let Kind::RunAfter { required, when } = &bound.rule.kind else { return None };
     let (root, world) = (ending.project.root.as_path(), ending.world);
-    let covers = |net: &Net| {
+    let covers = |net: &NetChange| {
         let matters = || {
             let is_setting = !source::is_program(net.path) && net.changes_behaviour();
             (is_setting || ending.needs_check(net)) && is_work(net.path, root, world)

@@ -24,7 +24,7 @@ pub(super) fn check(ending: &Ending) -> Option<String> {
     // A line that moved from one file to another is not new.
     let old: HashSet<_> =
         changes.iter().flat_map(|net| net.before).flat_map(|print| &print.loose_ends).collect();
-    let has_more = |net: &&crate::ledger::Net| {
+    let has_more = |net: &&crate::ledger::NetChange| {
         net.after.map_or(0, |print| print.loose_ends.len())
             > net.before.map_or(0, |print| print.loose_ends.len())
     };

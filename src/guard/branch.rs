@@ -3,7 +3,7 @@
 use super::{Case, Offence};
 use crate::effect::Act;
 use crate::line::wildcard;
-use crate::project::Bound;
+use crate::project::ProjectRule;
 use crate::rule::GitStep;
 use crate::text::Phrase;
 
@@ -18,7 +18,12 @@ const OTHER_BRANCH: Phrase = Phrase {
     zh: "请推送到其他分支，再发起拉取请求。",
 };
 
-pub(super) fn check(case: &Case, bound: &Bound, protected: &str, from: GitStep) -> Option<Offence> {
+pub(super) fn check(
+    case: &Case,
+    bound: &ProjectRule,
+    protected: &str,
+    from: GitStep,
+) -> Option<Offence> {
     case.trace.effects.iter().find_map(|effect| {
         let (root, branch, paths, cause, advice) = match (&effect.act, from) {
             (Act::Commit(commit), GitStep::Commit) => {

@@ -2,7 +2,7 @@
 //! long can still be edited.
 
 use super::{Case, Offence};
-use crate::project::Bound;
+use crate::project::ProjectRule;
 use crate::repo::source;
 use crate::rule::Paths;
 use crate::text::Phrase;
@@ -16,7 +16,12 @@ const SPLIT: Phrase = Phrase {
     zh: "请拆分该文件，或把新代码放到别的文件里。",
 };
 
-pub(super) fn check(case: &Case, bound: &Bound, limit: usize, files: &Paths) -> Option<Offence> {
+pub(super) fn check(
+    case: &Case,
+    bound: &ProjectRule,
+    limit: usize,
+    files: &Paths,
+) -> Option<Offence> {
     case.rewrites().iter().find_map(|rewrite| {
         let is_meant = (source::is_program(rewrite.path) || files.name_a_type())
             && case.covers(bound, files, rewrite.path);

@@ -3,7 +3,7 @@
 use super::{Case, Offence};
 use crate::effect::Act;
 use crate::program::{UNKNOWN, known};
-use crate::project::Bound;
+use crate::project::ProjectRule;
 use crate::rule::{Demand, Subject, is_emoji};
 use crate::text::{Phrase, Phrases, code_span, find_words};
 
@@ -30,7 +30,12 @@ const SEVERAL_LINES: Phrase =
     Phrase { en: "The message has more than one line.", zh: "消息不止一行。" };
 const SHORTEN: Phrase = Phrase { en: "Shorten it and try again.", zh: "请缩短后重试。" };
 
-pub(super) fn check(case: &Case, bound: &Bound, demand: &Demand, of: Subject) -> Option<Offence> {
+pub(super) fn check(
+    case: &Case,
+    bound: &ProjectRule,
+    demand: &Demand,
+    of: Subject,
+) -> Option<Offence> {
     case.trace.effects.iter().find_map(|effect| {
         let text = match (&effect.act, of) {
             (Act::Commit(commit), Subject::Commit)

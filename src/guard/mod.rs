@@ -23,7 +23,7 @@ use crate::event::Action;
 use crate::ledger::Ledger;
 use crate::line::Invocation;
 use crate::program::Call;
-use crate::project::{Bound, Project};
+use crate::project::{Project, ProjectRule};
 use crate::repo::{World, shown};
 use crate::rule::builtin::{self, BuiltIn};
 use crate::rule::{Kind, Paths};
@@ -129,7 +129,7 @@ pub fn judge(case: &Case) -> Vec<Violation> {
     violations
 }
 
-fn check(case: &Case, bound: &Bound) -> Option<Offence> {
+fn check(case: &Case, bound: &ProjectRule) -> Option<Offence> {
     match &bound.rule.kind {
         Kind::NeverCommit(paths) => never_commit::check(case, bound, paths),
         Kind::NeverEdit(paths) => never_edit::check(case, bound, paths),
@@ -198,7 +198,7 @@ impl<'a> Case<'a> {
         self.trace.invocation(effect).map_or_else(|| self.say(THIS_CALL, &[]), quoted)
     }
 
-    fn covers(&self, bound: &Bound, paths: &Paths, path: &Path) -> bool {
+    fn covers(&self, bound: &ProjectRule, paths: &Paths, path: &Path) -> bool {
         let (base, scope) = (&bound.origin.base, &bound.origin.scope);
         paths.cover(path, base, self.world)
             && (scope.is_everything() || scope.cover(path, base, self.world))
@@ -206,18 +206,24 @@ impl<'a> Case<'a> {
     }
 
     /// Whether the rule comes from a file that governs only a part of the project.
-    fn is_partial(&self, bound: &Bound) -> bool {
+    fn is_partial(&self, bound: &ProjectRule) -> bool {
         !self.project.root.starts_with(&bound.origin.base) || !bound.origin.scope.is_everything()
     }
 
     /// Whether the rule binds a command that runs in `dir`.
-    fn governs(&self, bound: &Bound, dir: &Path) -> bool {
+    fn governs(&self, bound: &ProjectRule, dir: &Path) -> bool {
         let inside = || self.covers(bound, &Paths::default(), &self.world.real(dir).join("_"));
         (self.is_home && !self.is_partial(bound)) || inside()
     }
 
     /// Whether the rule binds a git effect in the repository at `root` that touches `paths`.
-    fn governs_git(&self, bound: &Bound, effect: &Effect, root: &Path, paths: &[PathBuf]) -> bool {
+    fn governs_git(
+        &self,
+        bound: &ProjectRule,
+        effect: &Effect,
+        root: &Path,
+        paths: &[PathBuf],
+    ) -> bool {
         let runs_there = || {
             self.trace
                 .invocation(effect)

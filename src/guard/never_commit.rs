@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::{Case, Offence};
 use crate::effect::{Act, Push};
-use crate::project::Bound;
+use crate::project::ProjectRule;
 use crate::rule::Paths;
 use crate::text::{Phrase, some_of};
 
@@ -28,7 +28,7 @@ const REWRITE: Phrase = Phrase {
     zh: "请先把它从这些提交中移除，或告知用户。",
 };
 
-pub(super) fn check(case: &Case, bound: &Bound, paths: &Paths) -> Option<Offence> {
+pub(super) fn check(case: &Case, bound: &ProjectRule, paths: &Paths) -> Option<Offence> {
     case.trace.effects.iter().find_map(|effect| {
         let pushed;
         let (taken, cause, advice) = match &effect.act {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Case, Offence};
 use crate::effect::Act;
-use crate::project::Bound;
+use crate::project::ProjectRule;
 use crate::repo::relative;
 use crate::rule::Paths;
 use crate::text::{Phrase, Words};
@@ -19,7 +19,7 @@ const LEAVE: Phrase = Phrase {
     zh: "请保持它不变。在别处修改，或向用户说明为什么必须改这个文件。",
 };
 
-pub(super) fn check(case: &Case, bound: &Bound, paths: &Paths) -> Option<Offence> {
+pub(super) fn check(case: &Case, bound: &ProjectRule, paths: &Paths) -> Option<Offence> {
     let covered = |path: &Path| case.covers(bound, paths, path);
     case.trace.effects.iter().find_map(|effect| {
         let (path, cause) = match &effect.act {
@@ -38,7 +38,7 @@ pub(super) fn check(case: &Case, bound: &Bound, paths: &Paths) -> Option<Offence
     })
 }
 
-fn inside(case: &Case, bound: &Bound, paths: &Paths, folder: &Path) -> Option<PathBuf> {
+fn inside(case: &Case, bound: &ProjectRule, paths: &Paths, folder: &Path) -> Option<PathBuf> {
     let is_own =
         |dir: &Path| !DEPENDENCIES.has(&dir.file_name().unwrap_or_default().to_string_lossy());
     let is_link = folder.is_symlink();

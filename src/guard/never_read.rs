@@ -3,7 +3,7 @@
 
 use super::{Case, Offence};
 use crate::effect::Act;
-use crate::project::Bound;
+use crate::project::ProjectRule;
 use crate::rule::Paths;
 use crate::text::Phrase;
 
@@ -19,7 +19,7 @@ const NARROW: Phrase = Phrase {
     zh: "请缩小搜索目录，或排除该文件。",
 };
 
-pub(super) fn check(case: &Case, bound: &Bound, paths: &Paths) -> Option<Offence> {
+pub(super) fn check(case: &Case, bound: &ProjectRule, paths: &Paths) -> Option<Offence> {
     case.trace.effects.iter().find_map(|effect| {
         let (path, cause, advice) = match &effect.act {
             Act::Read { path, .. } if case.covers(bound, paths, path) => {

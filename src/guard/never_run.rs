@@ -3,7 +3,7 @@
 
 use super::{Case, Offence, quoted};
 use crate::program::Call;
-use crate::project::Bound;
+use crate::project::ProjectRule;
 use crate::rule::{CommandPattern, any_of};
 use crate::text::{Phrase, Words};
 
@@ -20,7 +20,7 @@ const FILTERS: Words =
 
 pub(super) fn check(
     case: &Case,
-    bound: &Bound,
+    bound: &ProjectRule,
     banned: &CommandPattern,
     remedies: &[CommandPattern],
 ) -> Option<Offence> {

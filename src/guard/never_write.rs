@@ -1,7 +1,7 @@
 //! `never-write`: adding forbidden code, imports or comments. What a file already held never counts.
 
 use super::{Case, Offence};
-use crate::project::Bound;
+use crate::project::ProjectRule;
 use crate::rule::{Content, Paths};
 use crate::text::{Phrase, code_span, masked};
 
@@ -10,7 +10,7 @@ const REWRITE: Phrase = Phrase { en: "Write it without that.", zh: "请换一种
 
 pub(super) fn check(
     case: &Case,
-    bound: &Bound,
+    bound: &ProjectRule,
     content: &Content,
     files: &Paths,
 ) -> Option<Offence> {

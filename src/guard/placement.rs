@@ -2,7 +2,7 @@
 //! where it belongs. Existing files and other kinds pass.
 
 use super::{Case, Offence};
-use crate::project::Bound;
+use crate::project::ProjectRule;
 use crate::repo::source;
 use crate::rule::{Paths, TESTS};
 use crate::text::Phrase;
@@ -17,7 +17,7 @@ const SAVE_THERE: Phrase =
 
 pub(super) fn check(
     case: &Case,
-    bound: &Bound,
+    bound: &ProjectRule,
     files: &Paths,
     folders: &[String],
 ) -> Option<Offence> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Case, Offence, quoted};
 use crate::effect::{Act, Text};
 use crate::ledger::{Cause, Outcome, Standing, is_work};
-use crate::project::Bound;
+use crate::project::ProjectRule;
 use crate::repo::work_tree;
 use crate::rule::{CommandPattern, Paths, any_of};
 use crate::text::Phrase;
@@ -46,7 +46,7 @@ const USER_DECIDES: Phrase = Phrase {
 
 pub(super) fn check(
     case: &Case,
-    bound: &Bound,
+    bound: &ProjectRule,
     required: &[CommandPattern],
     gated: &CommandPattern,
     when: &Paths,
@@ -141,7 +141,7 @@ fn written_between<'a>(
     })
 }
 
-fn applies(case: &Case, bound: &Bound, when: &Paths, step: usize) -> bool {
+fn applies(case: &Case, bound: &ProjectRule, when: &Paths, step: usize) -> bool {
     let dir = &case.trace.line.invocations[step].dir;
     let own = case.trace.effects.iter().filter(|effect| effect.step == Some(step));
     let git_step = own.filter_map(|effect| match &effect.act {

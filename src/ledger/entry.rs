@@ -27,7 +27,7 @@ pub enum Entry {
     },
     Started {
         call: u64,
-        plan: Plan,
+        plan: PendingCall,
     },
     Ended {
         call: u64,
@@ -39,7 +39,7 @@ pub enum Entry {
     /// The call goes on in the background as this task.
     Detached {
         task: u64,
-        plan: Plan,
+        plan: PendingCall,
     },
     Changed(Change),
     /// The disk was compared with the record.
@@ -73,23 +73,23 @@ impl Entry {
 
 /// What is known of a call before it runs.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Plan {
+pub struct PendingCall {
     pub at: i64,
     /// Who is behind the changes to files that it does not name.
     pub cause: Cause,
     pub shows: Vec<PathBuf>,
-    pub names: Vec<Named>,
+    pub names: Vec<NamedFile>,
     pub steps: Vec<Step>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Named {
+pub struct NamedFile {
     pub path: PathBuf,
     pub step: usize,
     pub cause: Cause,
-    pub before: Option<Print>,
+    pub before: Option<FileDigest>,
     /// Set when there will be no disk to look at.
-    pub predicted: Option<Option<Print>>,
+    pub predicted: Option<Option<FileDigest>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -144,8 +144,8 @@ pub struct Change {
     pub at: i64,
     pub path: PathBuf,
     /// `None` if the file did not exist.
-    pub before: Option<Print>,
-    pub after: Option<Print>,
+    pub before: Option<FileDigest>,
+    pub after: Option<FileDigest>,
     pub cause: Cause,
 }
 
@@ -161,7 +161,7 @@ pub enum Cause {
 
 /// A file's content, reduced to what can be compared.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Print {
+pub struct FileDigest {
     pub bytes: u64,
     /// Without comments, class attributes and blank space.
     pub code: u64,

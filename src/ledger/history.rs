@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::entry::{Cause, Change, Entry, Outcome, Print, Run};
+use super::entry::{Cause, Change, Entry, FileDigest, Outcome, Run};
 use super::plan::stored_words;
 use crate::program::Call;
 use crate::repo::{World, source};
@@ -15,7 +15,7 @@ pub struct History {
     damaged: bool,
     damaged_in_turn: bool,
     /// Each file's last change, if that was not the agent's: when, and from what.
-    set_aside: HashMap<PathBuf, (i64, Option<Print>)>,
+    set_aside: HashMap<PathBuf, (i64, Option<FileDigest>)>,
     pub changes: Vec<Change>,
     pub runs: Vec<Run>,
     /// When the agent's calls ran.
@@ -42,16 +42,16 @@ pub enum Standing {
 }
 
 /// What became of one file over a stretch of time.
-pub struct Net<'a> {
+pub struct NetChange<'a> {
     pub path: &'a Path,
-    pub before: Option<&'a Print>,
-    pub after: Option<&'a Print>,
+    pub before: Option<&'a FileDigest>,
+    pub after: Option<&'a FileDigest>,
     pub at: i64,
 }
 
-impl Net<'_> {
+impl NetChange<'_> {
     pub fn changes_behaviour(&self) -> bool {
-        self.before.map(|print| print.code) != self.after.map(|print| print.code)
+        self.before.map(|digest| digest.code) != self.after.map(|digest| digest.code)
     }
 }
 
@@ -130,14 +130,15 @@ impl History {
     }
 
     /// The files that one of these causes changed after `since`, and that were not changed back.
-    pub fn net_changes(&self, since: i64, causes: &[Cause]) -> Vec<Net<'_>> {
-        let mut nets: BTreeMap<&Path, (Net, Option<&Print>)> = BTreeMap::new();
+    pub fn net_changes(&self, since: i64, causes: &[Cause]) -> Vec<NetChange<'_>> {
+        let mut nets: BTreeMap<&Path, (NetChange, Option<&FileDigest>)> = BTreeMap::new();
         for change in self.changes.iter().filter(|change| change.at > since) {
             let (path, before, after) =
                 (change.path.as_path(), change.before.as_ref(), change.after.as_ref());
             if causes.contains(&change.cause) {
-                let (net, _) =
-                    nets.entry(path).or_insert((Net { path, before, after, at: change.at }, after));
+                let (net, _) = nets
+                    .entry(path)
+                    .or_insert((NetChange { path, before, after, at: change.at }, after));
                 (net.after, net.at) = (after, change.at);
             }
             nets.entry(path).and_modify(|(_, latest)| *latest = after);
@@ -155,7 +156,7 @@ impl History {
         required: &[CommandPattern],
         (root, world): (&Path, &World),
         causes: &[Cause],
-        outdates: impl Fn(&Net) -> bool,
+        outdates: impl Fn(&NetChange) -> bool,
     ) -> Standing {
         let stored = |pattern: &CommandPattern| CommandPattern {
             words: stored_words(&pattern.words),

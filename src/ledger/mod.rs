@@ -17,10 +17,10 @@ use std::cell::{Ref, RefCell};
 use std::io;
 use std::path::Path;
 
-pub use entry::{Cause, Change, Entry, Outcome, Print, Run, VERSION};
-pub use history::{History, Net, Standing};
+pub use entry::{Cause, Change, Entry, FileDigest, Outcome, Run, VERSION};
+pub use history::{History, NetChange, Standing};
 use journal::Journal;
-pub use record::Scene;
+pub use record::Occasion;
 pub use survey::{LooseEnd, is_work, loose_ends};
 
 use crate::event::Delivery;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::entry::{Cause, Named, Outcome, Plan, Print, Run, Step};
+use super::entry::{Cause, FileDigest, NamedFile, Outcome, PendingCall, Run, Step};
 use crate::effect::{Act, Effect, Text, Trace};
 use crate::program::Call;
 use crate::program::known;
@@ -24,7 +24,7 @@ pub fn stored_words(words: &[String]) -> Vec<String> {
     words.iter().take(32).enumerate().map(stored).collect()
 }
 
-pub fn plan(trace: &Trace, at: i64, required: &[&CommandPattern], world: &World) -> Plan {
+pub fn plan(trace: &Trace, at: i64, required: &[&CommandPattern], world: &World) -> PendingCall {
     let invocations = &trace.line.invocations;
     let is_required =
         |words: &[String]| required.iter().any(|pattern| pattern.is_met_by(&Call::of(words)));
@@ -92,7 +92,7 @@ pub fn plan(trace: &Trace, at: i64, required: &[&CommandPattern], world: &World)
     };
     let shows =
         trace.effects.iter().filter_map(|effect| shown(trace, effect)).take(FILES).collect();
-    Plan { at, cause, shows, names: named(trace, at, world), steps }
+    PendingCall { at, cause, shows, names: named(trace, at, world), steps }
 }
 
 /// The steps between a `git stash` and the one that brings the work back.
@@ -118,8 +118,8 @@ fn shown(trace: &Trace, effect: &Effect) -> Option<PathBuf> {
         .then(|| path.clone())
 }
 
-fn named(trace: &Trace, at: i64, world: &World) -> Vec<Named> {
-    let mut names: Vec<Named> = Vec::new();
+fn named(trace: &Trace, at: i64, world: &World) -> Vec<NamedFile> {
+    let mut names: Vec<NamedFile> = Vec::new();
     for effect in trace.effects.iter().take(FILES) {
         let (path, write) = match &effect.act {
             Act::Write(write) => (&write.path, Some(write)),
@@ -134,27 +134,27 @@ fn named(trace: &Trace, at: i64, world: &World) -> Vec<Named> {
         } else {
             Cause::Agent
         };
-        let mut named = Named {
+        let mut named = NamedFile {
             path: path.clone(),
             step: effect.step.unwrap_or(0),
             cause,
-            before: Print::on_disk(path, world),
+            before: FileDigest::on_disk(path, world),
             predicted: None,
         };
         if world.is_past() {
-            let unlike_any = |salt: i64| Print::of(path, (at + salt).to_string().as_bytes());
+            let unlike_any = |salt: i64| FileDigest::of(path, (at + salt).to_string().as_bytes());
             let texts = write.and_then(|write| write.texts(world));
-            let prints = texts.map(|(old, new)| {
-                (Print::of(path, old.as_bytes()), Print::of(path, new.as_bytes()))
+            let digests = texts.map(|(old, new)| {
+                (FileDigest::of(path, old.as_bytes()), FileDigest::of(path, new.as_bytes()))
             });
             let whole = write.and_then(|write| {
                 if let Text::Whole(text) = &write.text {
-                    Some(Print::of(path, text.as_bytes()))
+                    Some(FileDigest::of(path, text.as_bytes()))
                 } else {
                     None
                 }
             });
-            let (before, after) = prints.map_or_else(
+            let (before, after) = digests.map_or_else(
                 || (whole.is_none().then(|| unlike_any(0)), whole.unwrap_or(unlike_any(1))),
                 |(old, new)| (Some(old), new),
             );

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::entry::{Cause, Change, Entry, Outcome, Plan, Print, Step};
+use super::entry::{Cause, Change, Entry, FileDigest, Outcome, PendingCall, Step};
 use super::{Ledger, plan};
 use crate::effect::Trace;
 use crate::event::{Status, ToolResult};
@@ -14,7 +14,7 @@ use crate::rule::CommandPattern;
 use crate::text::{Phrases, Words, fingerprint};
 
 /// What the ledger needs to know of the moment and the project.
-pub struct Scene<'a> {
+pub struct Occasion<'a> {
     pub at: i64,
     pub root: &'a Path,
     pub required: Vec<&'a CommandPattern>,
@@ -22,10 +22,10 @@ pub struct Scene<'a> {
 }
 
 impl Ledger {
-    pub fn start(&self, call: &str, trace: &Trace, scene: &Scene) {
+    pub fn start(&self, call: &str, trace: &Trace, occasion: &Occasion) {
         self.add(&Entry::Started {
             call: fingerprint(call),
-            plan: plan::plan(trace, scene.at, &scene.required, scene.world),
+            plan: plan::plan(trace, occasion.at, &occasion.required, occasion.world),
         });
     }
 
@@ -39,20 +39,20 @@ impl Ledger {
         &self,
         call: &str,
         result: &ToolResult,
-        scene: &Scene,
+        occasion: &Occasion,
         retrace: impl FnOnce() -> Trace,
     ) {
         let call = fingerprint(call);
         let plan = match self.last_about("call", call) {
             Some(Entry::Started { plan, .. }) => plan,
             Some(_) => return,
-            None => plan::plan(&retrace(), scene.at, &scene.required, &World::past()),
+            None => plan::plan(&retrace(), occasion.at, &occasion.required, &World::past()),
         };
         let is_tool_error = plan.steps.is_empty() && matches!(result.status, Status::Exit(1..));
         for path in plan
             .shows
             .iter()
-            .filter(|path| !is_tool_error && scene.world.exists(path) != Some(false))
+            .filter(|path| !is_tool_error && occasion.world.exists(path) != Some(false))
         {
             self.mark_seen(path);
             // A background task's output is kept in a file named after it.
@@ -62,7 +62,7 @@ impl Ledger {
                 self.end_task(
                     task,
                     &ToolResult { status: Status::Unknown, output: result.output.clone() },
-                    scene,
+                    occasion,
                 );
             }
         }
@@ -73,26 +73,26 @@ impl Ledger {
         } else {
             settle(&mut steps, result);
         }
-        self.note_named(&plan, is_tool_error, scene);
+        self.note_named(&plan, is_tool_error, occasion);
         let is_required = |step: &Step| {
-            scene.required.iter().any(|pattern| pattern.is_met_by(&Call::of(&step.run.words)))
+            occasion.required.iter().any(|pattern| pattern.is_met_by(&Call::of(&step.run.words)))
         };
         let is_check = steps.iter().any(|step| {
             step.run.check.is_some_and(|check| check != CheckKind::Trial) || is_required(step)
         });
         let runs = steps
             .into_iter()
-            .map(|step| super::Run { at: moment(scene.at, step.step) + 1, ..step.run })
+            .map(|step| super::Run { at: moment(occasion.at, step.step) + 1, ..step.run })
             .collect();
-        self.add(&Entry::Ended { call, from: plan.at, to: scene.at, cause: plan.cause, runs });
+        self.add(&Entry::Ended { call, from: plan.at, to: occasion.at, cause: plan.cause, runs });
         // A look now also keeps other people's next changes from passing as a formatter's.
         if is_check || plan.cause == Cause::Tooling {
-            self.survey(scene.root, scene.at, scene.world);
+            self.survey(occasion.root, occasion.at, occasion.world);
         }
     }
 
     /// The run counts from its start: an edit made while it ran may have come too late for it.
-    pub fn end_task(&self, task: &str, result: &ToolResult, scene: &Scene) {
+    pub fn end_task(&self, task: &str, result: &ToolResult, occasion: &Occasion) {
         let Some(Entry::Detached { mut plan, .. }) = self.last_about("task", fingerprint(task))
         else {
             return;
@@ -102,22 +102,28 @@ impl Ledger {
             plan.steps.retain(|step| step.run.outcome != Outcome::Hidden);
         }
         let runs = plan.steps.into_iter().map(|step| step.run).collect();
-        self.add(&Entry::Ended { call: 0, from: scene.at, to: scene.at, cause: plan.cause, runs });
+        self.add(&Entry::Ended {
+            call: 0,
+            from: occasion.at,
+            to: occasion.at,
+            cause: plan.cause,
+            runs,
+        });
     }
 
-    fn note_named(&self, plan: &Plan, failed: bool, scene: &Scene) {
+    fn note_named(&self, plan: &PendingCall, failed: bool, occasion: &Occasion) {
         for named in plan.names.iter().filter(|named| !failed || named.predicted.is_none()) {
             let after = named
                 .predicted
                 .clone()
-                .filter(|_| scene.world.is_past())
-                .unwrap_or_else(|| Print::on_disk(&named.path, scene.world));
+                .filter(|_| occasion.world.is_past())
+                .unwrap_or_else(|| FileDigest::on_disk(&named.path, occasion.world));
             if after.is_some() && (after != named.before || !failed) {
                 self.mark_seen(&named.path);
             }
             if after != named.before {
                 let (at, path, before) =
-                    (moment(scene.at, named.step), named.path.clone(), named.before.clone());
+                    (moment(occasion.at, named.step), named.path.clone(), named.before.clone());
                 self.add(&Entry::Changed(Change { at, path, before, after, cause: named.cause }));
             }
         }

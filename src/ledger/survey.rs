@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::Ledger;
-use super::entry::{Cause, Change, Entry, LINE, Print};
+use super::entry::{Cause, Change, Entry, FileDigest, LINE};
 use crate::repo::source::{self, Region};
 use crate::repo::{Git, World, relative};
 use crate::text::{Phrases, Words, fingerprint};
@@ -84,7 +84,7 @@ pub fn loose_ends(path: &Path, text: &str) -> Vec<(LooseEnd, usize, u64)> {
     found
 }
 
-impl Print {
+impl FileDigest {
     pub fn of(path: &Path, bytes: &[u8]) -> Self {
         let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
         let loose_ends = loose_ends(path, &text).into_iter().map(|(.., line)| line).collect();
@@ -119,13 +119,13 @@ impl Ledger {
         let latest: HashMap<&Path, &Change> =
             history.changes.iter().map(|change| (change.path.as_path(), change)).collect();
         let mut entries = vec![Entry::Surveyed { at: now }];
-        let mut baseline: Vec<(PathBuf, Option<Print>)> = Vec::new();
+        let mut baseline: Vec<(PathBuf, Option<FileDigest>)> = Vec::new();
         if let Some(git) = world.git(root)
             && let Some(status) = git.status()
         {
             let old_head = history.heads.get(root).unwrap_or(&status.head);
             let unrecorded = |name: &String| !latest.contains_key(root.join(name).as_path());
-            baseline = committed_prints(&git, old_head.as_deref(), unrecorded);
+            baseline = committed_digests(&git, old_head.as_deref(), unrecorded);
             if history.heads.get(root) != Some(&status.head) {
                 entries.push(Entry::Head { root: root.into(), commit: status.head.clone() });
             }
@@ -137,7 +137,7 @@ impl Ledger {
         baseline.extend(touched.map(|change| (change.path.clone(), change.after.clone())));
 
         for (path, before) in baseline {
-            let after = Print::on_disk(&path, world);
+            let after = FileDigest::on_disk(&path, world);
             if before != after && !path.is_symlink() {
                 let earliest = latest.get(path.as_path()).map_or(0, |change| change.at + 1);
                 // Whatever its time says, it changed after the last look.
@@ -160,11 +160,11 @@ impl Ledger {
 }
 
 /// The files that differ from `old_head`, each with its content there.
-fn committed_prints(
+fn committed_digests(
     git: &Git,
     old_head: Option<&str>,
     wanted: impl Fn(&String) -> bool,
-) -> Vec<(PathBuf, Option<Print>)> {
+) -> Vec<(PathBuf, Option<FileDigest>)> {
     let Some(status) = git.status() else { return Vec::new() };
     let mut names: BTreeSet<String> =
         status.entries.iter().map(|entry| entry.path.clone()).collect();
@@ -184,6 +184,6 @@ fn committed_prints(
     let paths = names.iter().map(|name| git.root.join(name));
     paths
         .zip(contents)
-        .map(|(path, bytes)| (path.clone(), bytes.map(|bytes| Print::of(&path, &bytes))))
+        .map(|(path, bytes)| (path.clone(), bytes.map(|bytes| FileDigest::of(&path, &bytes))))
         .collect()
 }

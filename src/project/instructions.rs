@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Bound, Problem, Project, cache};
+use super::{Problem, Project, ProjectRule, cache};
 use crate::prose;
 use crate::repo::{self, World};
 use crate::rule::Paths;
@@ -154,8 +154,9 @@ impl Project {
         let origin =
             Rc::new(Origin { file: path.into(), base: base.into(), scope, personal, fingerprint });
         self.files.push(origin.clone());
-        self.rules
-            .extend(document.rules.into_iter().map(|rule| Bound { rule, origin: origin.clone() }));
+        self.rules.extend(
+            document.rules.into_iter().map(|rule| ProjectRule { rule, origin: origin.clone() }),
+        );
         self.unenforced
             .extend(document.unenforced.into_iter().map(|statement| (origin.clone(), statement)));
         for (line, cause) in document.errors {

@@ -21,7 +21,7 @@ use crate::text::Words;
 
 /// A rule, and the file that states it.
 #[derive(Clone)]
-pub struct Bound {
+pub struct ProjectRule {
     pub rule: Rule,
     pub origin: Rc<Origin>,
 }
@@ -29,7 +29,7 @@ pub struct Bound {
 pub struct Project {
     pub root: PathBuf,
     pub settings: Settings,
-    pub rules: Vec<Bound>,
+    pub rules: Vec<ProjectRule>,
     /// Left empty when rules come from the cache.
     pub unenforced: Vec<(Rc<Origin>, Unenforced)>,
     pub files: Vec<Rc<Origin>>,
@@ -120,12 +120,12 @@ impl Project {
         &self.loader.conventions
     }
 
-    pub fn action(&self, bound: &Bound) -> Action {
+    pub fn action(&self, bound: &ProjectRule) -> Action {
         self.settings.action(&bound.rule.id, bound.rule.action, bound.origin.personal)
     }
 
     /// The rules in force, each once.
-    pub fn distinct_rules(&self) -> Vec<&Bound> {
+    pub fn distinct_rules(&self) -> Vec<&ProjectRule> {
         let mut seen = std::collections::HashSet::new();
         let (shared, personal): (Vec<_>, Vec<_>) =
             self.rules.iter().partition(|bound| !bound.origin.personal);
@@ -142,7 +142,7 @@ impl Project {
     }
 
     /// Such as `CLAUDE.md:5`.
-    pub fn source_of(&self, bound: &Bound) -> String {
+    pub fn source_of(&self, bound: &ProjectRule) -> String {
         format!("{}:{}", self.name_of(&bound.origin.file), bound.rule.line)
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::Plan;
+use super::FileEdits;
 use crate::repo::World;
 use crate::text::Phrases;
 
@@ -35,11 +35,11 @@ fn folder(root: &Path, world: &World) -> Option<PathBuf> {
     Some(if folder.ends_with(".husky/_") { folder.parent()?.into() } else { folder })
 }
 
-pub fn add(plan: &mut Plan, root: &Path, world: &World) -> anyhow::Result<()> {
+pub fn add(edits: &mut FileEdits, root: &Path, world: &World) -> anyhow::Result<()> {
     let folder = folder(root, world).context("--git-hooks needs a git repository")?;
     for hook in HOOKS {
         let path = folder.join(hook);
-        let old = plan
+        let old = edits
             .read(&path)
             .unwrap_or(Some("#!binary\n".to_owned()))
             .unwrap_or_else(|| SHEBANG.to_owned());
@@ -49,13 +49,13 @@ pub fn add(plan: &mut Plan, root: &Path, world: &World) -> anyhow::Result<()> {
             0
         });
         if !first.is_empty() && !Phrases("sh|bash|zsh|dash").found_in(first) {
-            plan.notes.push(format!(
+            edits.notes.push(format!(
                 "{} is no shell script, so it was left alone. Have it run: \
                 rulebind check --git-hook {hook}",
                 path.display()
             ));
         } else if !old.contains(&lines(hook)) {
-            plan.set(
+            edits.set(
                 &path,
                 Some(format!(
                     "{}{}{rest}",
@@ -68,11 +68,11 @@ pub fn add(plan: &mut Plan, root: &Path, world: &World) -> anyhow::Result<()> {
     Ok(())
 }
 
-pub fn remove(plan: &mut Plan, root: &Path, world: &World) -> anyhow::Result<()> {
+pub fn remove(edits: &mut FileEdits, root: &Path, world: &World) -> anyhow::Result<()> {
     let scripts = folder(root, world)
         .into_iter()
         .flat_map(|folder| HOOKS.map(|hook| (folder.join(hook), hook)));
     scripts
         .filter(|(path, _)| super::read(path).is_ok())
-        .try_for_each(|(path, hook)| plan.remove_text(&path, &lines(hook)))
+        .try_for_each(|(path, hook)| edits.remove_text(&path, &lines(hook)))
 }

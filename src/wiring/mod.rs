@@ -17,13 +17,13 @@ use crate::text::Words;
 
 /// Changes to the user's files. All are worked out before any is made, so an error loses nothing.
 #[derive(Default)]
-pub struct Plan {
+pub struct FileEdits {
     /// `None` removes the file.
     pub changes: Vec<(PathBuf, Option<String>)>,
     pub notes: Vec<String>,
 }
 
-impl Plan {
+impl FileEdits {
     /// The file as it will be once the changes so far are made.
     fn read(&self, path: &Path) -> anyhow::Result<Option<String>> {
         match self.changes.iter().find(|(other, _)| other == path) {

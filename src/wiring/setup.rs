@@ -6,9 +6,9 @@ use anyhow::Context;
 use serde_json::{Value, json};
 
 use super::hook_file::{self, HookFile};
-use super::{Plan, git_hooks};
+use super::{FileEdits, git_hooks};
 use crate::host::{EXTRAS, HOSTS, Host, LOCAL_SETTINGS};
-use crate::project::{Bound, Project, settings};
+use crate::project::{Project, ProjectRule, settings};
 use crate::repo::World;
 use crate::text::counted;
 
@@ -18,7 +18,7 @@ const EXCLUDE_LINES: &str = "# rulebind\n/.claude/settings.local.json\n";
 /// Ends each copy of a plugin file, so that a user's own file of the same name is never touched.
 const COPY_MARK: &str = "\n<!-- Copied by `rulebind install`; `rulebind reset` removes it. -->\n";
 
-pub fn describe(project: &Project, bound: &Bound, action: crate::event::Action) -> Value {
+pub fn describe(project: &Project, bound: &ProjectRule, action: crate::event::Action) -> Value {
     let rule = &bound.rule;
     let source = json!({"file": project.name_of(&bound.origin.file), "line": rule.line});
     json!({"id": rule.id, "kind": rule.kind.name(), "action": action, "text": rule.text, "canonical": rule.canonical(), "source": source})
@@ -45,7 +45,7 @@ pub fn wired_hosts(root: &Path, user: bool) -> Vec<Host> {
         .collect()
 }
 
-impl Plan {
+impl FileEdits {
     fn edit_hooks(
         &mut self,
         path: &Path,

@@ -167,6 +167,6 @@ fn no_text_faults_the_claim_reader() {
 fn no_text_faults_the_output_reader() {
     survives_any_text(|text| {
         rulebind::program::summary::read(&text);
-        rulebind::ledger::Print::of("a.py".as_ref(), text.as_bytes());
+        rulebind::ledger::FileDigest::of("a.py".as_ref(), text.as_bytes());
     });
 }
