@@ -15,6 +15,8 @@ pub mod repo;
 
 pub mod rule;
 
+pub mod lang;
+
 pub mod effect;
 
 pub mod prose;

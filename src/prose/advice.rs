@@ -1,9 +1,9 @@
 //! Why a directive is not enforced, and what could be written instead.
 
 use super::english::{self as en, Verb};
-use super::markdown::Role;
-use super::tokens::Pattern;
 use super::{Statement, duty, literal};
+use crate::lang::Pattern;
+use crate::lang::Role;
 use crate::text::code_span;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -59,7 +59,7 @@ pub(super) fn is_directive(statement: &Statement) -> bool {
         tokens.rsplit(|token| token.is(":")).find(|part| !part.is_empty()).unwrap_or_default();
     let is_imperative =
         (order.starts(en::IMPERATIVES) || tokens.starts(en::IMPERATIVES)) && tokens.len() > 1;
-    !matches!(statement.role, Role::Column | Role::Caption)
+    !matches!(statement.role, Role::Column | Role::Code)
         && (tokens.has(en::ORDERS) && tokens.len() > 2
             || (is_imperative && statement.role != Role::Heading))
 }

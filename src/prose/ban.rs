@@ -1,12 +1,12 @@
 //! Sentences that forbid: finding the negation, its verbs and what they apply to.
 
 use super::english::{self as en, Verb};
-use super::markdown::Role;
 use super::objects::{self, Item, Objects};
 use super::targets::{self, Ban};
-use super::tokens::{Pattern, Token};
 use super::{Reading, Reason, Statement, literal, referent};
 use crate::event::Action;
+use crate::lang::Role;
+use crate::lang::{Pattern, Token};
 use crate::rule::{CommandPattern, Kind};
 
 pub fn read(statement: &Statement, reading: &mut Reading) {

@@ -1,11 +1,11 @@
 //! Sentences that set a convention: for messages, for file length, and for where files go.
 
 use super::english as en;
-use super::markdown::Role;
 use super::objects::{self, language_globs};
-use super::tokens::{Pattern, Token};
 use super::{Reading, Statement, literal};
 use crate::event::Action;
+use crate::lang::Role;
+use crate::lang::{Pattern, Token};
 use crate::rule::{Demand, Kind, Paths, Subject, TESTS};
 use crate::text::Phrases;
 

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::english as en;
-use super::markdown::Role;
 use super::objects::{self, language_globs};
-use super::tokens::{Pattern, Token};
 use super::{Reading, Reason, Statement, literal, referent};
 use crate::event::Action;
+use crate::lang::Role;
+use crate::lang::{Pattern, Token};
 use crate::rule::{CommandPattern, Kind, Paths};
 use crate::text::{Phrases, Words};
 

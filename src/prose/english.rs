@@ -1,6 +1,6 @@
 //! The English vocabulary. A table with `|` holds phrases; one with only spaces holds single words.
 
-use super::tokens::{Pattern, Token};
+use crate::lang::{Pattern, Token};
 use crate::text::{Phrases, Words};
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,8 +1,9 @@
 //! Markdown ► statements ► rules, or the reasons why not.
 //!
-//! `markdown` cuts a file into blocks, each with the heading and lead-in above it. `tokens` turns
-//! a block into sentences of words and literals, with Chinese read through a dictionary and idioms
-//! through `paraphrase`. Each sentence is then offered to the readers: `ban`, `duty` and
+//! `passage` picks the blocks that may hold a rule, each with the heading and lead-in above it.
+//! `vocabulary` turns one into sentences of words and literals, with Chinese read through a
+//! dictionary and idioms through `paraphrase`.
+//! Each sentence is then offered to the readers: `ban`, `duty` and
 //! `convention`. A reader must account for every word between a verb and the end of its clause; a
 //! word that it does not know may narrow the rule, so the sentence is then listed and not enforced.
 
@@ -13,23 +14,30 @@ mod convention;
 mod duty;
 mod english;
 mod literal;
-mod markdown;
+
 mod objects;
 mod paraphrase;
+mod passage;
 mod referent;
 mod targets;
-mod tokens;
+mod vocabulary;
 
 use serde::{Deserialize, Serialize};
 
 pub use advice::Reason;
 pub use literal::{is_file_name, is_plainly_literal};
-use markdown::{Block, Role};
-use tokens::{Pattern, Sentence, Token};
+use passage::Passage;
 
 use crate::event::Action;
+use crate::lang::{self, Pattern, Role, Sentence, Token};
 use crate::rule::{Kind, Paths, Rule};
 use crate::text::one_line;
+
+/// A statement, and the remedy after it, are kept up to this many characters.
+const STATEMENT_CHARACTERS: usize = 1000;
+const REMEDY_CHARACTERS: usize = 300;
+/// The first so many `save-to` rules of a file share their folders.
+const MERGED_PLACES: usize = 64;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Document {
@@ -75,24 +83,26 @@ struct Reading {
 }
 
 pub fn compile(text: &str) -> Document {
-    let outline = markdown::outline(text);
-    let mut document =
-        Document { scope: outline.scope, imports: outline.imports, ..Document::default() };
+    let outline = lang::outline(text);
+    let scope = passage::scope(&outline.front_matter);
+    let mut document = Document { scope, imports: outline.at_names, ..Document::default() };
+    let passages = passage::passages(outline.blocks);
     let sentences: Vec<_> =
-        outline.blocks.iter().map(|block| tokens::sentences(&block.text)).collect();
-    for (index, block) in outline.blocks.iter().enumerate() {
+        passages.iter().map(|it| vocabulary::sentences(&it.block.text)).collect();
+    for (index, passage) in passages.iter().enumerate() {
+        let block = &passage.block;
         if block.role == Role::Comment {
-            document.read_comment(block);
-        } else if !block.replaced {
+            document.read_comment(passage);
+        } else if !passage.is_replaced {
             let last_sentence = |&above: &usize| {
-                Some((outline.blocks[above].role, sentences[above].last()?.tokens.as_slice()))
+                Some((passages[above].block.role, sentences[above].last()?.tokens.as_slice()))
             };
             let row =
                 block.row.iter().flat_map(|&cell| &sentences[cell]).flat_map(Sentence::closed);
             document.read_block(
-                block,
+                passage,
                 &sentences[index],
-                &row.take(tokens::LONGEST).collect::<Vec<_>>(),
+                &row.take(vocabulary::LONGEST).collect::<Vec<_>>(),
                 block.above.iter().filter_map(last_sentence).collect(),
             );
         }
@@ -106,14 +116,15 @@ pub fn compile(text: &str) -> Document {
 impl Document {
     fn read_block(
         &mut self,
-        block: &Block,
+        passage: &Passage,
         sentences: &[Sentence],
         row: &[Token],
         above: Vec<(Role, &[Token])>,
     ) {
-        let mut earlier = Vec::new();
+        let (block, mut earlier) = (&passage.block, Vec::new());
         for (position, sentence) in sentences.iter().enumerate() {
-            let commands = if position + 1 == sentences.len() { &block.commands[..] } else { &[] };
+            let commands =
+                if position + 1 == sentences.len() { &passage.commands[..] } else { &[] };
             let introduces = block.has_list
                 || matches!(block.role, Role::Heading | Role::Column)
                 || sentence.tokens.last().is_some_and(|last| last.is(":"));
@@ -137,11 +148,12 @@ impl Document {
                 }
             }
             let (text, line) = (
-                one_line(&block.text[sentence.span.clone()], 1000),
+                one_line(&block.text[sentence.span.clone()], STATEMENT_CHARACTERS),
                 block.line_at(sentence.span.start),
             );
             let next = next.filter(|next| next.tokens.starts(english::REMEDIES));
-            let remedy = next.map(|next| one_line(&block.text[next.span.clone()], 300));
+            let remedy =
+                next.map(|next| one_line(&block.text[next.span.clone()], REMEDY_CHARACTERS));
             let is_directive = reading.refusal.is_some() || advice::is_directive(&statement);
             if is_directive
                 && (reading.rules.is_empty() || reading.refusal.is_some())
@@ -155,7 +167,7 @@ impl Document {
                 .into_iter()
                 .map(|(kind, action)| Rule::new(kind, action, text.clone(), line));
             self.rules.extend(rules.map(|rule| Rule { remedy: remedy.clone(), ..rule }));
-            if earlier.len() < tokens::LONGEST {
+            if earlier.len() < vocabulary::LONGEST {
                 earlier.extend(sentence.closed());
             }
         }
@@ -168,7 +180,7 @@ impl Document {
             .rules
             .iter()
             .filter(|rule| is_place(rule))
-            .take(64)
+            .take(MERGED_PLACES)
             .map(|rule| rule.kind.clone())
             .collect();
         for rule in self.rules.iter_mut().filter(|rule| is_place(rule)) {
@@ -186,12 +198,13 @@ impl Document {
         }
     }
 
-    fn read_comment(&mut self, block: &Block) {
+    fn read_comment(&mut self, passage: &Passage) {
+        let block = &passage.block;
         if block.text.eq_ignore_ascii_case("off") {
             return;
         }
         let (rules, unenforced) = (self.rules.len(), self.unenforced.len());
-        self.read_block(block, &tokens::sentences(&block.text), &[], Vec::new());
+        self.read_block(passage, &vocabulary::sentences(&block.text), &[], Vec::new());
         if self.rules.len() == rules || self.unenforced.len() > unenforced {
             self.unenforced.truncate(unenforced);
             let cause = format!(
@@ -206,13 +219,13 @@ impl Document {
 
 fn read(statement: &Statement) -> Reading {
     let mut reading = Reading::default();
-    if statement.tokens.len() > tokens::LONGEST
+    if statement.tokens.len() > vocabulary::LONGEST
         || statement.tokens.last().is_some_and(|token| token.is("?"))
     {
         return reading;
     }
     // In a code block only a firm order to run a command is more than an example.
-    let is_caption = statement.role == Role::Caption;
+    let is_caption = statement.role == Role::Code;
     let mut is_convention = false;
     if !is_caption {
         convention::read(statement, &mut reading);

@@ -3,7 +3,7 @@
 use super::Reason;
 use super::english::{self as en, FILLERS};
 use super::literal;
-use super::tokens::{Pattern, Token};
+use crate::lang::{Pattern, Token};
 use crate::repo::source::SYNTAXES;
 use crate::rule::{Paths, TESTS};
 use crate::text::{Phrases, Words};

@@ -5,7 +5,7 @@
 
 use super::english::{FILLERS, RIVALS};
 use super::literal;
-use super::tokens::{Pattern, Token};
+use crate::lang::{Pattern, Token};
 
 /// A list of literals.
 const LITERALS: &str = "<literals>";

@@ -1,8 +1,8 @@
 //! What "it", or a verb with no object, points back to.
 
 use super::english as en;
-use super::tokens::{Pattern, Token};
 use super::{Statement, literal};
+use crate::lang::{Pattern, Token};
 use crate::text::Phrases;
 
 fn is_path(token: &Token) -> bool {

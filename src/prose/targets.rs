@@ -2,8 +2,8 @@
 
 use super::english::{self as en, Verb};
 use super::objects::{Item, Objects};
-use super::tokens::Pattern;
 use super::{Reason, literal};
+use crate::lang::Pattern;
 use crate::rule::{CommandPattern, Content, GitStep, Kind, Paths, TESTS};
 use crate::text::Words;
 

@@ -1,0 +1,12 @@
+//! What the two readers of English share: a Markdown outline, a tokeniser and word patterns.
+//!
+//! `prose/` reads instruction files with them and `claim/` reads final messages. Each brings its own
+//! [`Vocabulary`], which says what becomes of a word, a code span or a stretch of Chinese.
+
+mod outline;
+mod pattern;
+mod tokens;
+
+pub use outline::{Block, CODE, Role, outline};
+pub use pattern::Pattern;
+pub use tokens::{Sentence, Token, Vocabulary, is_han, sentences};

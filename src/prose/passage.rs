@@ -1,0 +1,110 @@
+//! The blocks of an instruction file that may hold a rule, and what its front matter says.
+
+use super::english::ASIDES;
+use super::literal;
+use crate::lang::{Block, CODE, Role};
+use crate::rule::Paths;
+
+/// A comment looks this far back for the statement that it stands in for.
+const COMMENT_REACH: usize = 64;
+
+/// A block as the readers see it. A code block gives one for each comment on a command, and of the
+/// HTML comments only ours are kept. `above` and `row` count passages.
+pub struct Passage {
+    pub block: Block,
+    /// The lines of a code block that follows at once.
+    pub commands: Vec<String>,
+    /// A comment below stands in for it.
+    pub is_replaced: bool,
+}
+
+impl From<Block> for Passage {
+    fn from(block: Block) -> Self {
+        Self { block, commands: Vec::new(), is_replaced: false }
+    }
+}
+
+pub fn passages(blocks: Vec<Block>) -> Vec<Passage> {
+    let (mut passages, mut places) = (Vec::<Passage>::new(), Vec::new());
+    for mut block in blocks {
+        places.push(passages.len());
+        for index in block.above.iter_mut().chain(&mut block.row).chain(&mut block.follows) {
+            *index = places[*index];
+        }
+        match block.role {
+            Role::Code => take_code(&block, &mut passages),
+            Role::Comment => take_comment(&block, &mut passages),
+            _ => passages.push(block.into()),
+        }
+    }
+    passages
+}
+
+fn take_code(block: &Block, passages: &mut Vec<Passage>) {
+    let code = block.text.replace("\\\n", " ");
+    let lines: Vec<_> = code.lines().map(str::trim).collect();
+    if let Some(lead_in) = block.follows.map(|index| &mut passages[index]) {
+        let commands = lines.iter().filter(|line| !line.is_empty());
+        lead_in.commands = commands.map(|line| (*line).to_owned()).collect();
+        if ASIDES.found_in(&lead_in.block.text.to_lowercase()) {
+            return;
+        }
+    }
+    // A comment beside a command, or above one that stands alone, reads as "`command`: comment".
+    for (at, text) in lines.iter().enumerate() {
+        let Some((beside, comment)) = text.split_once("# ") else { continue };
+        let is_alone =
+            lines.get(at + 2).is_none_or(|next| next.is_empty() || next.starts_with('#'));
+        let command = match lines.get(at + 1) {
+            Some(below) if beside.is_empty() && is_alone => below,
+            _ => beside.trim(),
+        };
+        if literal::command(command).is_some() && !command.contains([CODE, '#']) {
+            let text = format!("{CODE}{command}{CODE}: {comment}");
+            passages.push(block.with_text(text, block.line_at(0) + 1 + at).into());
+        }
+    }
+}
+
+fn take_comment(block: &Block, passages: &mut Vec<Passage>) {
+    let Some((name, rule)) = block.text.split_once(':') else { return };
+    if !name.trim().eq_ignore_ascii_case("rulebind") {
+        return;
+    }
+    for caption in passages.iter_mut().rev().take_while(|it| it.block.role == Role::Code) {
+        caption.is_replaced = true;
+    }
+    let mut earlier = passages.iter_mut().rev().take(COMMENT_REACH);
+    if let Some(statement) = earlier.find(|it| !matches!(it.block.role, Role::Comment | Role::Code))
+    {
+        statement.is_replaced |= statement.block.role != Role::Heading;
+    }
+    passages.push(block.with_text(rule.trim().to_owned(), block.line_at(0)).into());
+}
+
+/// The globs under `paths:`, or `applyTo:`.
+pub fn scope(front_matter: &str) -> Paths {
+    let mut lines = front_matter
+        .lines()
+        .skip_while(|line| !line.starts_with("paths:") && !line.starts_with("applyTo:"));
+    let inline = lines
+        .next()
+        .and_then(|line| line.split_once(':'))
+        .map(|(_, value)| value.trim().trim_start_matches('[').trim_end_matches(']'));
+    let listed = lines.map_while(|line| line.trim().strip_prefix("- "));
+    let mut include = Vec::new();
+    for value in inline.into_iter().chain(listed) {
+        let mut depth = 0;
+        let globs = value.split(|c| {
+            depth += i32::from(c == '{') - i32::from(c == '}');
+            c == ',' && depth == 0
+        });
+        include.extend(
+            globs
+                .map(|glob| glob.trim().trim_matches(['"', '\'']))
+                .filter(|glob| !glob.is_empty())
+                .flat_map(literal::without_braces),
+        );
+    }
+    Paths { include, ..Paths::default() }
+}
