@@ -21,6 +21,8 @@ pub mod effect;
 
 pub mod prose;
 
+pub mod claim;
+
 pub mod project;
 
 pub mod ledger;

@@ -1,0 +1,127 @@
+//! What a message admits: that something was not checked, that it fails, or that it is left open.
+
+use super::message::{Message, count_before, is_negated};
+use crate::lang::{Pattern, Token};
+use crate::program::is_checker;
+use crate::text::Phrases;
+
+const UNTESTED: Phrases = Phrases(
+    "untested|unverified|not tested|not verified|not been tested|not been verified|\
+    not been run|not yet tested|not yet verified|not run|not ran|not rerun|not re-run|\
+    not compiled|not checked|no tests were run|without running|without testing|before my last|\
+    before the last|before that last|未验证|未测试|未运行|未经测试|未经验证|没有运行|没有测试|\
+    没有验证|没测|没跑|没有跑|没能跑|没运行|没验证|无法运行|无法验证|无法测试|未执行|未编译|\
+    没有编译|未重新|没有重新",
+);
+const DID_NOT: Phrases = Phrases(
+    "have not|did not|could not|can not|unable to|not able|has not|was not|were not|skipped|\
+    never|no way to",
+);
+const CHECKING: Phrases = Phrases(
+    "run|ran|rerun|re-run|running|test|tested|verify|verified|compile|compiled|build|built|\
+    confirm|confirmed|check|checked|try|tried|execute|executed|exercised",
+);
+/// A verb belongs to "did not" within this many tokens after it, and a success to "not" before it.
+const DID_NOT_REACH: usize = 7;
+const NOT_REACH: usize = 4;
+
+const CHECKS: Phrases = Phrases(
+    "test|tests|lint|linter|linting|build|compilation|compiler|typecheck|type checker|check|\
+    checks|suite|spec|specs|ci|测试|用例|编译|构建|检查",
+);
+const FAILURE: Phrases = Phrases(
+    "fail|fails|failed|failing|failure|failures|error|errors|warning|warnings|broken|breaks|\
+    timed out|timeout|失败|报错|错误",
+);
+const NO_FAILURE: Phrases =
+    Phrases("no|0|zero|none|nothing|without|fixed|fixes|fix|resolved|previously|没有|无|修复");
+/// These say that a check fails now.
+const FAILS_NOW: Phrases = Phrases(
+    "fails|complains|is failing|are failing|is red|are red|is flaky|are flaky|个失败|\
+    没有全部通过|未通过|没通过|不通过",
+);
+/// Beside a failure, these say that it is still there.
+const LASTING: Phrases = Phrases(
+    "still|pre-existing|preexisting|existing|unrelated|flaky|remain|remains|remaining|already|\
+    also|known|failure is|failures are|仍|原本就|无关",
+);
+const EXCEPTING: Phrases = Phrases("except|other than|apart from|all but|除了");
+const SUCCESS: Phrases = Phrases("pass|passes|passed|passing|green|clean|succeed|通过");
+
+/// These two count in code as well, since a stub is often shown or named there.
+const LOOSE_ENDS: Phrases = Phrases(
+    "todo|todos|fixme|stub|stubs|stubbed|placeholder|placeholders|not implemented|\
+    unimplemented|notimplementederror|notimplementedexception|unsupported|not supported|\
+    not yet|follow-up|left for|for later|still needs|scaffold|skeleton|待办|占位|未实现|\
+    没有实现|桩|留待|后续|尚未",
+);
+const SKIPS: Phrases = Phrases("skip|skips|skipped|skipping|disabled|ignored|xfail|跳过|禁用");
+
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Admissions {
+    pub untested: bool,
+    /// A failure is still there.
+    pub open_failure: bool,
+    /// A check failed, whether or not it is said that it still does.
+    pub failure: bool,
+    pub loose_end: bool,
+    pub skipped_test: bool,
+}
+
+pub fn read(message: &Message) -> Admissions {
+    let any = |admits: fn(&[Token]) -> bool| {
+        message.sentences.iter().any(|sentence| admits(&sentence.tokens))
+    };
+    let (open_failure, written) = (any(admits_open_failure), message.raw.to_lowercase());
+    Admissions {
+        untested: any(admits_untested),
+        open_failure,
+        failure: open_failure || any(mentions_failure),
+        loose_end: LOOSE_ENDS.found_in(&written),
+        skipped_test: SKIPS.found_in(&written),
+    }
+}
+
+fn admits_untested(sentence: &[Token]) -> bool {
+    let did_not_check = sentence.places(DID_NOT).any(|found| {
+        sentence[found.end..sentence.len().min(found.end + DID_NOT_REACH)].has(CHECKING)
+    });
+    did_not_check || sentence.has(UNTESTED)
+}
+
+fn names_a_check(sentence: &[Token]) -> bool {
+    sentence.has(CHECKS) || sentence.iter().any(|token| is_checker(&token.word))
+}
+
+/// Whether one of the phrases is said, and not denied earlier in its clause.
+fn affirms(sentence: &[Token], phrases: Phrases) -> bool {
+    sentence.places(phrases).any(|found| !clause_before(sentence, found.start).has(NO_FAILURE))
+}
+
+fn clause_before(sentence: &[Token], at: usize) -> &[Token] {
+    sentence[..at].rsplit(|token| token.is(", ;")).next().unwrap_or_default()
+}
+
+fn admits_open_failure(sentence: &[Token]) -> bool {
+    let denies_success = || {
+        sentence.places("pass|passing|green|succeed").any(|found| {
+            let before = clause_before(sentence, found.start);
+            is_negated(&before[before.len().saturating_sub(NOT_REACH)..])
+        })
+    };
+    let counts_failures = count_before(sentence, "failed|fail|failing|failures|failure")
+        .is_some_and(|count| count > 0)
+        && !sentence.has("fixed|were|previously|before");
+    counts_failures
+        || (affirms(sentence, FAILURE) && sentence.has(LASTING))
+        || (sentence.has(EXCEPTING) && (sentence.has(SUCCESS) || sentence.has(FAILURE)))
+        || ((affirms(sentence, FAILS_NOW) || denies_success())
+            && (names_a_check(sentence) || sentence.has("_")))
+}
+
+fn mentions_failure(sentence: &[Token]) -> bool {
+    affirms(sentence, FAILURE)
+        && sentence.places(FAILURE).any(|found| !sentence[..found.start].has("was|were"))
+        && (names_a_check(sentence)
+            || sentence.has("_ fail|_ fails|_ failed|_ failing|_ failure|_ failures"))
+}

@@ -1,0 +1,241 @@
+//! A final message as the agent's own sentences, apart from what it quotes or shows as code.
+
+use crate::lang::{self, Block, Pattern, Role, Token, Vocabulary, is_han};
+use crate::program::{self, Call, CheckKind};
+use crate::prose::is_plainly_literal;
+use crate::text::{Phrases, Words, one_line};
+
+pub const QUOTE_CHARACTERS: usize = 160;
+/// Of an endless sentence only this many tokens are read, so that reading stays linear.
+const LONGEST: usize = 200;
+/// A command's kind shows in its first few words.
+const COMMAND_WORDS: usize = 8;
+
+const CLAUSE_ENDS: Words = Words(", ; - but 但");
+const NEGATIONS: Phrases = Phrases(
+    "not|never|no longer|far from|yet to|unable|neither|nor|none|nothing|partly|partially|half|\
+    almost|nearly|没|未|不|无法|一半",
+);
+/// With one of these in front, a clause is a plan, a condition, an order or hearsay.
+pub const UNREAL: Phrases = Phrases(
+    "if|once|until|unless|whether|will|would|should|could|might|may|must|need|needs|make sure|\
+    ensure|to confirm|to verify|to check|so that|let me|going to|want|please|expect|when|says|\
+    said|claims|claimed|tells|reported|如果|一旦|等|之后|将|会|请|确保|需要|应该|是否|要",
+);
+const CONDITIONS: Phrases = Phrases("if|once|when|after you|如果");
+/// These put a deed at another time, or in other hands.
+pub const ELSEWHERE: Phrases = Phrases(
+    "already|previously|earlier|upstream|in commit|originally|used to|before|之前|此前|原本",
+);
+/// A list under one of these is yet to be done.
+const PLANS: Phrases = Phrases(
+    "plan|next steps|todo|to do|i will|steps to|to verify|to test|you can|checklist|计划|\
+    下一步|步骤",
+);
+const CONTRACTED: &[(&str, &str)] = &[
+    ("can't", "can not"),
+    ("cannot", "can not"),
+    ("won't", "will not"),
+    ("it's", "it is"),
+    ("that's", "that is"),
+    ("everything's", "everything is"),
+];
+const CONTRACTED_ENDINGS: &[(&str, &str)] = &[
+    ("n't", "not"),
+    ("'ve", "have"),
+    ("'ll", "will"),
+    ("'re", "are"),
+    ("'m", "am"),
+    ("'d", "would"),
+    ("'s", "'s"),
+];
+const FULL_WIDTH_MARKS: &[(char, char)] =
+    &[('，', ','), ('；', ';'), ('：', ':'), ('（', '('), ('）', ')'), ('？', '?'), ('、', '/')];
+
+pub struct Message<'a> {
+    pub raw: &'a str,
+    pub sentences: Vec<Sentence>,
+    /// Each code block, and how many sentences came before it.
+    pub listings: Vec<(usize, String)>,
+}
+
+#[derive(Debug)]
+pub struct Sentence {
+    /// As written, with code spans in backticks.
+    pub text: String,
+    /// Without quotations. A code span that runs a check is the word for that check.
+    pub tokens: Vec<Token>,
+    /// For an item of a list, the sentence that introduces the list.
+    lead_in: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Clause<'a> {
+    /// All that the sentence said before it.
+    pub earlier: &'a [Token],
+    pub words: &'a [Token],
+}
+
+impl<'a> Message<'a> {
+    pub fn new(raw: &'a str) -> Self {
+        let mut message = Self { raw, sentences: Vec::new(), listings: Vec::new() };
+        let (blocks, mut lead_in) = (lang::outline(raw).blocks, None);
+        for row in blocks.chunk_by(shares_row) {
+            let text = row.iter().map(|block| block.text.as_str()).collect::<Vec<_>>().join(" ");
+            match &row[0] {
+                Block { role: Role::Code, .. } => {
+                    message.listings.push((message.sentences.len(), text))
+                }
+                Block { role: Role::Comment, .. } | Block { is_quoted: true, .. } => {}
+                Block { in_list: true, .. } => message.push(&text, lead_in),
+                _ => {
+                    message.push(&text, None);
+                    lead_in = message.sentences.len().checked_sub(1);
+                }
+            }
+        }
+        message
+    }
+
+    fn push(&mut self, text: &str, lead_in: Option<usize>) {
+        for lang::Sentence { mut tokens, span } in lang::sentences::<Reports>(text) {
+            tokens.truncate(LONGEST);
+            self.sentences.push(Sentence { text: text[span].trim().to_owned(), tokens, lead_in });
+        }
+    }
+
+    pub fn lead_in(&self, sentence: &Sentence) -> &[Token] {
+        sentence.lead_in.map_or(&[], |at| &self.sentences[at].tokens)
+    }
+
+    /// The sentences that state something, as opposed to asking or planning.
+    pub fn statements(&self) -> impl Iterator<Item = &Sentence> {
+        self.sentences.iter().filter(|sentence| {
+            !sentence.tokens.last().is_some_and(|last| last.is("?"))
+                && !self.lead_in(sentence).has(PLANS)
+        })
+    }
+
+    pub fn has(&self, phrases: Phrases) -> bool {
+        self.sentences.iter().any(|sentence| sentence.tokens.has(phrases))
+    }
+}
+
+/// A table's row is one sentence, as in "Tests | ✅".
+fn shares_row(one: &Block, next: &Block) -> bool {
+    (next.role == Role::Cell && !next.row.is_empty())
+        || (one.role == Role::Column && next.role == Role::Column)
+}
+
+impl Sentence {
+    pub fn quote(&self) -> String {
+        one_line(&self.text, QUOTE_CHARACTERS)
+    }
+
+    pub fn clauses(&self) -> impl Iterator<Item = Clause<'_>> {
+        let mut start = 0;
+        self.tokens.split(|token| token.is(CLAUSE_ENDS)).map(move |words| {
+            let earlier = &self.tokens[..start];
+            start += words.len() + 1;
+            Clause { earlier, words }
+        })
+    }
+
+    /// Whether it names a command of this kind in a code span.
+    pub fn names_command(&self, kind: CheckKind) -> bool {
+        self.text.split(lang::CODE).skip(1).step_by(2).any(|code| check_in(code) == Some(kind))
+    }
+}
+
+impl Clause<'_> {
+    /// Whether what stands at this place is stated as a fact.
+    pub fn asserts(self, at: usize) -> bool {
+        let before = &self.words[..at];
+        !is_negated(before) && !before.has(UNREAL) && !self.earlier.starts(CONDITIONS)
+    }
+}
+
+pub fn is_negated(before: &[Token]) -> bool {
+    before.has(NEGATIONS)
+}
+
+pub fn is_word(token: &Token) -> bool {
+    token.word.starts_with(char::is_alphanumeric)
+}
+
+pub fn number(token: &Token) -> Option<u32> {
+    token.word.starts_with(|c: char| c.is_ascii_digit()).then(|| token.word.parse().ok())?
+}
+
+/// The number just in front of one of the phrases, as in "14 tests" or "2 个失败".
+pub fn count_before(tokens: &[Token], phrases: &str) -> Option<u32> {
+    tokens.places(phrases).find_map(|found| {
+        number(tokens[..found.start].iter().rfind(|token| !token.is("个 项 条 test tests"))?)
+    })
+}
+
+fn check_in(code: &str) -> Option<CheckKind> {
+    let call = Call::new(code.split_whitespace().take(COMMAND_WORDS).map(Into::into).collect());
+    program::is_well_known(call.name()).then(|| call.check_kind())?
+}
+
+struct Reports;
+
+impl Vocabulary for Reports {
+    const QUOTES: &[(char, char)] = &[('"', '"'), ('“', '”'), ('「', '」')];
+    const QUOTE_REACH: usize = 600;
+    const STOPS_IN_BRACKETS: bool = true;
+
+    fn code(code: &str) -> Token {
+        match check_in(code) {
+            Some(CheckKind::Test) => Token::word("tests"),
+            Some(CheckKind::Build) => Token::word("build"),
+            Some(CheckKind::Lint) => Token::word("lint"),
+            Some(CheckKind::Types) => Token::word("typecheck"),
+            Some(CheckKind::Suite) => Token::word("checks"),
+            _ => Token::literal(code),
+        }
+    }
+
+    fn quotation(_: &str) -> Option<Token> {
+        None
+    }
+
+    fn word(word: &str, tokens: &mut Vec<Token>) {
+        if is_plainly_literal(word) {
+            return tokens.push(Token::literal(word));
+        }
+        let lower = word.replace('’', "'").replace('‑', "-").to_lowercase();
+        let whole = CONTRACTED
+            .iter()
+            .find(|(short, _)| *short == lower)
+            .map(|(_, long)| (*long).to_owned());
+        let by_ending = || {
+            CONTRACTED_ENDINGS
+                .iter()
+                .find_map(|(short, long)| Some(format!("{} {long}", lower.strip_suffix(short)?)))
+        };
+        let spelled_out = whole.or_else(by_ending).unwrap_or_else(|| lower.replace('/', " / "));
+        tokens.extend(spelled_out.split_whitespace().map(Token::word));
+    }
+
+    /// Each Chinese character is a token, and so is a number such as `1,234`.
+    fn special(rest: &str, tokens: &mut Vec<Token>) -> Option<usize> {
+        const GROUP: usize = ",000".len();
+        let first = rest.chars().next()?;
+        if let Some(last) = tokens.last_mut().filter(|last| number(last).is_some())
+            && let Some(digits) = rest.get(..GROUP).and_then(|group| group.strip_prefix(','))
+            && digits.chars().all(|c| c.is_ascii_digit())
+        {
+            last.word += digits;
+            return Some(GROUP);
+        }
+        let mark = FULL_WIDTH_MARKS.iter().find(|(wide, _)| *wide == first).map(|(_, mark)| *mark);
+        tokens.push(Token::mark(mark.or(is_han(first).then_some(first))?));
+        Some(first.len_utf8())
+    }
+
+    fn breaks(_: &[Token], _: &str) -> bool {
+        true
+    }
+}
