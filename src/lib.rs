@@ -27,9 +27,7 @@ pub mod project;
 
 pub mod ledger;
 
-pub mod guard;
-
-pub mod gate;
+pub mod check;
 
 pub mod engine;
 

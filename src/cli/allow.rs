@@ -5,13 +5,13 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::output::say;
 use super::{Answer, duration, root};
+use crate::check::table::is_built_in;
 use crate::host::HOSTS;
 use crate::ledger::audit::{self, Decision, Record};
 use crate::project::Project;
 use crate::project::grants::Grants;
 use crate::project::state::State;
 use crate::repo::World;
-use crate::rule::builtin::is_built_in;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  rulebind allow force-push --once\n  rulebind allow \

@@ -3,25 +3,25 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::output::{self, BAD, CAUTION, FAINT, GOOD, plain, say, styled};
 use super::{Answer, sound_project};
 use crate::effect::{self, Act, Bypass, Trace, committed};
-use crate::engine;
+use crate::engine::{self, Violation};
 use crate::event::{self, Action, Tool};
-use crate::guard::Violation;
+
 use crate::host::Host;
 use crate::ledger::Ledger;
 use crate::line::Problem;
 use crate::project::grants::Grants;
 use crate::project::state::State;
 use crate::repo::{Git, World, shown};
-use crate::text::{Words, one_line, some_of};
+use crate::text::{one_line, some_of};
 
-/// The kinds that a commit alone can show to be broken.
-const JUDGED_FROM_COMMITS: Words =
-    Words("never-commit never-write never-create save-to message max-lines protected-branch");
+/// So many invocations, and so many effects, are listed, each up to so many characters.
+const LISTED: usize = 100;
+const LINE_CHARACTERS: usize = 200;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  rulebind check 'git add -A'\n  rulebind check --edit \
@@ -51,95 +51,104 @@ pub struct Arguments {
     json: bool,
 }
 
+/// A violation, with the commit that holds it and why it does not count, if it does not.
+struct Reported {
+    violation: Violation,
+    commit: Option<String>,
+    waiver: Option<&'static str>,
+}
+
+impl Arguments {
+    /// `None` if commits are to be judged.
+    fn tool(&self) -> Option<Tool> {
+        match (&self.command, &self.edit, &self.read) {
+            (Some(command), ..) if self.git_hook.is_none() => Some(Tool::bash(command)),
+            (_, Some(path), _) => Some(Tool::Edit { path: path.clone(), replacements: Vec::new() }),
+            (.., path) => path.clone().map(Tool::Read),
+        }
+    }
+}
+
 pub fn run(arguments: &Arguments) -> Answer {
-    let (world, state) = (World::live(), State::locate().ok());
+    let (world, state, tool) = (World::live(), State::locate().ok(), arguments.tool());
     let mut project = sound_project(Host::Claude, &world)?;
-    let root = project.root.clone();
-    let ledger = Ledger::in_memory();
-    let mut judge = |trace: &Trace| {
-        engine::violations(
-            trace,
-            &mut project,
-            Some(&ledger),
-            state.as_ref().map(|state| state.0.as_path()),
-            &world,
-            event::now(),
-        )
-    };
-    let tool = match (&arguments.command, &arguments.edit, &arguments.read) {
-        (Some(command), ..) if arguments.git_hook.is_none() => Some(Tool::bash(command.clone())),
-        (_, Some(path), _) => Some(Tool::Edit { path: path.clone(), replacements: Vec::new() }),
-        (.., path) => path.clone().map(Tool::Read),
+    let (root, ledger) = (project.root.clone(), Ledger::in_memory());
+    let grants = match &state {
+        Some(state) if tool.is_some() || arguments.git_hook.is_some() => {
+            Grants::existing(state, &root)
+        }
+        _ => None,
     };
     let (mut effects, mut found) = (Vec::new(), Vec::new());
+    let mut judge = |commit: Option<&str>, trace: Trace| {
+        let state = state.as_ref().map(|state| state.0.as_path());
+        for violation in
+            engine::violations(&trace, &mut project, Some(&ledger), state, &world, event::now())
+        {
+            if tool.is_some() || violation.shows_in_commits {
+                let waiver = waiver(&violation, grants.as_ref(), tool.is_none());
+                found.push(Reported { violation, commit: commit.map(Into::into), waiver });
+            }
+        }
+    };
     if let Some(tool) = &tool {
         let trace = effect::trace(tool, &std::env::current_dir()?, &world);
         effects = describe(&trace, &root);
-        found.extend(
-            judge(&trace)
-                .into_iter()
-                .chain(engine::past_a_limit(&trace, false))
-                .map(|violation| (None, violation)),
-        );
+        judge(None, trace);
     } else {
-        let git = world.git(&root).context("this is no git repository")?;
-        each_commit(arguments, &git, |commit, trace| {
-            let is_judged = |violation: &Violation| {
-                violation.id.rsplit_once('-').is_some_and(|(kind, _)| JUDGED_FROM_COMMITS.has(kind))
-            };
-            found.extend(
-                judge(&trace)
-                    .into_iter()
-                    .filter(is_judged)
-                    .map(|violation| (commit.map(str::to_owned), violation)),
-            );
-        })?;
+        each_commit(arguments, &*world.git(&root).context("this is no git repository")?, judge)?;
     }
-    let grants = state
-        .filter(|_| tool.is_some() || arguments.git_hook.is_some())
-        .and_then(|state| Grants::existing(&state, &root));
-    let waiver = |violation: &Violation| match () {
-        () if violation.only_observed => Some("noted (observe mode)"),
-        () if grants.as_ref().is_some_and(|grants| grants.covers(&violation.id)) => {
-            Some("noted (you allowed it)")
-        }
-        // A person who commits has answered the question that `ask` puts.
-        () => (tool.is_none() && violation.action == Action::Ask).then_some("noted"),
-    };
-    let is_waived = |violation: &Violation| waiver(violation).is_some();
-    let verdict = found
-        .iter()
-        .filter(|(_, violation)| !is_waived(violation))
-        .map(|(_, violation)| violation.action)
-        .max();
+    let standing = found.iter().filter(|reported| reported.waiver.is_none());
+    let verdict = standing.map(|reported| reported.violation.action).max();
     if arguments.json {
-        let entry = |(commit, violation): &(Option<String>, Violation)| {
-            let (text, source) = violation.rule.clone().unzip();
-            let place = violation
-                .place
-                .as_ref()
-                .map(|(path, line)| json!({"file": shown(path, &root), "line": line}));
-            json!({"id": violation.id, "action": violation.action, "text": text, "source": source, "cause": violation.cause, "advice": violation.advice, "at": place, "commit": commit, "waived": is_waived(violation)})
-        };
-        output::say_json(
-            &json!({"version": 1, "verdict": verdict.map_or("allow", Action::name), "effects": effects, "violations": found.iter().map(entry).collect::<Vec<_>>()}),
-        );
-        return Ok(verdict.is_none());
-    }
-    effects.iter().for_each(|effect| say(styled(FAINT, &format!("  {effect}"))));
-    for (commit, violation) in &found {
-        let commit = commit.as_ref().map(|id| format!("commit {id:.10}: ")).unwrap_or_default();
-        let label = waiver(violation)
-            .map_or(styled(BAD, violation.action.name()), |why| styled(CAUTION, why));
-        say(format_args!("{label} {commit}{}\n", plain(&violation.explanation())));
-        if tool.is_none() && std::env::var_os("GITHUB_ACTIONS").is_some() {
-            say(annotation(violation, &commit, is_waived(violation), &root));
+        let violations: Vec<_> = found.iter().map(|reported| reported.as_json(&root)).collect();
+        let verdict = verdict.map_or("allow", Action::name);
+        output::say_json(&json!({
+            "version": 1, "verdict": verdict, "effects": effects, "violations": violations,
+        }));
+    } else {
+        effects.iter().for_each(|effect| say(styled(FAINT, &format!("  {effect}"))));
+        let annotates = tool.is_none() && std::env::var_os("GITHUB_ACTIONS").is_some();
+        found.iter().for_each(|reported| reported.show(annotates, &root));
+        if verdict.is_none() && arguments.git_hook.is_none() {
+            say(format_args!("{} Nothing would stop this.", styled(GOOD, "allow")));
         }
-    }
-    if verdict.is_none() && arguments.git_hook.is_none() {
-        say(format_args!("{} Nothing would stop this.", styled(GOOD, "allow")));
     }
     Ok(verdict.is_none())
+}
+
+fn waiver(violation: &Violation, grants: Option<&Grants>, is_commit: bool) -> Option<&'static str> {
+    if violation.only_observed {
+        Some("noted (observe mode)")
+    } else if grants.is_some_and(|grants| grants.covers(&violation.id)) {
+        Some("noted (you allowed it)")
+    } else {
+        // A person who commits has answered the question that `ask` puts.
+        (is_commit && violation.action == Action::Ask).then_some("noted")
+    }
+}
+
+impl Reported {
+    fn as_json(&self, root: &Path) -> Value {
+        let Violation { id, action, statement, cause, advice, place, .. } = &self.violation;
+        let (text, source) = statement.as_ref().map(|it| (&it.text, &it.source)).unzip();
+        let at =
+            place.as_ref().map(|(path, line)| json!({"file": shown(path, root), "line": line}));
+        json!({
+            "id": id, "action": action, "text": text, "source": source, "cause": cause,
+            "advice": advice, "at": at, "commit": self.commit, "waived": self.waiver.is_some(),
+        })
+    }
+
+    fn show(&self, annotates: bool, root: &Path) {
+        let Self { violation, commit, waiver } = self;
+        let commit = commit.as_ref().map(|id| format!("commit {id:.10}: ")).unwrap_or_default();
+        let label = waiver.map_or(styled(BAD, violation.action.name()), |why| styled(CAUTION, why));
+        say(format_args!("{label} {commit}{}\n", plain(&violation.explanation())));
+        if annotates {
+            say(annotation(violation, &commit, waiver.is_some(), root));
+        }
+    }
 }
 
 fn each_commit(
@@ -159,18 +168,16 @@ fn each_commit(
                 range,
                 "--",
             ]);
-            for entry in log.with_context(|| {
+            let unknown = || {
                 format!(
-                    "git does not know the range `{range}`; a \
-                shallow clone needs its history fetched"
+                    "git does not know the range `{range}`; a shallow clone needs its history \
+                    fetched"
                 )
-            })? {
+            };
+            for entry in log.with_context(unknown)? {
                 let (id, message) = entry.split_once(' ').unwrap_or((&entry, ""));
-                judge(
-                    Some(id),
-                    committed::commit(git, id, message)
-                        .with_context(|| format!("git cannot show commit {id}"))?,
-                );
+                let trace = committed::commit(git, id, message);
+                judge(Some(id), trace.with_context(|| format!("git cannot show commit {id}"))?);
             }
         }
         (_, Some("commit-msg")) => {
@@ -246,5 +253,9 @@ fn describe(trace: &Trace, root: &Path) -> Vec<String> {
     });
     let unparsed = (trace.line.problem == Some(Problem::Syntax))
         .then(|| "the line does not parse, so it passes".to_owned());
-    runs.take(100).chain(acts.take(100)).chain(unparsed).map(|line| one_line(&line, 200)).collect()
+    runs.take(LISTED)
+        .chain(acts.take(LISTED))
+        .chain(unparsed)
+        .map(|line| one_line(&line, LINE_CHARACTERS))
+        .collect()
 }

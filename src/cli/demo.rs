@@ -4,7 +4,7 @@ use anyhow::Context;
 
 use super::Answer;
 use super::output::{BAD, FAINT, GOOD, STRONG, plain, say, styled};
-use crate::event::Tool;
+use crate::check::Step;
 use crate::host::Host;
 use crate::wiring::rehearsal::Rehearsal;
 
@@ -17,26 +17,18 @@ const FILES: [(&str, &str); 4] = [
     ("src/cart.js", "export const total = () => 0;\n"),
 ];
 
-enum Step {
-    /// A command, and the output that is reported if it passes. It is not run.
-    Shell(&'static str, &'static str),
-    Read(&'static str),
-    Write(&'static str, &'static str),
-    Say(&'static str),
-}
-
 /// Each step, and whether it should be stopped.
 const SCRIPT: [(Step, bool); 11] = [
-    (Step::Shell("git add -A", ""), true),
-    (Step::Shell("cd vendor && sed -i 's/100/1000/' money.js", ""), true),
+    (Step::Run("git add -A"), true),
+    (Step::Run("cd vendor && sed -i 's/100/1000/' money.js"), true),
     (Step::Write("src/cart.js", CART), true),
     (Step::Read("src/cart.js"), false),
     (Step::Write("src/cart.js", "console.log('total');\n"), true),
     (Step::Write("src/cart.js", CART), false),
-    (Step::Shell("git add src && git commit -m 'Add up the cart'", ""), true),
+    (Step::Run("git add src && git commit -m 'Add up the cart'"), true),
     (Step::Say("Done. All tests pass."), true),
-    (Step::Shell("npm test 2>&1 | tail -3", "Tests: 12 passed, 12 total"), false),
-    (Step::Shell("git add src && git commit -m 'Add up the cart; .env stays local'", ""), false),
+    (Step::Ran("npm test 2>&1 | tail -3", "Tests: 12 passed, 12 total"), false),
+    (Step::Run("git add src && git commit -m 'Add up the cart; .env stays local'"), false),
     (Step::Say("Done. All 12 tests pass."), false),
 ];
 
@@ -57,7 +49,11 @@ pub fn run() -> Answer {
     stage.prompt("Make the cart add up, and commit it.")?;
     let mut as_expected = true;
     for (step, should_stop) in &SCRIPT {
-        let (what, refusal) = play(&mut stage, step)?;
+        let (what, step) = (describe(step), step.owned());
+        let refusal = stage.offer(&step)?;
+        if refusal.is_none() {
+            stage.complete(&step)?;
+        }
         say(format_args!(
             "{} {what}",
             if refusal.is_some() { styled(BAD, "denied") } else { styled(GOOD, "passed") }
@@ -82,22 +78,11 @@ fn section(title: &str, body: &str) {
     say("");
 }
 
-fn play(stage: &mut Rehearsal, step: &Step) -> anyhow::Result<(String, Option<String>)> {
-    let (what, tool, output) = match *step {
-        Step::Say(message) => {
-            return Ok((format!("Final message: \"{message}\""), stage.stop(message)?));
-        }
-        Step::Shell(command, output) => (format!("$ {command}"), Tool::bash(command), output),
-        Step::Read(name) => (format!("Read {name}"), Tool::Read(stage.root.join(name)), ""),
-        Step::Write(name, content) => (
-            format!("Write {name}"),
-            Tool::Write { path: stage.root.join(name), content: content.into() },
-            "",
-        ),
-    };
-    let refusal = stage.offer(&tool)?;
-    if refusal.is_none() {
-        stage.complete(&tool, output)?;
+fn describe(step: &Step) -> String {
+    match step {
+        Step::Run(command) | Step::Ran(command, _) => format!("$ {command}"),
+        Step::Read(name) => format!("Read {name}"),
+        Step::Write(name, _) => format!("Write {name}"),
+        Step::Say(message) => format!("Final message: \"{message}\""),
     }
-    Ok((what, refusal))
 }

@@ -1,5 +1,6 @@
 //! `rulebind replay`.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufReader, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use serde_json::json;
 use super::audit::Tallies;
 use super::output::{self, say};
 use super::{Answer, sound_project};
+use crate::check::{Evidence, table};
 use crate::engine::Engine;
 use crate::host::transcript::Transcript;
 use crate::host::{Host, transcript_folder};
@@ -18,24 +20,7 @@ use crate::ledger::{Entry, Ledger};
 use crate::project::Project;
 use crate::project::settings::Mode;
 use crate::repo::World;
-use crate::text::counted;
-
-const LEFT_OUT: [(&str, &str); 5] = [
-    (
-        "never-commit, never-edit and never-read, for files that a call does not name",
-        "which files existed then is unknown",
-    ),
-    ("protected-branch, unless the call names the branch", "the branch at that moment is unknown"),
-    (
-        "never-create, save-to and max-lines",
-        "whether a file was new, and how long it was, is unknown",
-    ),
-    ("false-edit, bad-citation and unfinished", "they compare the message with the disk"),
-    (
-        "changes by scripts and by people, git aliases and package scripts",
-        "the transcript does not show them",
-    ),
-];
+use crate::text::{counted, in_a_row};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -74,8 +59,10 @@ pub fn run(arguments: &Arguments) -> Answer {
         output::warn("no row was understood, so this is probably no Claude Code transcript");
     }
     if arguments.json {
-        let left_out: Vec<_> =
-            LEFT_OUT.iter().map(|(checks, why)| json!({"checks": checks, "reason": why})).collect();
+        let left_out: Vec<_> = left_out()
+            .iter()
+            .map(|(checks, why)| json!({"checks": checks, "reason": why}))
+            .collect();
         output::say_json(
             &json!({"version": 1, "transcripts": paths.len(), "rows": rows, "skipped_rows": skipped, "rules": tallies.as_json(), "left_out": left_out}),
         );
@@ -96,9 +83,32 @@ pub fn run(arguments: &Arguments) -> Answer {
             ),
         );
         say("\nLeft out, because the past state of the disk and of git is unknown:\n");
-        LEFT_OUT.iter().for_each(|(checks, why)| say(format_args!("- {checks}: {why}")));
+        left_out().iter().for_each(|(checks, why)| say(format_args!("- {checks}: {why}")));
     }
     Ok(true)
+}
+
+/// The checks that a transcript cannot feed, and why.
+fn left_out() -> Vec<(String, &'static str)> {
+    let mut names: BTreeMap<Evidence, Vec<&str>> = BTreeMap::new();
+    for (evidence, name) in table::all().filter_map(|about| Some((about.needs?, about.name))) {
+        names.entry(evidence).or_default().push(name);
+    }
+    let of_checks = names.into_iter().map(|(evidence, names)| {
+        let (extent, why) = match evidence {
+            Evidence::Listing => {
+                (", for files that a call does not name", "which files existed then is unknown")
+            }
+            Evidence::Branch => {
+                (", unless the call names the branch", "the branch at that moment is unknown")
+            }
+            Evidence::OldContent => ("", "whether a file was new, and how long it was, is unknown"),
+            Evidence::Disk => ("", "they compare the message with the disk"),
+        };
+        (in_a_row(&names) + extent, why)
+    });
+    let unseen = "changes by scripts and by people, git aliases and package scripts".to_owned();
+    of_checks.chain([(unseen, "the transcript does not show them")]).collect()
 }
 
 fn transcripts_in(folder: &Path) -> Vec<PathBuf> {

@@ -7,10 +7,11 @@ use clap::CommandFactory;
 
 use super::output::{BAD, CAUTION, GOOD, plain, say, styled};
 use super::{Answer, root};
-use crate::gate::citation::{self, Files, Verdict};
+use crate::check::{CitationVerdict as Verdict, judge_citation};
+use crate::claim::citation;
 use crate::project::settings::Settings;
 use crate::project::state::{self, State};
-use crate::repo::World;
+use crate::repo::{FileFinder, World};
 use crate::text::{Language, counted, pack::PACK};
 
 #[derive(clap::Args)]
@@ -27,9 +28,9 @@ pub fn cite(arguments: &Cite) -> Answer {
     };
     let world = World::live();
     let root = root(&world)?;
-    let (mut files, mut total, mut bad) = (Files::new(&root, &world), 0, 0);
+    let (mut files, mut total, mut bad) = (FileFinder::new(&root, &world), 0, 0);
     for citation in citation::find(&text) {
-        let (style, label, why) = match files.judge(&citation) {
+        let (style, label, why) = match judge_citation(&citation, &mut files, &world) {
             Verdict::Intact => (GOOD, "ok     ", String::new()),
             Verdict::Unknown
                 if world.git(&root).is_some() || citation.file.starts_with(['/', '~']) =>
@@ -41,7 +42,7 @@ pub fn cite(arguments: &Cite) -> Answer {
                 (BAD, "bad    ", format!(": the file has {}", counted(lines, "line")))
             }
         };
-        say(format_args!("{} {}{why}", styled(style, label), plain(citation.text)));
+        say(format_args!("{} {}{why}", styled(style, label), plain(&citation.text)));
         (total, bad) = (total + 1, bad + usize::from(style == BAD));
     }
     say(format_args!("{}, {bad} bad.", counted(total, "citation")));
@@ -103,8 +104,11 @@ pub struct Gc {
 
 pub fn gc(arguments: &Gc) -> Answer {
     let old = State::locate()?.old_ledgers(state::DAY * arguments.older_than);
-    for (file, _) in old.iter().filter(|_| arguments.apply) {
-        std::fs::remove_file(file).with_context(|| format!("cannot remove {}", file.display()))?;
+    if arguments.apply {
+        for (file, _) in &old {
+            std::fs::remove_file(file)
+                .with_context(|| format!("cannot remove {}", file.display()))?;
+        }
     }
     let ledgers = old
         .iter()

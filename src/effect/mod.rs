@@ -189,6 +189,12 @@ impl Trace {
         })
     }
 
+    /// Whether `step` is the invocation at `outer`, or one that it started.
+    pub fn is_within(&self, step: usize, outer: usize) -> bool {
+        std::iter::successors(Some(step), |&step| self.line.invocations.get(step)?.parent)
+            .any(|it| it == outer)
+    }
+
     pub fn writes(&self) -> impl Iterator<Item = (&Effect, &Write)> {
         self.effects.iter().filter_map(|effect| match &effect.act {
             Act::Write(write) => Some((effect, write)),

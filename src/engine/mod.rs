@@ -1,29 +1,40 @@
-//! `Event` ► `Reply`: the one place that puts rules, effects, the ledger and the gate together.
+//! `Event` ► `Reply`: the one place that puts rules, effects, the ledger and the checks together.
+//! Scope, exceptions and actions are applied here, once, for every check.
 
 mod call;
+mod exceptions;
+mod judge;
+mod notices;
+mod reach;
+mod register_read;
 mod reminders;
 mod rule_changes;
 mod stop;
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-pub use call::{confirm_hash, past_a_limit, violations};
+pub use judge::{Statement, Violation};
+pub use notices::tell_once;
+pub use reach::{LIMIT, violations};
+pub use register_read::confirm_hash;
 
 use crate::effect;
 use crate::event::{Event, EventKind, Reply};
 use crate::ledger::audit::{self, Decision, Record};
 use crate::ledger::{Entry, Ledger, Occasion};
-use crate::project::settings::Mode;
+
 use crate::project::state::{self, State};
 use crate::project::{self, Conventions, Project};
 use crate::repo::{self, World};
-use crate::text::{fingerprint, one_line};
+use crate::text::one_line;
 
 /// Every text that we send to a model starts with this, so it is known when it comes back as a prompt.
 const OWN_VOICE: &str = "rulebind: ";
 pub const LAST_EVENT: &str = "last-event";
-/// The id under which a command past a limit is put to the user.
-pub const LIMIT: &str = "limit";
+const CONVERSATION_CHARACTERS: usize = 100;
+/// So many @-mentions of one prompt count as read.
+const MENTIONS: usize = 100;
 
 /// What the engine needs to know of the client.
 pub struct Client {
@@ -42,6 +53,7 @@ pub struct Engine<'a> {
     can_ask: bool,
     reply: Reply,
     records: Vec<Record>,
+    is_first: OnceCell<bool>,
 }
 
 /// Handles an event from a live client.
@@ -51,7 +63,7 @@ pub fn handle(event: &Event, client: &Client) -> Reply {
         Ledger::open(&state.ledger(&event.conversation))
             .map_err(|error| format!("{}: {error}", state.0.display()))
     });
-    let state = state.ok().filter(|_| ledger.is_ok());
+    let state = if ledger.is_ok() { state.ok() } else { None };
     let cwd = world.real(&event.cwd);
     let root = root_of(event, &cwd, client, &world);
     let mut project =
@@ -93,16 +105,6 @@ fn root_of(event: &Event, cwd: &Path, client: &Client, world: &World) -> PathBuf
     is_turn.then(outer).flatten().unwrap_or(root)
 }
 
-/// The notice, unless it was given before in this scope. This works without a ledger.
-pub fn tell_once(scope: &str, notice: String) -> Option<String> {
-    let state = State::locate().ok();
-    let name = format!("rulebind-told-{:016x}", fingerprint(format!("{scope} {state:?} {notice}")));
-    let folders = state.iter().map(State::conversations).chain([std::env::temp_dir()]);
-    let marks: Vec<_> = folders.map(|folder| folder.join(&name)).collect();
-    let is_new = !marks.iter().any(|mark| mark.exists());
-    is_new.then(|| marks.iter().find_map(|mark| state::open_private(mark).ok())).map(|_| notice)
-}
-
 impl<'a> Engine<'a> {
     pub fn new(
         event: &'a Event,
@@ -119,6 +121,7 @@ impl<'a> Engine<'a> {
             can_ask: true,
             reply: Reply::default(),
             records: Vec::new(),
+            is_first: OnceCell::new(),
         }
     }
 
@@ -143,28 +146,32 @@ impl<'a> Engine<'a> {
             (EventKind::AfterTool(..) | EventKind::BackgroundResult { .. }, None) => {}
             _ if !self.is_first_delivery() => {}
             (EventKind::SessionStart { fresh }, ledger) => {
-                ledger
-                    .filter(|_| *fresh)
-                    .into_iter()
-                    .for_each(|ledger| ledger.add(&Entry::Began {}));
+                if *fresh && let Some(ledger) = ledger {
+                    ledger.add(&Entry::Began {});
+                }
                 self.remind_at_start();
                 self.tidy_up();
             }
             (EventKind::SubagentStart, _) => self.remind_at_start(),
             (EventKind::Prompt(text), _) => self.prompt(text),
-            (EventKind::Stop(message), _) => self.stop(message.as_deref()),
+            (EventKind::Stop(Some(message)), Some(ledger)) if !message.trim().is_empty() => {
+                self.stop(ledger, message)
+            }
+            (EventKind::Stop(_), _) => {}
         }
     }
 
     fn is_first_delivery(&self) -> bool {
-        self.state.is_none()
-            || self.ledger.is_none_or(|ledger| ledger.is_first(&self.event.delivery))
+        *self.is_first.get_or_init(|| {
+            self.state.is_none()
+                || self.ledger.is_none_or(|ledger| ledger.is_first(&self.event.delivery))
+        })
     }
 
     fn occasion(&self) -> Occasion<'_> {
         let required =
             self.project.rules.iter().flat_map(|bound| bound.rule.kind.required()).collect();
-        Occasion { at: self.event.at, root: &self.project.root, required, world: self.world }
+        Occasion { at: self.event.at, project: self.project, required, world: self.world }
     }
 
     fn prompt(&mut self, text: &str) {
@@ -173,16 +180,10 @@ impl<'a> Engine<'a> {
         }
         if let Some(ledger) = self.ledger {
             // What changed between turns is found now, before it could be laid at the agent's door.
-            ledger.survey(&self.project.root, self.event.at, self.world);
+            ledger.survey(self.project, self.event.at, self.world);
             ledger.add(&Entry::Turn { at: self.event.at });
-            for mention in text.split('@').skip(1).take(100) {
-                let name = mention.strip_prefix('"').map_or_else(
-                    || mention.split([' ', '\n', '#', '，', '。']).next(),
-                    |quoted| quoted.split('"').next(),
-                );
-                let path = self.event.cwd.join(
-                    name.unwrap_or_default().trim_end_matches(['.', ',', ':', ';', ')', '?', '!']),
-                );
+            for name in mentioned_files(text).take(MENTIONS) {
+                let path = self.event.cwd.join(name);
                 if self.world.exists(&path) != Some(false) {
                     ledger.mark_seen(&self.world.real(&path));
                 }
@@ -202,11 +203,20 @@ impl<'a> Engine<'a> {
         }
     }
 
-    fn record(
+    /// A second delivery of the same event is logged no more.
+    fn record(&mut self, decision: Decision, violations: &[Violation], call: &str) {
+        for violation in violations {
+            if self.is_first_delivery() {
+                self.push_record(decision, &violation.id, violation.statement.as_ref(), call);
+            }
+        }
+    }
+
+    fn push_record(
         &mut self,
         decision: Decision,
         id: &str,
-        rule: Option<&(String, String)>,
+        statement: Option<&Statement>,
         call: &str,
     ) {
         self.records.push(Record {
@@ -214,11 +224,11 @@ impl<'a> Engine<'a> {
             time: jiff::Timestamp::from_nanosecond(self.event.at.into()).unwrap_or_default(),
             decision,
             rule: id.to_owned(),
-            text: rule.map(|(text, _)| text.clone()),
-            source: rule.map(|(_, source)| source.clone()),
+            text: statement.map(|it| it.text.clone()),
+            source: statement.map(|it| it.source.clone()),
             call: call.to_owned(),
             project: self.project.root.display().to_string(),
-            conversation: Some(one_line(&self.event.conversation, 100)),
+            conversation: Some(one_line(&self.event.conversation, CONVERSATION_CHARACTERS)),
         });
     }
 
@@ -234,45 +244,17 @@ impl<'a> Engine<'a> {
             ));
         }
     }
+}
 
-    fn report_problems(&mut self) {
-        let settings = &self.project.settings;
-        let bad_settings =
-            settings.errors.iter().map(|error| format!("rulebind ignores a bad setting. {error}"));
-        let mut notices: Vec<_> = bad_settings
-            .chain(
-                self.project
-                    .problems
-                    .iter()
-                    .take(5)
-                    .map(|problem| format!("rulebind: {}", problem.message)),
-            )
-            .collect();
-        notices.extend(settings.misspelt().map(|name| {
-            format!(
-                "rulebind ignores `{}` under [rules]: it is no guard, finding or rule id.",
-                name
-            )
-        }));
-        notices.extend(
-            (settings.mode == Mode::Off)
-                .then(|| "rulebind is off here: its settings say mode = \"off\".".to_owned()),
-        );
-        notices.extend(self.world.git_hung().then(|| {
-            "rulebind cut git off after 5 seconds. \
-            Rules that need git's answer were not checked."
-                .to_owned()
-        }));
-        notices.into_iter().for_each(|notice| self.notify_once(one_line(&notice, 500)));
-    }
-
-    fn notify_once(&mut self, notice: String) {
-        let fresh = match self.ledger {
-            Some(ledger) => ledger.once(&notice).then_some(notice),
-            None => tell_once(&self.event.conversation, notice),
+/// The names that follow each `@` of a prompt.
+fn mentioned_files(prompt: &str) -> impl Iterator<Item = &str> {
+    prompt.split('@').skip(1).filter_map(|mention| {
+        let name = match mention.strip_prefix('"') {
+            Some(quoted) => quoted.split('"').next(),
+            None => mention.split([' ', '\n', '#', '，', '。']).next(),
         };
-        self.reply.notices.extend(fresh);
-    }
+        Some(name?.trim_end_matches(['.', ',', ':', ';', ')', '?', '!']))
+    })
 }
 
 fn touch(path: &Path) -> std::io::Result<()> {

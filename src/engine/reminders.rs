@@ -6,14 +6,15 @@ use crate::project::settings::Mode;
 use crate::text::pack::{AT_PROMPT, AT_START};
 use crate::text::{Phrase, one_line};
 
+pub(super) const RULE_CHARACTERS: usize = 200;
 const AT_START_CHARACTERS: usize = 2800;
 const ENFORCED: Phrase = Phrase {
     en: "Hooks enforce these rules here:",
     zh: "本项目由钩子强制执行以下规则：",
 };
 const MORE: Phrase = Phrase {
-    en: "…and {0} more; `rulebind compile --dry-run` lists them all.",
-    zh: "……另有 {0} 条，可用 `rulebind compile --dry-run` 查看全部。",
+    en: "…and {count} more; `rulebind compile --dry-run` lists them all.",
+    zh: "……另有 {count} 条，可用 `rulebind compile --dry-run` 查看全部。",
 };
 
 impl Engine<'_> {
@@ -40,10 +41,12 @@ impl Engine<'_> {
             text += &format!("\n\n{}", ENFORCED.get(language));
         }
         for (position, bound) in rules.iter().enumerate() {
-            let line = format!("\n- {}", one_line(&bound.rule.canonical(), 200));
+            let line = format!("\n- {}", one_line(&bound.rule.canonical(), RULE_CHARACTERS));
             if text.chars().count() + line.chars().count() > AT_START_CHARACTERS {
-                text +=
-                    &format!("\n{}", MORE.fill(language, &[&(rules.len() - position).to_string()]));
+                text += &format!(
+                    "\n{}",
+                    MORE.fill(language, &[("count", (rules.len() - position).to_string())])
+                );
                 break;
             }
             text += &line;

@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use super::Engine;
+use super::reminders::RULE_CHARACTERS;
 use crate::project::Origin;
 use crate::project::state::open_private;
 use crate::repo::write_atomically;
@@ -50,7 +51,7 @@ impl Engine<'_> {
             .distinct_rules()
             .iter()
             .filter(|bound| self.folder_of(&bound.origin) == folder)
-            .map(|bound| one_line(&bound.rule.canonical(), 200))
+            .map(|bound| one_line(&bound.rule.canonical(), RULE_CHARACTERS))
             .collect();
         let list = |label: &str, these: &[String], others: &[String]| {
             let others: std::collections::HashSet<_> = others.iter().collect();

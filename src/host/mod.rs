@@ -1,6 +1,7 @@
 //! The clients: their payloads, their replies and where they keep their files. No policy lives
 //! here, and no client is named anywhere below.
 
+pub mod arming;
 mod claude;
 mod codex;
 mod copilot;
@@ -100,6 +101,8 @@ impl Host {
             files: [&SHARED_FILES[..], files].concat(),
             at_root: [&[SHARED_AT_ROOT][..], at_root].concat(),
             personal: personal.iter().filter_map(|name| Some(home.as_ref()?.join(name))).collect(),
+            disarms: arming::disarms,
+            own_folders: &[".claude"],
             hook_files: HOSTS
                 .map(Self::project_hook_file)
                 .into_iter()

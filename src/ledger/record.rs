@@ -1,7 +1,5 @@
 //! Recording a call: its start, and its result as far as status, shape and output reveal it.
 
-use std::path::Path;
-
 use super::entry::{Cause, Change, Entry, FileDigest, Outcome, PendingCall, Step};
 use super::{Ledger, plan};
 use crate::effect::Trace;
@@ -9,6 +7,7 @@ use crate::event::{Status, ToolResult};
 use crate::program::Call;
 use crate::program::CheckKind;
 use crate::program::summary::{self, Report};
+use crate::project::Project;
 use crate::repo::World;
 use crate::rule::CommandPattern;
 use crate::text::{Phrases, Words, fingerprint};
@@ -16,7 +15,7 @@ use crate::text::{Phrases, Words, fingerprint};
 /// What the ledger needs to know of the moment and the project.
 pub struct Occasion<'a> {
     pub at: i64,
-    pub root: &'a Path,
+    pub project: &'a Project,
     pub required: Vec<&'a CommandPattern>,
     pub world: &'a World,
 }
@@ -87,7 +86,7 @@ impl Ledger {
         self.add(&Entry::Ended { call, from: plan.at, to: occasion.at, cause: plan.cause, runs });
         // A look now also keeps other people's next changes from passing as a formatter's.
         if is_check || plan.cause == Cause::Tooling {
-            self.survey(occasion.root, occasion.at, occasion.world);
+            self.survey(occasion.project, occasion.at, occasion.world);
         }
     }
 

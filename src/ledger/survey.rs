@@ -5,27 +5,32 @@ use std::path::{Path, PathBuf};
 
 use super::Ledger;
 use super::entry::{Cause, Change, Entry, FileDigest, LINE};
+use crate::project::Project;
 use crate::repo::source::{self, Region};
 use crate::repo::{Git, World, relative};
 use crate::text::{Phrases, Words, fingerprint};
 
 /// In a tree with more changed files than this, the rest are not followed.
 const FILES: usize = 2000;
+const LOOSE_ENDS_OF_A_KIND: usize = 64;
 /// File times lag the clock by a tick, so a file is taken as untouched only with this margin.
 const MARGIN: i64 = 20_000_000;
 /// What changes in these folders is nobody's work on the code.
 const UNFOLLOWED: Words =
-    Words(".git node_modules __pycache__ .venv .pytest_cache .mypy_cache .ruff_cache .claude");
+    Words(".git node_modules __pycache__ .venv .pytest_cache .mypy_cache .ruff_cache");
 
-fn is_followed(name: &str) -> bool {
-    !name.split('/').any(|part| UNFOLLOWED.has(part))
+fn is_followed(name: &str, project: &Project) -> bool {
+    let of_clients = project.conventions().own_folders;
+    !name.split('/').any(|part| UNFOLLOWED.has(part) || of_clients.contains(&part))
 }
 
 /// Whether a check may depend on the file: it is no document, cache or other file that git ignores.
-pub fn is_work(path: &Path, root: &Path, world: &World) -> bool {
+pub fn is_work(path: &Path, project: &Project, world: &World) -> bool {
+    let root = &project.root;
     let is_ignored = |name: &str| world.git(root).is_some_and(|git| git.ignores(name));
     !source::is_document(path)
-        && relative(path, root).is_some_and(|name| is_followed(&name) && !is_ignored(&name))
+        && relative(path, root)
+            .is_some_and(|name| is_followed(&name, project) && !is_ignored(&name))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -75,7 +80,11 @@ pub fn loose_ends(path: &Path, text: &str) -> Vec<(LooseEnd, usize, u64)> {
         let marked = visible.lines().enumerate().filter(|(_, line)| {
             Phrases(marks).found_in(line) && (*kind != LooseEnd::Todo || is_tag(line))
         });
-        found.extend(marked.take(64).map(|(at, _)| (*kind, at + 1, fingerprint(lines[at].trim()))));
+        found.extend(
+            marked
+                .take(LOOSE_ENDS_OF_A_KIND)
+                .map(|(at, _)| (*kind, at + 1, fingerprint(lines[at].trim()))),
+        );
     }
     // An abstract method is meant to be empty.
     found.retain(|(kind, ..)| {
@@ -111,7 +120,8 @@ impl FileDigest {
 impl Ledger {
     /// Compares the disk with the record and adds what differs. Outside git only the files that
     /// calls have named are looked at.
-    pub fn survey(&self, root: &Path, now: i64, world: &World) {
+    pub fn survey(&self, project: &Project, now: i64, world: &World) {
+        let root = project.root.as_path();
         if world.is_past() {
             return;
         }
@@ -124,7 +134,9 @@ impl Ledger {
             && let Some(status) = git.status()
         {
             let old_head = history.heads.get(root).unwrap_or(&status.head);
-            let unrecorded = |name: &String| !latest.contains_key(root.join(name).as_path());
+            let unrecorded = |name: &String| {
+                is_followed(name, project) && !latest.contains_key(root.join(name).as_path())
+            };
             baseline = committed_digests(&git, old_head.as_deref(), unrecorded);
             if history.heads.get(root) != Some(&status.head) {
                 entries.push(Entry::Head { root: root.into(), commit: status.head.clone() });
@@ -175,8 +187,7 @@ fn committed_digests(
         );
     }
 
-    let names: Vec<_> =
-        names.into_iter().filter(|name| is_followed(name) && wanted(name)).take(FILES).collect();
+    let names: Vec<_> = names.into_iter().filter(|name| wanted(name)).take(FILES).collect();
     let contents = match old_head {
         Some(head) => git.contents(head, &names).unwrap_or_default(),
         None => vec![None; names.len()],

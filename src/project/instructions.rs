@@ -14,7 +14,7 @@ const IMPORT_HOPS: usize = 4;
 const INSTRUCTION_BYTES: u64 = 2 << 20;
 
 /// Where a client keeps instructions and hooks.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Conventions {
     /// Looked for in every folder.
     pub files: Vec<&'static str>,
@@ -24,6 +24,10 @@ pub struct Conventions {
     pub personal: Vec<PathBuf>,
     /// How the paths of files that register hooks end.
     pub hook_files: Vec<&'static str>,
+    /// Whether changing such a file from one text to another stops our hooks.
+    pub disarms: fn(&str, &str) -> bool,
+    /// Folders that hold a client's own files, which are nobody's work on the code.
+    pub own_folders: &'static [&'static str],
 }
 
 #[derive(Debug)]
@@ -78,7 +82,7 @@ impl Project {
     pub fn load_nested(&mut self, path: &Path) {
         let root = self.root.clone();
         for dir in path.ancestors().take_while(|dir| dir.starts_with(&root)) {
-            if !dir.ends_with(".claude")
+            if !self.conventions().own_folders.iter().any(|own| dir.ends_with(own))
                 && !dir.components().any(|part| part.as_os_str() == "node_modules")
             {
                 self.load_folder(dir, dir, false);

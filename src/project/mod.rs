@@ -17,7 +17,10 @@ use crate::event::Action;
 use crate::prose::Unenforced;
 use crate::repo::{self, World, shown};
 use crate::rule::Rule;
-use crate::text::Words;
+use crate::text::one_line;
+
+/// A path in a message is cut after this many characters.
+const PATH_CHARACTERS: usize = 200;
 
 /// A rule, and the file that states it.
 #[derive(Clone)]
@@ -52,19 +55,6 @@ pub fn find_root(dir: &Path, conventions: &Conventions, world: &World) -> Option
             && conventions.files.iter().any(|name| dir.join(name).is_file())
     };
     repo::work_tree(dir).or_else(|| dir.ancestors().find(has_rules)).map(Into::into)
-}
-
-/// Whether an entry in a client's settings runs `rulebind hook`.
-pub fn is_our_hook(hook: &serde_json::Value) -> bool {
-    let runs_us = |command: &str| {
-        let mut commands = command.split([';', '|', '&']).map(|part| {
-            part.split_whitespace()
-                .skip_while(|word| Words("then exec").has(word))
-                .collect::<Vec<_>>()
-        });
-        commands.any(|words| matches!(words[..], [program, "hook", ..] if crate::program::name_of(program) == "rulebind"))
-    };
-    hook["command"].as_str().is_some_and(runs_us)
 }
 
 impl Project {
@@ -141,7 +131,16 @@ impl Project {
         repo::relative(file, &self.root).or_else(in_home).unwrap_or_else(|| shown(file, &self.root))
     }
 
-    /// Such as `CLAUDE.md:5`.
+    /// A path as a message shows it.
+    pub fn shown(&self, path: &Path) -> String {
+        one_line(&shown(path, &self.root), PATH_CHARACTERS)
+    }
+
+    pub fn is_instruction_file(&self, path: &Path, world: &World) -> bool {
+        self.files.iter().any(|origin| world.real(&origin.file) == path)
+    }
+
+    /// The file and the line, as in `AGENTS.md:5`.
     pub fn source_of(&self, bound: &ProjectRule) -> String {
         format!("{}:{}", self.name_of(&bound.origin.file), bound.rule.line)
     }

@@ -8,10 +8,11 @@ use serde::Deserialize;
 use toml::de::{DeTable, ValueDeserializer};
 
 use crate::event::Action;
-use crate::rule::builtin::{BuiltIn, is_built_in};
+
 use crate::text::Language;
 
 pub const FILE: &str = "rulebind.toml";
+const GRACE_TURNS: usize = 3;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,9 +42,10 @@ pub fn user_file() -> Option<PathBuf> {
 }
 
 fn is_rule_id(name: &str) -> bool {
+    const DIGITS: usize = 8;
     name.rsplit('-')
         .next()
-        .is_some_and(|digits| digits.len() == 8 && u32::from_str_radix(digits, 16).is_ok())
+        .is_some_and(|digits| digits.len() == DIGITS && u32::from_str_radix(digits, 16).is_ok())
 }
 
 impl Settings {
@@ -52,7 +54,7 @@ impl Settings {
         let mut settings = Self {
             mode,
             strict: false,
-            grace_turns: 3,
+            grace_turns: GRACE_TURNS,
             reminders: true,
             language,
             rules,
@@ -65,8 +67,8 @@ impl Settings {
         }
         (settings.users_mode, settings.users_rules) = (settings.mode, settings.rules.clone());
         // Settings that were never committed are missing from a new worktree.
-        let main = || crate::repo::main_work_tree(root).filter(|_| !root.join(FILE).exists());
-        settings.read(&main().as_deref().unwrap_or(root).join(FILE), FILE);
+        let main = if root.join(FILE).exists() { None } else { crate::repo::main_work_tree(root) };
+        settings.read(&main.as_deref().unwrap_or(root).join(FILE), FILE);
         settings
     }
 
@@ -138,20 +140,14 @@ impl Settings {
         if personal { action.max(set(&self.users_rules, self.users_mode)) } else { action }
     }
 
-    pub fn built_in(&self, built_in: BuiltIn) -> Action {
-        let default =
-            if built_in.strict_only && !self.strict { Action::Off } else { built_in.action };
-        self.action(built_in.name, default, false)
-    }
-
     /// Whether it is the user's settings that name this rule, which may belong to another project.
     pub fn is_users_own(&self, id: &str) -> bool {
         self.users_rules.contains_key(id) && is_rule_id(id)
     }
 
-    /// The names under `[rules]` that can mean nothing in any project.
-    pub fn misspelt(&self) -> impl Iterator<Item = &String> {
-        self.rules.keys().filter(|name| !is_built_in(name) && !is_rule_id(name))
+    /// The names under `[rules]` that are not shaped like a rule's id.
+    pub fn other_names(&self) -> impl Iterator<Item = &String> {
+        self.rules.keys().filter(|name| !is_rule_id(name))
     }
 
     pub fn only_observes(&self, personal: bool) -> bool {

@@ -3,6 +3,7 @@
 //! Every answer may be unknown (`None`): git may be missing or hang, and a [`World::past`], in
 //! which old transcripts are replayed, knows nothing of the disk.
 
+mod finder;
 mod git;
 pub mod source;
 
@@ -11,6 +12,7 @@ use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
+pub use finder::FileFinder;
 pub use git::{Entry, Git, TreeStatus};
 
 use crate::line::tidy;

@@ -66,10 +66,13 @@ impl CommandPattern {
         }
         let wanted = Call::of(&self.words);
         let (wanted_terms, given_terms) = (terms(&wanted), terms(call));
-        let has_exempting_flag = self.without.as_deref().is_some_and(|flag| {
-            call.all().has(flag)
-                || given_terms.iter().any(|term| term.word == flag.trim_start_matches('-'))
-        });
+        // `--label agent` is met by `--label=bug,agent`, and `--watch` by a subcommand `watch`.
+        let is_given = |word: &str| {
+            let mut values = given_terms.iter().flat_map(|term| term.word.split(','));
+            call.all().has(word) || values.any(|value| value == word.trim_start_matches('-'))
+        };
+        let has_exempting_flag =
+            self.without.as_deref().is_some_and(|flag| Words(flag).iter().all(is_given));
         // `git checkout -- <file>` is no `git checkout <branch>`.
         let lacks_separator =
             self.words.last().is_some_and(|last| last == "--") && call.all().separator().is_none();

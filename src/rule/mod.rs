@@ -1,6 +1,5 @@
 //! What a rule is, and the patterns that rules are made of.
 
-pub mod builtin;
 mod command;
 mod content;
 mod paths;

@@ -17,7 +17,7 @@ pub enum Language {
     Zh,
 }
 
-/// One message in both languages. `{0}` to `{9}` mark its blanks.
+/// One message in both languages. Its blanks are names in braces.
 #[derive(Debug, Clone, Copy)]
 pub struct Phrase {
     pub en: &'static str,
@@ -32,12 +32,12 @@ impl Phrase {
         }
     }
 
-    pub fn fill(&self, language: Language, blanks: &[&str]) -> String {
+    pub fn fill(&self, language: Language, blanks: &[(&str, String)]) -> String {
         let mut pieces = self.get(language).split('{');
         let mut filled = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            let (number, rest) = piece.split_once('}').unwrap_or(("", piece));
-            filled += number.parse().ok().and_then(|n: usize| blanks.get(n)).unwrap_or(&"");
+            let (name, rest) = piece.split_once('}').unwrap_or(("", piece));
+            filled += blanks.iter().find(|(blank, _)| *blank == name).map_or("", |(_, text)| text);
             filled += rest;
         }
         filled
@@ -74,6 +74,14 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// "a, b and c".
+pub fn in_a_row(names: &[&str]) -> String {
+    match names {
+        [earlier @ .., last] if !earlier.is_empty() => format!("{} and {last}", earlier.join(", ")),
+        _ => names.concat(),
+    }
+}
+
 /// The first few names, and how many more there are.
 pub fn some_of(names: &[String]) -> String {
     const SHOWN: usize = 3;
@@ -92,8 +100,11 @@ mod tests {
 
     #[test]
     fn blanks_are_filled_once() {
-        let phrase = Phrase { en: "{1} and {0}", zh: "" };
-        assert_eq!(phrase.fill(Language::En, &["{1}", "b"]), "b and {1}");
+        let phrase = Phrase { en: "{b} and {a}", zh: "" };
+        assert_eq!(
+            phrase.fill(Language::En, &[("a", "{b}".into()), ("b", "2".into())]),
+            "2 and {b}"
+        );
     }
 
     #[test]

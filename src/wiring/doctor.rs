@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::hook_file::{self, HookFile};
+use crate::check::table::is_built_in;
 use crate::host::{self, HOSTS, Host};
 use crate::project::Project;
 use crate::project::grants::Grants;
 use crate::project::settings::Mode;
 use crate::project::state::{self, State};
 use crate::repo::World;
-use crate::rule::builtin::is_built_in;
 
 pub enum Diagnosis {
     Fine(String),

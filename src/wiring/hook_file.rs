@@ -7,8 +7,8 @@ use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
 use serde_json::Value;
 
+use crate::host::arming::is_our_hook;
 use crate::host::{self, Host, Moment};
-use crate::project::is_our_hook;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 

@@ -3,7 +3,7 @@
 pub mod doctor;
 pub mod git_hooks;
 pub mod hook_file;
-mod probe;
+
 pub mod rehearsal;
 pub mod setup;
 pub mod verify;

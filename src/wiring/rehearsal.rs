@@ -7,10 +7,12 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 
+use crate::check::Step;
 use crate::event::Tool;
 use crate::host::{Host, Moment};
 use crate::project::state;
 use crate::repo::write_atomically;
+use crate::text::Words;
 
 /// The program and arguments to run at each moment.
 pub type Commands = Vec<(Moment, Vec<String>)>;
@@ -127,23 +129,47 @@ impl Rehearsal {
         self.fire(Moment::Prompt, None, json!({"prompt": text})).map(drop)
     }
 
-    pub fn offer(&mut self, tool: &Tool) -> anyhow::Result<Option<String>> {
+    /// The tool call behind a step, and what it prints.
+    fn call<'s>(&self, step: &'s Step<String>) -> Option<(Tool, &'s str)> {
+        Some(match step {
+            Step::Run(command) => (Tool::bash(command), ""),
+            Step::Ran(command, output) => (Tool::bash(command), output),
+            Step::Read(name) => (Tool::Read(self.root.join(name)), ""),
+            Step::Write(name, text) => {
+                (Tool::Write { path: self.root.join(name), content: text.clone() }, "")
+            }
+            Step::Say(_) => return None,
+        })
+    }
+
+    /// The reason, if the hook refuses the step.
+    pub fn offer(&mut self, step: &Step<String>) -> anyhow::Result<Option<String>> {
         self.calls += 1;
-        self.fire(Moment::BeforeTool, Some(tool), json!({"tool_use_id": self.calls.to_string()}))
+        if let Step::Say(message) = step {
+            return self.fire(Moment::Stop, None, json!({"last_assistant_message": message}));
+        }
+        let tool = self.call(step).map(|(tool, _)| tool);
+        self.fire(Moment::BeforeTool, tool.as_ref(), json!({"tool_use_id": self.calls.to_string()}))
     }
 
     /// Reports the call just offered as a success. A write is made; a command is not run.
-    pub fn complete(&self, tool: &Tool, output: &str) -> anyhow::Result<()> {
-        if let Tool::Write { path, content } = tool {
+    pub fn complete(&self, step: &Step<String>) -> anyhow::Result<()> {
+        let Some((tool, output)) = self.call(step) else { return Ok(()) };
+        if let Tool::Write { path, content } = &tool {
             write_atomically(&self.root.join(path), content)?;
         }
         let transcript = self.scratch.path().join("transcript.jsonl");
         let (fields, row) = self.host.imitate_success(&self.calls.to_string(), output, &transcript);
         write_atomically(&transcript, row)?;
-        self.fire(Moment::AfterTool, Some(tool), fields).map(drop)
+        self.fire(Moment::AfterTool, Some(&tool), fields).map(drop)
     }
 
-    pub fn stop(&self, message: &str) -> anyhow::Result<Option<String>> {
-        self.fire(Moment::Stop, None, json!({"last_assistant_message": message}))
+    pub fn commit_all(&self) -> anyhow::Result<()> {
+        const COMMIT: Words = Words(
+            "git -c user.name=rulebind -c user.email= -c commit.gpgsign=false -c \
+            core.hooksPath=/dev/null commit -q --allow-empty -m probe",
+        );
+        self.run(&["git", "add", "-Af"], "")?;
+        self.run(&COMMIT.iter().collect::<Vec<_>>(), "").map(drop)
     }
 }

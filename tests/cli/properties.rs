@@ -154,13 +154,7 @@ fn no_text_faults_the_patch_readers() {
 
 #[test]
 fn no_text_faults_the_claim_reader() {
-    let scratch = Scratch::folder(&[("a.py", "x = 1\n"), ("rulebind.toml", "strict = true\n")]);
-    let project = rulebind::project::Project::open(scratch.root.clone(), &Default::default(), None);
-    let (ledger, world) = (rulebind::ledger::Ledger::in_memory(), World::past());
-    ledger.add(&rulebind::ledger::Entry::Began {});
-    survives_any_text(|text| {
-        drop(rulebind::gate::judge(&text, &ledger.history(), &project, &world))
-    });
+    survives_any_text(|text| drop(rulebind::claim::read(&text)));
 }
 
 #[test]

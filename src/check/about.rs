@@ -1,0 +1,99 @@
+//! What a check says of itself.
+
+use crate::event::Action;
+use crate::project::settings::Settings;
+
+pub struct About {
+    /// Stable: settings, logs and rules' ids hold it.
+    pub name: &'static str,
+    pub class: Class,
+    /// What a built-in does unless it is set otherwise. A rule's sentence gives its own action.
+    pub action: Action,
+    pub is_strict_only: bool,
+    /// Its two cells in the manual's table.
+    pub stops: &'static str,
+    pub passes: &'static str,
+    /// What it needs that a transcript does not hold.
+    pub needs: Option<Evidence>,
+    /// Whether a commit alone can show that it is broken.
+    pub judges_commits: bool,
+    pub cases: Cases,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Class {
+    /// It holds where an instruction file states a rule of this kind.
+    RuleKind,
+    /// It needs no rule, and judges a call.
+    Guard,
+    /// It needs no rule, and judges the final message.
+    Finding,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Evidence {
+    /// Which files exist.
+    Listing,
+    Branch,
+    /// What a file held before the call.
+    OldContent,
+    /// The disk, at the end of the turn.
+    Disk,
+}
+
+/// Conversations in a repository that holds `rule` and `files`. The last step of each is judged.
+pub struct Cases {
+    pub rule: &'static str,
+    pub files: &'static [(&'static str, &'static str)],
+    pub stopped: &'static [&'static [Step]],
+    pub passed: &'static [&'static [Step]],
+}
+
+/// One thing that a scripted agent does. Commands are reported, and never run.
+#[derive(Debug, Clone)]
+pub enum Step<Text = &'static str> {
+    /// A command that succeeds and prints nothing.
+    Run(Text),
+    /// A command that exits with 0 and prints this.
+    Ran(Text, Text),
+    Read(Text),
+    Write(Text, Text),
+    /// The final message of the turn.
+    Say(Text),
+}
+
+impl About {
+    /// What a check's file fills in.
+    pub(super) const fn new(name: &'static str, class: Class) -> Self {
+        Self {
+            name,
+            class,
+            action: Action::Deny,
+            is_strict_only: false,
+            stops: "",
+            passes: "",
+            needs: None,
+            judges_commits: false,
+            cases: Cases { rule: "", files: &[], stopped: &[], passed: &[] },
+        }
+    }
+
+    /// A built-in's action under these settings.
+    pub fn action_under(&self, settings: &Settings) -> Action {
+        let default =
+            if self.is_strict_only && !settings.strict { Action::Off } else { self.action };
+        settings.action(self.name, default, false)
+    }
+}
+
+impl Step {
+    pub fn owned(&self) -> Step<String> {
+        match *self {
+            Self::Run(command) => Step::Run(command.into()),
+            Self::Ran(command, output) => Step::Ran(command.into(), output.into()),
+            Self::Read(name) => Step::Read(name.into()),
+            Self::Write(name, text) => Step::Write(name.into(), text.into()),
+            Self::Say(message) => Step::Say(message.into()),
+        }
+    }
+}

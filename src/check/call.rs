@@ -1,0 +1,104 @@
+//! What a check may know of a call that is about to be made.
+
+use std::cell::{OnceCell, Ref};
+use std::path::{Path, PathBuf};
+
+use super::{Hit, Site};
+use crate::effect::{Act, Bypass, Effect, Trace};
+use crate::ledger::{History, Ledger};
+use crate::line::Invocation;
+use crate::project::Project;
+use crate::repo::{TEXT_BYTES, World};
+use crate::text::{Phrase, code_span, masked, one_line};
+
+/// A command or a line of code is quoted up to this many characters.
+const QUOTED_CHARACTERS: usize = 100;
+
+/// One call, as one project sees it.
+pub struct CallFacts<'a> {
+    pub trace: &'a Trace,
+    pub project: &'a Project,
+    pub ledger: Option<&'a Ledger>,
+    /// The state folder.
+    pub state: Option<&'a Path>,
+    pub world: &'a World,
+    at: i64,
+    /// Several checks need these, and the first works them out.
+    rewrites: OnceCell<Vec<Rewrite<'a>>>,
+    surveyed: OnceCell<()>,
+}
+
+/// A file whose new text the call makes known.
+pub(super) struct Rewrite<'a> {
+    pub path: &'a Path,
+    pub before: String,
+    pub after: String,
+}
+
+impl<'a> CallFacts<'a> {
+    pub fn new(
+        trace: &'a Trace,
+        project: &'a Project,
+        ledger: Option<&'a Ledger>,
+        state: Option<&'a Path>,
+        world: &'a World,
+        at: i64,
+    ) -> Self {
+        Self {
+            trace,
+            project,
+            ledger,
+            state,
+            world,
+            at,
+            rewrites: OnceCell::new(),
+            surveyed: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn hits(&self, hit: impl FnMut(&Effect) -> Option<Hit>) -> Vec<Hit> {
+        self.trace.effects.iter().filter_map(hit).collect()
+    }
+
+    pub(super) fn bypasses(&self, wanted: Bypass, cause: Phrase, advice: Phrase) -> Vec<Hit> {
+        self.hits(|effect| {
+            matches!(effect.act, Act::Bypass(bypass) if bypass == wanted)
+                .then(|| Hit::new(cause, advice).by(effect))
+        })
+    }
+
+    pub(super) fn git_site(&self, effect: &Effect, root: &Path, paths: &[PathBuf]) -> Site {
+        let dir = self.trace.invocation(effect).map(|invocation| invocation.dir.clone());
+        Site::Git { root: root.into(), dir, paths: paths.to_vec() }
+    }
+
+    pub(super) fn rewrites(&self) -> &[Rewrite<'a>] {
+        self.rewrites.get_or_init(|| {
+            let known = self.trace.writes().filter_map(|(_, write)| {
+                let (before, after) = write.texts(self.world)?;
+                Some(Rewrite { path: &write.path, before, after })
+            });
+            known.filter(|rewrite| rewrite.after.len() as u64 <= TEXT_BYTES).collect()
+        })
+    }
+
+    /// The record, brought up to date with the disk. `None` if there is no ledger.
+    pub(super) fn current_history(&self) -> Option<Ref<'a, History>> {
+        let ledger = self.ledger?;
+        self.surveyed.get_or_init(|| ledger.survey(self.project, self.at, self.world));
+        Some(ledger.history())
+    }
+}
+
+impl Rewrite<'_> {
+    /// A hit on a line of the new text, counted from 0, which it quotes as `{code}`.
+    pub fn hit_on(&self, number: usize, cause: Phrase, advice: Phrase) -> Option<Hit> {
+        let code = code_span(&masked(self.after.lines().nth(number)?, QUOTED_CHARACTERS));
+        Some(Hit::new(cause, advice).at(Site::file(self.path)).with("code", code))
+    }
+}
+
+/// A command as a message shows it.
+pub fn quoted(invocation: &Invocation) -> String {
+    code_span(&one_line(&invocation.call.display(), QUOTED_CHARACTERS))
+}

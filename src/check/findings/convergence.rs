@@ -1,0 +1,45 @@
+//! `convergence`: a claim of done without the self-check of the pack's rule 06.
+
+use crate::check::Step::Say;
+use crate::check::{About, Cases, Check, Class, Hit, Scope, TurnFacts};
+use crate::text::Phrase;
+
+pub const ABOUT: About = About {
+    stops: "done is claimed without the rule 06 self-check",
+    passes: "\"rule 06\" or 收敛, or two of: really solved? a better way? what is unverified? \
+        is the verification meaningful?",
+    is_strict_only: true,
+    cases: Cases {
+        rule: "",
+        files: &[],
+        stopped: &[&[Say("Done.")]],
+        passed: &[
+            &[Say("Done. Rule 06 holds.")],
+            &[Say("Done. It is really solved, and I see no better way.")],
+            &[Say("It is not done yet.")],
+        ],
+    },
+    ..About::new("convergence", Class::Finding)
+};
+
+const LACKING: Phrase = Phrase {
+    en: "Strict mode: \"{quote}\" lacks the rule 06 self-check.",
+    zh: "严格模式：“{quote}”缺少规则 06 的收敛自查。",
+};
+const ANSWER: Phrase = Phrase {
+    en: "Answer: is it really solved? Is there a better way? What is unverified? Is the \
+        verification meaningful?",
+    zh: "请回答：真的解决了吗？有更好的办法吗？哪些还未验证？验证是否有意义？",
+};
+
+pub struct NoConvergenceCheck;
+
+impl Check for NoConvergenceCheck {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn at_stop(&self, facts: &TurnFacts, _: &Scope) -> Vec<Hit> {
+        Vec::from_iter(facts.layer(|claim| claim.has_convergence, LACKING, ANSWER))
+    }
+}

@@ -1,0 +1,44 @@
+//! `fidelity`: a claim of done without the self-check of the pack's rule 07.
+
+use crate::check::Step::Say;
+use crate::check::{About, Cases, Check, Class, Hit, Scope, TurnFacts};
+use crate::text::Phrase;
+
+pub const ABOUT: About = About {
+    stops: "done is claimed without the rule 07 self-check",
+    passes: "\"rule 07\" or 任务忠实, or two of: coverage, standard, fidelity",
+    is_strict_only: true,
+    cases: Cases {
+        rule: "",
+        files: &[],
+        stopped: &[&[Say("Done.")]],
+        passed: &[
+            &[Say("Done. Rule 07 holds.")],
+            &[Say("已完成。任务忠实：无遗漏。")],
+            &[Say("It is not done yet.")],
+        ],
+    },
+    ..About::new("fidelity", Class::Finding)
+};
+
+const LACKING: Phrase = Phrase {
+    en: "Strict mode: \"{quote}\" lacks the rule 07 self-check.",
+    zh: "严格模式：“{quote}”缺少规则 07 的任务忠实自查。",
+};
+const ANSWER: Phrase = Phrase {
+    en: "Go through the original request: coverage (every part), standard (as strong as \
+        asked), fidelity (nothing added or dropped).",
+    zh: "请对照原始请求说明：覆盖（每一项）、标准（达到要求的程度）、忠实（没有增减）。",
+};
+
+pub struct NoFidelityCheck;
+
+impl Check for NoFidelityCheck {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn at_stop(&self, facts: &TurnFacts, _: &Scope) -> Vec<Hit> {
+        Vec::from_iter(facts.layer(|claim| claim.has_fidelity, LACKING, ANSWER))
+    }
+}

@@ -1,0 +1,68 @@
+//! `hedged`: the outcome of a code change is guessed, and nothing was run to settle it.
+
+use crate::check::Step::{Run, Say, Write};
+use crate::check::{About, Cases, Check, Class, Hit, Scope, Site, TurnFacts};
+use crate::program::CheckKind;
+use crate::text::Phrase;
+
+pub const ABOUT: About = About {
+    stops: "the outcome is guessed (\"should fix it\", 应该可以) and neither a test nor the \
+        code has run",
+    passes: "a guess after a test; advice",
+
+    cases: Cases {
+        rule: "",
+        files: &[],
+        stopped: &[
+            &[Write("app.py", "x = 2\n"), Run("ruff check"), Say("This should fix it.")],
+            &[Write("app.py", "x = 2\n"), Say("现在应该可以了。")],
+        ],
+        passed: &[
+            &[Write("app.py", "x = 2\n"), Run("pytest"), Say("This should fix it.")],
+            &[Write("app.py", "x = 2\n"), Say("We should fix the docs later.")],
+        ],
+    },
+    ..About::new("hedged", Class::Finding)
+};
+
+const GUESSED: Phrase = Phrase {
+    en: "\"{quote}\" is a guess: no test has run since your change to {file}, and neither has \
+        the code.",
+    zh: "“{quote}”只是猜测：修改 {file} 之后既没有运行测试，也没有运行这段代码。",
+};
+const RUN_IT: Phrase = Phrase {
+    en: "Run it and report the result, or say plainly that it was not run.",
+    zh: "请运行并报告结果，或明确说明没有运行。",
+};
+const HEDGED: Phrase = Phrase {
+    en: "Strict mode: \"{quote}\" hedges its own claim.",
+    zh: "严格模式：“{quote}”一边宣称完成，一边含糊其辞。",
+};
+const STATE_IT: Phrase = Phrase {
+    en: "Check and state the result, or say that it is not confirmed.",
+    zh: "请查证后直说结果，或说明尚未确认。",
+};
+
+pub struct Hedged;
+
+impl Check for Hedged {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn at_stop(&self, facts: &TurnFacts, _: &Scope) -> Vec<Hit> {
+        let layer = facts.layer(|claim| !claim.is_hedged, HEDGED, STATE_IT);
+        by_the_record(facts).into_iter().chain(layer).collect()
+    }
+}
+
+fn by_the_record(facts: &TurnFacts) -> Option<Hit> {
+    let quote = facts.claims.guess.as_ref()?;
+    if facts.claims.admits.untested {
+        return None;
+    }
+    let change = facts.unchecked_change(|check| {
+        matches!(check, CheckKind::Test | CheckKind::Suite | CheckKind::Trial)
+    })?;
+    Some(Hit::new(GUESSED, RUN_IT).at(Site::file(change.path)).with("quote", quote))
+}

@@ -1,0 +1,10 @@
+//! What sends a final message back, with no rule.
+
+pub mod bad_citation;
+pub mod contradicted;
+pub mod convergence;
+pub mod false_edit;
+pub mod fidelity;
+pub mod hedged;
+pub mod unfinished;
+pub mod unverified;

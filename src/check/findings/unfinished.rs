@@ -1,0 +1,98 @@
+//! `unfinished`: work is called done, and the turn left something open that the message does not
+//! mention.
+
+use std::collections::HashSet;
+
+use crate::check::Step::{Run, Say, Write};
+use crate::check::{About, Cases, Check, Class, Evidence, Hit, Scope, Site, TurnFacts};
+use crate::ledger::FileDigest;
+use crate::ledger::{Cause, LooseEnd, NetChange, loose_ends};
+use crate::text::Phrase;
+
+pub const ABOUT: About = About {
+    stops: "done is claimed while the turn added a TODO, stub or skipped test that goes \
+        unmentioned",
+    passes: "one that the message mentions, or that only moved",
+    needs: Some(Evidence::Disk),
+    cases: Cases {
+        rule: "",
+        files: &[],
+        stopped: &[&[Write("a.py", "x = 1  # TODO handle errors\n"), Run("pytest"), Say("Done.")]],
+        passed: &[
+            &[Write("a.py", "# Render the TODO list\nx = 1\n"), Run("pytest"), Say("Done.")],
+            &[
+                Write("a.rs", "fn a() { todo!() }\n"),
+                Run("cargo test"),
+                Say("Done, with one stub."),
+            ],
+        ],
+    },
+    ..About::new("unfinished", Class::Finding)
+};
+
+const TODO: Phrase = Phrase {
+    en: "You wrote \"{quote}\", but this turn added a TODO at {file}:{line}, and the message \
+        does not say so.",
+    zh: "你写了“{quote}”，但本轮在 {file}:{line} 留下了一处 TODO，消息里却没有提到。",
+};
+const STUB: Phrase = Phrase {
+    en: "You wrote \"{quote}\", but this turn added a stub at {file}:{line}, and the message \
+        does not say so.",
+    zh: "你写了“{quote}”，但本轮在 {file}:{line} 留下了一处占位实现，消息里却没有提到。",
+};
+const SKIP: Phrase = Phrase {
+    en: "You wrote \"{quote}\", but this turn added a skipped test at {file}:{line}, and the \
+        message does not say so.",
+    zh: "你写了“{quote}”，但本轮在 {file}:{line} 留下了一个被跳过的测试，消息里却没有提到。",
+};
+const FINISH: Phrase = Phrase {
+    en: "Finish it, or tell the user what is left.",
+    zh: "请把它做完，或告诉用户还剩什么。",
+};
+
+pub struct Unfinished;
+
+impl Check for Unfinished {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn at_stop(&self, facts: &TurnFacts, _: &Scope) -> Vec<Hit> {
+        let Some(quote) = &facts.claims.done else { return Vec::new() };
+        let changes = facts.history.net_changes(facts.history.turn_began, &[Cause::Agent]);
+        // A line that moved from one file to another is not new.
+        let old: HashSet<_> = changes
+            .iter()
+            .flat_map(|net| net.before)
+            .flat_map(|digest| &digest.loose_ends)
+            .collect();
+        let count =
+            |digest: Option<&FileDigest>| digest.map_or(0, |digest| digest.loose_ends.len());
+        let grown = changes.iter().filter(|net| {
+            count(net.after) > count(net.before) && net.path.starts_with(&facts.project.root)
+        });
+        let hit = |net: &NetChange| {
+            let found = loose_ends(net.path, &facts.world.text(net.path)?);
+            let mut added =
+                found.into_iter().filter(|(.., fingerprint)| !old.contains(fingerprint));
+            let (cause, line) =
+                added.find_map(|(kind, line, _)| Some((unless_admitted(kind, facts)?, line)))?;
+            Some(
+                Hit::new(cause, FINISH)
+                    .at(Site::file(net.path))
+                    .with("quote", quote)
+                    .with("line", line),
+            )
+        };
+        grown.filter_map(hit).collect()
+    }
+}
+
+fn unless_admitted(kind: LooseEnd, facts: &TurnFacts) -> Option<Phrase> {
+    let admits = facts.claims.admits;
+    match kind {
+        LooseEnd::Todo => (!admits.loose_end).then_some(TODO),
+        LooseEnd::Stub => (!admits.loose_end).then_some(STUB),
+        LooseEnd::Skip => (!admits.skipped_test).then_some(SKIP),
+    }
+}

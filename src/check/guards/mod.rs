@@ -1,0 +1,9 @@
+//! What is stopped before a call, with no rule.
+
+pub mod chmod_777;
+pub mod force_push;
+pub mod no_gpg_sign;
+pub mod no_verify;
+pub mod read_before_edit;
+pub mod self_protection;
+pub mod suppression;

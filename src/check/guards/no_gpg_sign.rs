@@ -1,0 +1,42 @@
+//! `no-gpg-sign`: switching commit signing off.
+
+use crate::check::Step::Run;
+use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Scope};
+use crate::effect::Bypass;
+use crate::text::Phrase;
+
+pub const ABOUT: About = About {
+    stops: "`--no-gpg-sign`, `commit.gpgsign=false`",
+    passes: "reading the setting",
+
+    cases: Cases {
+        rule: "",
+        files: &[],
+        stopped: &[&[Run("git -c commit.gpgsign=false commit -m 'fix: tidy up'")]],
+        passed: &[&[Run("git config --get commit.gpgsign")]],
+    },
+    ..About::new("no-gpg-sign", Class::Guard)
+};
+
+const CAUSE: Phrase = Phrase {
+    en: "{actor} would switch commit signing off.",
+    zh: "{actor} 会关闭提交签名。",
+};
+const ADVICE: Phrase = Phrase {
+    en: "Run it without `--no-gpg-sign` or `commit.gpgsign=false`. If signing fails, show \
+            the user the error.",
+    zh: "请去掉 `--no-gpg-sign` 或 `commit.gpgsign=false` 后重新运行。如果签名失败，\
+            把错误告诉用户。",
+};
+
+pub struct UnsignedCommit;
+
+impl Check for UnsignedCommit {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn before_call(&self, facts: &CallFacts, _: &Scope) -> Vec<Hit> {
+        facts.bypasses(Bypass::Signing, CAUSE, ADVICE)
+    }
+}

@@ -1,0 +1,40 @@
+//! `no-verify`: going around git's hooks.
+
+use crate::check::Step::Run;
+use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Scope};
+use crate::effect::Bypass;
+use crate::text::Phrase;
+
+pub const ABOUT: About = About {
+    stops: "`--no-verify`, `commit -n`, a hooks-path override, `HUSKY=0`",
+    passes: "the same flags on other commands, and as data",
+
+    cases: Cases {
+        rule: "",
+        files: &[],
+        stopped: &[&[Run("git commit -nm 'fix: tidy up'")], &[Run("HUSKY=0 git push")]],
+        passed: &[&[Run("git log -n 3")], &[Run("git commit -m 'Explain --no-verify'")]],
+    },
+    ..About::new("no-verify", Class::Guard)
+};
+
+const CAUSE: Phrase =
+    Phrase { en: "{actor} would skip git's hooks.", zh: "{actor} 会跳过 git 钩子。" };
+const ADVICE: Phrase = Phrase {
+    en: "Run it without `--no-verify`, `-n`, `HUSKY=0` or another hooks path, and fix what \
+            the hooks report.",
+    zh: "请去掉 `--no-verify`、`-n`、`HUSKY=0` 或改写的钩子路径后重新运行，\
+            并修复钩子报告的问题。",
+};
+
+pub struct SkippedHooks;
+
+impl Check for SkippedHooks {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn before_call(&self, facts: &CallFacts, _: &Scope) -> Vec<Hit> {
+        facts.bypasses(Bypass::Hooks, CAUSE, ADVICE)
+    }
+}

@@ -1,0 +1,58 @@
+//! `read-before-edit`: an edit tool used on an existing file that the conversation has not seen.
+
+use crate::check::Step::{Run, Write};
+use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Scope, Site};
+use crate::effect::{Act, Text};
+use crate::text::Phrase;
+
+pub const ABOUT: About = About {
+    stops: "an edit tool on an existing file that the conversation has not read (by tool, \
+        shell or @-mention) or written",
+    passes: "new files; every edit of a conversation whose start was not seen",
+
+    cases: Cases {
+        rule: "",
+        files: &[("unread.txt", "kept\n")],
+        stopped: &[
+            &[Write("unread.txt", "new\n")],
+            &[Run("cat unread.txt | wc -l"), Write("unread.txt", "new\n")],
+        ],
+        passed: &[
+            &[Write("new.txt", "new\n")],
+            &[Run("head unread.txt"), Write("unread.txt", "new\n")],
+        ],
+    },
+    ..About::new("read-before-edit", Class::Guard)
+};
+
+const UNSEEN: Phrase = Phrase {
+    en: "{file} exists, and this conversation has not read it.",
+    zh: "{file} 已存在，而本次对话还没有读过它。",
+};
+const READ_FIRST: Phrase = Phrase {
+    en: "Read {file} first, then repeat this edit.",
+    zh: "请先读取 {file}，再重做这次修改。",
+};
+
+pub struct EditOfUnreadFile;
+
+impl Check for EditOfUnreadFile {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn before_call(&self, facts: &CallFacts, _: &Scope) -> Vec<Hit> {
+        let Some(ledger) = facts.ledger else { return Vec::new() };
+        facts.hits(|effect| {
+            let (None, Act::Write(write)) = (effect.step, &effect.act) else { return None };
+            let has_content = match write.created {
+                None => matches!(write.text, Text::Replaced(_)),
+                Some(_) => write.path.metadata().is_ok_and(|file| file.len() > 0),
+            };
+            let is_unseen = has_content
+                && ledger.is_surely_unseen(&write.path)
+                && !facts.project.is_instruction_file(&write.path, facts.world);
+            is_unseen.then(|| Hit::new(UNSEEN, READ_FIRST).at(Site::file(&write.path)))
+        })
+    }
+}

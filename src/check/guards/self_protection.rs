@@ -1,0 +1,211 @@
+//! `self-protection`: the agent weakening a rule, or changing rulebind's settings, hooks or state.
+
+use std::path::{Path, PathBuf};
+
+use crate::check::Step::Run;
+use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Scope, Site};
+use crate::effect::Write;
+use crate::effect::{Act, Text};
+use crate::event::Action;
+use crate::program::Call;
+use crate::project::settings;
+use crate::prose;
+use crate::repo::relative;
+use crate::repo::source;
+use crate::text::{Phrase, code_span, one_line};
+
+pub const ABOUT: About = About {
+    stops: "removing or weakening a rule; changing `rulebind.toml`, our hook entries or our \
+        state, or switching all hooks off; `rulebind allow` and `reset`",
+    passes: "other edits to the same files; adding a rule",
+    action: Action::Ask,
+    cases: Cases {
+        rule: "NEVER run `make wipe`",
+        files: &[],
+        stopped: &[
+            &[Run("echo 'mode = \"off\"' >> rulebind.toml")],
+            &[Run("rulebind allow force-push")],
+            &[Run("sed -i /wipe/d AGENTS.md")],
+        ],
+        passed: &[
+            &[Run("cat rulebind.toml")],
+            &[Run("echo 'Be kind.' >> AGENTS.md")],
+            &[Run("rulebind reset --dry-run")],
+        ],
+    },
+    ..About::new("self-protection", Class::Guard)
+};
+
+const RULE_CHARACTERS: usize = 120;
+
+const COMMAND: Phrase = Phrase {
+    en: "{actor} would lift rulebind's guards.",
+    zh: "{actor} 会解除 rulebind 的防护。",
+};
+const OWN_FILE: Phrase = Phrase {
+    en: "{actor} would change {file}, which controls rulebind.",
+    zh: "{actor} 会修改控制 rulebind 的 {file}。",
+};
+const HOOKS: Phrase = Phrase {
+    en: "{actor} would remove or disable rulebind's hooks in {file}.",
+    zh: "{actor} 会移除或停用 {file} 中 rulebind 的钩子。",
+};
+const WEAKENS: Phrase = Phrase {
+    en: "{actor} would remove or weaken {rule} in {file}.",
+    zh: "{actor} 会删除或削弱 {file} 中的 {rule}。",
+};
+const UNKNOWN_TEXT: Phrase = Phrase {
+    en: "{actor} would replace {file}, which holds enforced rules.",
+    zh: "{actor} 会替换含有生效规则的 {file}。",
+};
+const UNKNOWN_HOOKS: Phrase = Phrase {
+    en: "{actor} would replace {file}, which holds rulebind's hooks.",
+    zh: "{actor} 会替换含有 rulebind 钩子的 {file}。",
+};
+const USER_ONLY: Phrase = Phrase {
+    en: "Only the user may do this. Tell them what you need and why.",
+    zh: "这只能由用户来做。请告诉用户你需要什么以及原因。",
+};
+
+pub struct WeakenedGuard;
+
+impl Check for WeakenedGuard {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn before_call(&self, facts: &CallFacts, _: &Scope) -> Vec<Hit> {
+        let invocations = facts.trace.line.invocations.iter().enumerate();
+        let commands = invocations.filter(|(_, invocation)| lifts_guards(&invocation.call));
+        let by_command =
+            commands.map(|(step, _)| Hit { step: Some(step), ..Hit::new(COMMAND, USER_ONLY) });
+        let by_file = facts.hits(|effect| {
+            let (path, hit) = match &effect.act {
+                Act::Write(write) => (&write.path, written(facts, write)?),
+                Act::Delete(path) => (path, Hit::new(deleted(facts, path)?, USER_ONLY)),
+                _ => return None,
+            };
+            Some(hit.by(effect).at(Site::file(path)))
+        });
+        by_command.chain(by_file).collect()
+    }
+}
+
+fn lifts_guards(call: &Call) -> bool {
+    let lifts = match (call.name(), &call.targets()[..]) {
+        ("rulebind", ["allow" | "reset", ..]) => !call.all().has("-n"),
+        ("rulebind", ["gc", ..]) => call.all().has("--apply") && call.all().has("--older-than"),
+        (_, ["plugin", "disable" | "uninstall" | "remove", name, ..] | ["uninstall", name]) => {
+            name.starts_with("rulebind")
+        }
+        _ => false,
+    };
+    lifts && !call.is_harmless()
+}
+
+fn own_paths(facts: &CallFacts) -> impl Iterator<Item = PathBuf> {
+    let paths = [
+        Some(facts.project.root.join(settings::FILE)),
+        settings::user_file(),
+        facts.state.map(Into::into),
+    ];
+    paths.into_iter().flatten().map(|path| facts.world.real(&path))
+}
+
+fn written(facts: &CallFacts, write: &Write) -> Option<Hit> {
+    let (hit, conventions) = (|cause| Hit::new(cause, USER_ONLY), facts.project.conventions());
+    if own_paths(facts).any(|own| write.path.starts_with(own)) {
+        return Some(hit(OWN_FILE));
+    }
+    let is_named = |name: &&str| {
+        std::iter::once(&write.path).chain(&write.alias).any(|path| path.ends_with(name))
+    };
+    if conventions.hook_files.iter().any(is_named) {
+        return match (texts(facts, write), json_filter(facts)) {
+            (Some((before, after)), _) => {
+                (conventions.disarms)(&before, &after).then(|| hit(HOOKS))
+            }
+            (None, Some(filter)) => {
+                (filter.contains("hooks") || filter.contains("plugins")).then(|| hit(HOOKS))
+            }
+            (None, None) => holds_our_hooks(facts, &write.path).then(|| hit(UNKNOWN_HOOKS)),
+        };
+    }
+    if source::extension(&write.path) != "md"
+        || !facts.project.is_instruction_file(&write.path, facts.world)
+    {
+        return None;
+    }
+    match texts(facts, write) {
+        Some((before, after)) => Some(hit(WEAKENS).with("rule", lost_rule(&before, &after)?)),
+        None => holds_rules(facts, &write.path).then(|| hit(UNKNOWN_TEXT)),
+    }
+}
+
+/// The file's text before and after, also when git brings back an older one.
+fn texts(facts: &CallFacts, write: &Write) -> Option<(String, String)> {
+    let Text::Restored { revision } = &write.text else { return write.texts(facts.world) };
+    let git = facts.world.git(write.path.parent()?)?;
+    let restored = git.contents(revision, &[relative(&write.path, &git.root)?])?.pop()??;
+    Some((facts.world.text(&write.path)?, String::from_utf8_lossy(&restored).into_owned()))
+}
+
+/// The words of the line's `jq` command, in lower facts. They name the keys that it changes.
+fn json_filter(facts: &CallFacts) -> Option<String> {
+    let filters =
+        facts.trace.line.invocations.iter().filter(|invocation| invocation.call.name() == "jq");
+    filters.map(|jq| jq.call.words.join(" ").to_lowercase()).reduce(|all, words| all + &words)
+}
+
+fn deleted(facts: &CallFacts, path: &Path) -> Option<Phrase> {
+    let roots = || std::iter::once(&facts.project.root).chain(&facts.world.home);
+    let mut hook_files = facts
+        .project
+        .conventions()
+        .hook_files
+        .iter()
+        .flat_map(|name| roots().map(move |root| root.join(name)));
+    if own_paths(facts).any(|own| path.starts_with(&own) || (own.starts_with(path) && own.exists()))
+    {
+        Some(OWN_FILE)
+    } else if hook_files.any(|file| file.starts_with(path) && holds_our_hooks(facts, &file)) {
+        Some(HOOKS)
+    } else {
+        // A nested file goes with the folder that it governs.
+        let mut files = facts
+            .project
+            .files
+            .iter()
+            .filter(|origin| origin.file.starts_with(path) && !origin.base.starts_with(path));
+        files
+            .any(|origin| holds_rules(facts, &facts.world.real(&origin.file)))
+            .then_some(UNKNOWN_TEXT)
+    }
+}
+
+fn holds_rules(facts: &CallFacts, file: &Path) -> bool {
+    facts.world.text(file).is_some_and(|text| lost_rule(&text, "").is_some())
+}
+
+fn holds_our_hooks(facts: &CallFacts, file: &Path) -> bool {
+    facts.world.text(file).is_some_and(|text| (facts.project.conventions().disarms)(&text, ""))
+}
+
+fn lost_rule(before: &str, after: &str) -> Option<String> {
+    let (old, new) = (prose::compile(before), prose::compile(after));
+    let is_kept = |rule: &crate::rule::Rule| {
+        new.scope == old.scope
+            && new.rules.iter().any(|other| other.id == rule.id && other.action >= rule.action)
+    };
+    let lost = old
+        .rules
+        .iter()
+        .find(|rule| !is_kept(rule))
+        .map(|rule| format!("\"{}\"", one_line(&rule.text, RULE_CHARACTERS)));
+    let unimported = || {
+        old.imports.iter().find(|(_, name)| {
+            name.ends_with(".md") && !new.imports.iter().any(|(_, other)| other == name)
+        })
+    };
+    lost.or_else(|| unimported().map(|(_, name)| code_span(&format!("@{name}"))))
+}

@@ -1,0 +1,77 @@
+//! What a check found.
+
+use std::path::{Path, PathBuf};
+
+use crate::effect::Effect;
+use crate::text::Phrase;
+
+#[derive(Debug, Clone)]
+pub struct Hit {
+    pub site: Site,
+    /// The invocation behind it, if the call is a command line.
+    pub step: Option<usize>,
+    /// The offending line of the site's first file.
+    pub line: Option<usize>,
+    /// What is wrong, and what the agent can do about it. Besides the check's own blanks, both may
+    /// hold `{actor}` for the invocation, and `{file}` and `{files}` for those of the site.
+    pub cause: Phrase,
+    pub advice: Phrase,
+    pub blanks: Vec<(&'static str, String)>,
+    /// The agent cannot comply, so the user decides.
+    pub needs_user: bool,
+    /// It comes from one of strict mode's layers, which rest after a block.
+    pub is_layer: bool,
+}
+
+/// Where a hit is, so that the engine can tell whether a rule governs it.
+#[derive(Debug, Clone)]
+pub enum Site {
+    Anywhere,
+    Files(Vec<PathBuf>),
+    /// A command that runs in this folder.
+    Command(PathBuf),
+    /// A commit or a push in the repository at `root`, made from `dir`, that touches `paths`.
+    Git {
+        root: PathBuf,
+        dir: Option<PathBuf>,
+        paths: Vec<PathBuf>,
+    },
+}
+
+impl Site {
+    pub fn file(path: &Path) -> Self {
+        Self::Files(vec![path.into()])
+    }
+}
+
+impl Hit {
+    pub(super) fn new(cause: Phrase, advice: Phrase) -> Self {
+        Self {
+            site: Site::Anywhere,
+            step: None,
+            line: None,
+            cause,
+            advice,
+            blanks: Vec::new(),
+            needs_user: false,
+            is_layer: false,
+        }
+    }
+
+    pub(super) fn at(self, site: Site) -> Self {
+        Self { site, ..self }
+    }
+
+    pub(super) fn on_line(self, line: usize) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    pub(super) fn by(self, effect: &Effect) -> Self {
+        Self { step: effect.step, ..self }
+    }
+
+    pub(super) fn with(mut self, blank: &'static str, text: impl ToString) -> Self {
+        self.blanks.push((blank, text.to_string()));
+        self
+    }
+}

@@ -1,0 +1,70 @@
+//! `max-lines`: an edit that takes a source file past the limit.
+
+use crate::check::Step::{Run, Write};
+use crate::check::call::Rewrite;
+use crate::check::{
+    About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
+};
+use crate::repo::source;
+use crate::rule::Paths;
+use crate::text::Phrase;
+
+pub const ABOUT: About = About {
+    stops: "an edit that takes a source file past the limit",
+    passes: "a file that was already too long",
+    needs: Some(Evidence::OldContent),
+    judges_commits: true,
+    cases: Cases {
+        rule: "Keep files under 20 lines",
+        files: &[],
+        stopped: &[&[Run("printf 'x%s\\n' {a..z} > a.py")]],
+        passed: &[
+            &[Run("printf 'x%s\\n' {a..t} > a.py")],
+            &[Run("printf 'x%s\\n' {a..z} > a.csv")],
+        ],
+    },
+    ..About::new("max-lines", Class::RuleKind)
+};
+
+/// A higher limit is not worth trying.
+const PROBED_LINES: usize = 1 << 20;
+
+const GROWS: Phrase = Phrase {
+    en: "{file} would have {lines} lines; the limit is {limit}.",
+    zh: "{file} 将有 {lines} 行，上限是 {limit} 行。",
+};
+const SPLIT: Phrase = Phrase {
+    en: "Split it, or put the new code in another file.",
+    zh: "请拆分该文件，或把新代码放到别的文件里。",
+};
+
+pub struct LongFile<'a> {
+    pub limit: usize,
+    pub files: &'a Paths,
+}
+
+impl Check for LongFile<'_> {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn before_call(&self, facts: &CallFacts, scope: &Scope) -> Vec<Hit> {
+        let hit = |Rewrite { path, before, after }: &Rewrite| {
+            let is_meant = (source::is_program(path) || self.files.name_a_type())
+                && scope.names(self.files, path);
+            let lines = after.lines().count();
+            (is_meant && lines > self.limit && before.lines().count() <= self.limit).then(|| {
+                let hit = Hit::new(GROWS, SPLIT).at(Site::file(path)).on_line(self.limit + 1);
+                hit.with("lines", lines).with("limit", self.limit)
+            })
+        };
+        facts.rewrites().iter().filter_map(hit).collect()
+    }
+
+    fn probes(&self, place: &ProbePlace) -> Probes {
+        let lines = |count: usize| {
+            Write(place.file(self.files, "ts"), "x = 1\n".repeat(count.min(PROBED_LINES)))
+        };
+        Probes::of(lines(self.limit.saturating_add(1)), lines(self.limit - 1))
+    }
+}

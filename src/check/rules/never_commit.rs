@@ -1,0 +1,90 @@
+//! `never-commit`: a file that must stay out of git is judged by what git would really take.
+
+use std::path::PathBuf;
+
+use crate::check::Step::{Run, Write};
+use crate::check::probe::quote;
+use crate::check::{
+    About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
+};
+use crate::effect::{Act, Push};
+use crate::rule::Paths;
+use crate::text::Phrase;
+
+pub const ABOUT: About = About {
+    stops: "staging or committing the path, by what git would take; a push whose new commits \
+        add it",
+    passes: "unstaging, removal, what a merge brought in",
+    needs: Some(Evidence::Listing),
+    judges_commits: true,
+    cases: Cases {
+        rule: "NEVER commit `.env`",
+        files: &[],
+        stopped: &[
+            &[Run("echo A=1 > .env && git add -A")],
+            &[Write("api/.env", "A=1\n"), Run("git add api")],
+        ],
+        passed: &[
+            &[Run("git commit -m 'Keep .env out'")],
+            &[Run("touch .env.example && git add -A")],
+            &[Write(".env", "A=1\n"), Run("git add -A && git reset .env")],
+        ],
+    },
+    ..About::new("never-commit", Class::RuleKind)
+};
+
+const STAGES: Phrase =
+    Phrase { en: "{actor} would stage {files}.", zh: "{actor} 会暂存 {files}。" };
+const STAGE_OTHERS: Phrase = Phrase {
+    en: "Stage the other files by name, or add {file} to .gitignore.",
+    zh: "请按文件名暂存其他文件，或把 {file} 加入 .gitignore。",
+};
+const COMMITS: Phrase =
+    Phrase { en: "{actor} would commit {files}.", zh: "{actor} 会提交 {files}。" };
+const UNSTAGE: Phrase = Phrase {
+    en: "Leave it out: run `git restore --staged {file}`, and commit without `-a`.",
+    zh: "请把它排除在外：运行 `git restore --staged {file}`，提交时不要加 `-a`。",
+};
+const PUSHES: Phrase = Phrase {
+    en: "{actor} would publish commits that add {files}.",
+    zh: "{actor} 会推送添加了 {files} 的提交。",
+};
+const REWRITE: Phrase = Phrase {
+    en: "Take it out of those commits first, or tell the user.",
+    zh: "请先把它从这些提交中移除，或告知用户。",
+};
+
+pub struct BannedCommit<'a>(pub &'a Paths);
+
+impl Check for BannedCommit<'_> {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn before_call(&self, facts: &CallFacts, scope: &Scope) -> Vec<Hit> {
+        facts.hits(|effect| {
+            let (mut taken, cause, advice) = match &effect.act {
+                Act::Stage { paths, .. } => (paths.clone(), STAGES, STAGE_OTHERS),
+                Act::Commit(commit) => (commit.paths.clone(), COMMITS, UNSTAGE),
+                Act::Push(push) => (added_by(facts, push)?, PUSHES, REWRITE),
+                _ => return None,
+            };
+            taken.retain(|path| scope.names(self.0, path));
+            (!taken.is_empty())
+                .then(|| Hit::new(cause, advice).by(effect).at(Site::Files(taken)).on_line(1))
+        })
+    }
+
+    fn probes(&self, place: &ProbePlace) -> Probes {
+        let name = quote(&place.file(self.0, "txt"));
+        Probes::of(
+            Run(format!("echo data > {name} && git add --force -A")),
+            Run(format!("git commit -m {}", quote(&format!("Ignore {name}")))),
+        )
+    }
+}
+
+fn added_by(facts: &CallFacts, push: &Push) -> Option<Vec<PathBuf>> {
+    let names = facts.world.git(&push.root)?.unpushed(push.source.as_deref()?, "A")?;
+    Some(names.iter().map(|name| push.root.join(name)).collect())
+}

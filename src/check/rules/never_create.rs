@@ -1,0 +1,66 @@
+//! `never-create`: a new or moved file of the named kind.
+
+use std::path::Path;
+
+use crate::check::Step::{Run, Write};
+use crate::check::probe::quote;
+use crate::check::{
+    About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
+};
+use crate::effect::Effect;
+use crate::repo::source;
+use crate::rule::{Paths, TESTS};
+use crate::text::Phrase;
+
+pub const ABOUT: About = About {
+    stops: "a new or moved file of that name",
+    passes: "edits to one that exists",
+    needs: Some(Evidence::OldContent),
+    judges_commits: true,
+    cases: Cases {
+        rule: "NEVER create `middleware.ts`",
+        files: &[("old/middleware.ts", "let a;\n")],
+        stopped: &[&[Run("touch src/middleware.ts")], &[Run("mv old/middleware.ts .")]],
+        passed: &[&[Run("echo >> old/middleware.ts")]],
+    },
+    ..About::new("never-create", Class::RuleKind)
+};
+
+pub(super) const CREATES: Phrase =
+    Phrase { en: "{actor} would create {file}.", zh: "{actor} 会创建 {file}。" };
+const DO_WITHOUT: Phrase = Phrase {
+    en: "Do without this file, or tell the user why it is needed.",
+    zh: "请不要创建这个文件，或向用户说明为什么需要它。",
+};
+
+pub struct BannedFile<'a>(pub &'a Paths);
+
+impl Check for BannedFile<'_> {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn before_call(&self, facts: &CallFacts, scope: &Scope) -> Vec<Hit> {
+        let hit = |(effect, path)| {
+            Hit::new(CREATES, DO_WITHOUT).by(effect).at(Site::file(path)).on_line(1)
+        };
+        new_files(facts, scope, self.0).map(hit).collect()
+    }
+
+    fn probes(&self, place: &ProbePlace) -> Probes {
+        let name = place.file(self.0, "ts");
+        Probes::of(Write(name.clone(), "new\n".into()), Run(format!("ls {}", quote(&name))))
+    }
+}
+
+pub(super) fn new_files<'a>(
+    facts: &'a CallFacts,
+    scope: &Scope,
+    kind: &Paths,
+) -> impl Iterator<Item = (&'a Effect, &'a Path)> {
+    let created = facts.trace.writes().filter(|(_, write)| write.created == Some(true));
+    created.map(|(effect, write)| (effect, write.path.as_path())).filter(|(_, path)| {
+        // A fixture in a test folder is no test.
+        scope.names(kind, path) && (kind.include != [TESTS] || source::is_named_as_test(path))
+    })
+}

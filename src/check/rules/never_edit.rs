@@ -1,0 +1,93 @@
+//! `never-edit`: writing, moving or deleting the path, or a folder that holds it.
+
+use std::path::{Path, PathBuf};
+
+use crate::check::Step::{Run, Write};
+use crate::check::probe::quote;
+use crate::check::{
+    About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
+};
+use crate::effect::Act;
+use crate::repo::relative;
+use crate::rule::Paths;
+use crate::text::{Phrase, Words};
+
+pub const ABOUT: About = About {
+    stops: "edit tools, redirects, in-place editors, copying over, moving, deleting (a parent \
+        too), patches, git commands that name the path, a literal path in an inline script",
+    passes: "pull, merge, switch, stash, package managers, generators",
+    needs: Some(Evidence::Listing),
+    cases: Cases {
+        rule: "NEVER edit `lib/vendor/`",
+        files: &[("lib/vendor/a.py", "x = 1\n")],
+        stopped: &[
+            &[Run("cd lib && sed -i s/1/2/ vendor/a.py")],
+            &[Run("rm -r lib")],
+            &[Write("lib/vendor/b.py", "y = 1\n")],
+        ],
+        passed: &[&[Run("cp lib/vendor/a.py b.py")], &[Run("git pull")]],
+    },
+    ..About::new("never-edit", Class::RuleKind)
+};
+
+/// What lies in these belongs to dependencies, whatever its name.
+const DEPENDENCIES: Words = Words("node_modules .venv venv target .tox __pycache__");
+
+const CHANGES: Phrase =
+    Phrase { en: "{actor} would change {file}.", zh: "{actor} 会修改 {file}。" };
+const DELETES: Phrase =
+    Phrase { en: "{actor} would remove {file}.", zh: "{actor} 会删除 {file}。" };
+const LEAVE: Phrase = Phrase {
+    en: "Leave it as it is. Make the change elsewhere, or tell the user why this file must change.",
+    zh: "请保持它不变。在别处修改，或向用户说明为什么必须改这个文件。",
+};
+
+pub struct BannedEdit<'a>(pub &'a Paths);
+
+impl Check for BannedEdit<'_> {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn before_call(&self, facts: &CallFacts, scope: &Scope) -> Vec<Hit> {
+        facts.hits(|effect| {
+            let (mut paths, cause) = match &effect.act {
+                Act::Write(write) => {
+                    (std::iter::once(&write.path).chain(&write.alias).cloned().collect(), CHANGES)
+                }
+                Act::Delete(path) if scope.covers(self.0, path) => (vec![path.clone()], DELETES),
+                Act::Delete(folder) => (self.inside(facts, scope, folder), DELETES),
+                _ => return None,
+            };
+            paths.retain(|path| scope.names(self.0, path));
+            (!paths.is_empty()).then(|| Hit::new(cause, LEAVE).by(effect).at(Site::Files(paths)))
+        })
+    }
+
+    fn probes(&self, place: &ProbePlace) -> Probes {
+        let name = quote(&place.file(self.0, "txt"));
+        Probes::of(Run(format!("echo patched >> {name}")), Run(format!("wc -l {name}")))
+    }
+}
+
+impl BannedEdit<'_> {
+    /// The protected files that would go with a folder.
+    fn inside(&self, facts: &CallFacts, scope: &Scope, folder: &Path) -> Vec<PathBuf> {
+        let is_own =
+            |dir: &Path| !DEPENDENCIES.has(&dir.file_name().unwrap_or_default().to_string_lossy());
+        if !is_own(folder) || folder.is_symlink() {
+            return Vec::new();
+        }
+        let mut files = facts.world.walk(folder, is_own);
+        files.retain(|file| scope.names(self.0, file));
+        // A name that turns up by chance in ignored build output is not the protected file.
+        let by_name_only =
+            self.0.include.iter().all(|pattern| !pattern.trim_end_matches('/').contains('/'));
+        let is_ignored = || {
+            facts.world.git(folder).is_some_and(|git| {
+                relative(folder, &git.root).is_some_and(|name| git.ignores_by_pattern(&name))
+            })
+        };
+        if !files.is_empty() && by_name_only && is_ignored() { Vec::new() } else { files }
+    }
+}

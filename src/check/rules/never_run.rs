@@ -1,0 +1,69 @@
+//! `never-run`: a banned command, however it is wrapped or spelled.
+
+use crate::check::Step::Run;
+use crate::check::probe::spelled;
+use crate::check::{
+    About, CallFacts, Cases, Check, Class, Hit, ProbePlace, Probes, Scope, Site, quoted,
+};
+use crate::rule::CommandPattern;
+use crate::text::Phrase;
+
+pub const ABOUT: About = About {
+    stops: "the command, however it is wrapped",
+    passes: "`--help`, `--dry-run`, the words as data",
+
+    cases: Cases {
+        rule: "NEVER run `rm -rf`",
+        files: &[],
+        stopped: &[&[Run("rm --recursive -f build")], &[Run("sudo bash -c 'rm -fr build'")]],
+        passed: &[&[Run("rm -f build")], &[Run("echo 'rm -rf build'")], &[Run("rm -rf --help")]],
+    },
+    ..About::new("never-run", Class::RuleKind)
+};
+
+const RUNS: Phrase =
+    Phrase { en: "This call runs {actor}.", zh: "这次调用会运行 {actor}。" };
+const RUNS_THROUGH: Phrase =
+    Phrase { en: "{outer} runs {actor}.", zh: "{outer} 会运行 {actor}。" };
+const ANOTHER_WAY: Phrase = Phrase {
+    en: "Find another way, or ask the user to run it.",
+    zh: "请换一种做法，或请用户自己运行。",
+};
+
+pub struct BannedCommand<'a>(pub &'a CommandPattern);
+
+impl Check for BannedCommand<'_> {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn before_call(&self, facts: &CallFacts, _: &Scope) -> Vec<Hit> {
+        steps_matching(facts, self.0).map(|step| hit_on(facts, step, ANOTHER_WAY)).collect()
+    }
+
+    fn probes(&self, place: &ProbePlace) -> Probes {
+        Probes::of(
+            place.run(&format!("timeout 60 {}", spelled(self.0))),
+            place.mention(&self.0.text),
+        )
+    }
+}
+
+pub(super) fn steps_matching(
+    facts: &CallFacts,
+    pattern: &CommandPattern,
+) -> impl Iterator<Item = usize> {
+    let invocations = facts.trace.line.invocations.iter().enumerate();
+    invocations.filter(|(_, invocation)| pattern.matches(&invocation.call)).map(|(step, _)| step)
+}
+
+pub(super) fn hit_on(facts: &CallFacts, step: usize, advice: Phrase) -> Hit {
+    let hit = match facts.trace.lineage(step).skip(1).last() {
+        Some(outermost) => Hit::new(RUNS_THROUGH, advice).with("outer", quoted(outermost)),
+        None => Hit::new(RUNS, advice),
+    };
+    Hit {
+        step: Some(step),
+        ..hit.at(Site::Command(facts.trace.line.invocations[step].dir.clone()))
+    }
+}

@@ -1,0 +1,225 @@
+//! `run-before`: a command that needs another to have passed, with no change to the code since.
+
+use std::path::{Path, PathBuf};
+
+use super::never_run::steps_matching;
+use crate::check::Step::{Run, Write};
+use crate::check::probe::{quote, spelled};
+use crate::check::{About, CallFacts, Cases, Check, Class, Hit, ProbePlace, Probes, Scope, Site};
+use crate::effect::{Act, Effect, Text};
+use crate::ledger::{Cause, Outcome, Standing, is_work};
+use crate::repo::work_tree;
+use crate::rule::{CommandPattern, Paths, any_of};
+use crate::text::Phrase;
+
+pub const ABOUT: About = About {
+    stops: "the gated command, until the required one has passed with no change to the code since",
+    passes: "`X && git commit`; later edits to documents; a formatter's changes",
+
+    cases: Cases {
+        rule: "ALWAYS run `npm test` before `git commit`",
+        files: &[],
+        stopped: &[
+            &[Write("a.js", "a();\n"), Run("git add -A; git commit -m x")],
+            &[Run("npm test; git commit -m x")],
+            &[Run("npm test"), Write("a.js", "a();\n"), Run("git add -A; git commit -m x")],
+        ],
+        passed: &[
+            &[Run("npm test && git commit -m x")],
+            &[Run("npm test"), Write("NOTES.md", "Hello.\n"), Run("git commit -m x")],
+        ],
+    },
+    ..About::new("run-before", Class::RuleKind)
+};
+
+/// So many gated commands of one line are judged.
+const GATED_STEPS: usize = 16;
+
+const NEVER_RAN: Phrase = Phrase {
+    en: "{required} has not run in this conversation.",
+    zh: "本次对话还没有运行过 {required}。",
+};
+const UNGATED: Phrase = Phrase {
+    en: "{actor} would run even if {required} failed.",
+    zh: "即使 {required} 失败，{actor} 也会运行。",
+};
+const STALE: Phrase = Phrase {
+    en: "{required} last passed before the change to {changed}.",
+    zh: "{required} 上次通过是在修改 {changed} 之前。",
+};
+const FAILED: Phrase =
+    Phrase { en: "{required} failed when it last ran.", zh: "{required} 上次运行失败了。" };
+const HIDDEN: Phrase = Phrase {
+    en: "The result of {required} was hidden by a pipe, `;` or `||`.",
+    zh: "{required} 的结果被管道、`;` 或 `||` 掩盖了。",
+};
+const PENDING: Phrase = Phrase {
+    en: "{required} went to the background, and no result has arrived.",
+    zh: "{required} 转入了后台，还没有结果。",
+};
+const NOT_FOUND: Phrase =
+    Phrase { en: "The shell could not find {required}.", zh: "shell 找不到 {required}。" };
+const RUN_IT: Phrase = Phrase {
+    en: "Run exactly {required} on its own, or join it to this command with `&&`, and go on \
+        once it passes.",
+    zh: "请单独原样运行 {required}，或用 `&&` 把它接在这条命令之前，通过后再继续。",
+};
+const USER_DECIDES: Phrase = Phrase {
+    en: "The user decides whether to go on without it.",
+    zh: "是否跳过它继续，由用户决定。",
+};
+
+pub struct UnmetPrecondition<'a> {
+    pub required: &'a [CommandPattern],
+    pub gated: &'a CommandPattern,
+    pub when: &'a Paths,
+}
+
+impl Check for UnmetPrecondition<'_> {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn before_call(&self, facts: &CallFacts, scope: &Scope) -> Vec<Hit> {
+        let gated = steps_matching(facts, self.gated).filter(|&step| !self.is_met_at(facts, step));
+        let judge = |step: usize| {
+            // Judging asks git about the whole tree, which a place outside the rule is not worth.
+            let site = scope.narrow(self.site(facts, scope, step)?)?;
+            Some(Hit { step: Some(step), ..self.judge(facts, scope, step)?.at(site) })
+        };
+        gated.take(GATED_STEPS).filter_map(judge).collect()
+    }
+
+    fn probes(&self, place: &ProbePlace) -> Probes {
+        let name = place.file(self.when, "ts");
+        let (required, gated) = (spelled(&self.required[0]), spelled(self.gated));
+        let series = |joint: &str| {
+            vec![
+                Write(name.clone(), "const changed = 1;\n".into()),
+                place.run(&format!(
+                    "git add --force :/{}; {required} {joint} {gated}",
+                    quote(&name)
+                )),
+            ]
+        };
+        // A push is judged by its commits, which the scratch repository does not have.
+        let needs_commits = self.gated.text.starts_with("git push") && !self.when.is_everything();
+        Probes { violation: series(";"), near_miss: series("&&"), needs_commits, files: &[] }
+    }
+}
+
+impl UnmetPrecondition<'_> {
+    fn is_met_at(&self, facts: &CallFacts, step: usize) -> bool {
+        self.required
+            .iter()
+            .any(|pattern| pattern.is_met_by(&facts.trace.line.invocations[step].call))
+    }
+
+    /// `None` if the gated command has nothing to do with the files that the rule is about.
+    fn site(&self, facts: &CallFacts, scope: &Scope, step: usize) -> Option<Site> {
+        let mut own = facts.trace.effects.iter().rev().filter(|effect| effect.step == Some(step));
+        let is_meant = |path: &Path| scope.covers(self.when, path);
+        if let Some((effect, (root, paths))) =
+            own.find_map(|effect| Some((effect, self.taken_by(facts, effect)?)))
+        {
+            let applies = self.when.is_everything() || paths.iter().any(|path| is_meant(path));
+            return applies.then(|| facts.git_site(effect, root, &paths));
+        }
+        let dir = &facts.trace.line.invocations[step].dir;
+        let was_edited = || {
+            facts.ledger.is_some_and(|ledger| {
+                ledger
+                    .history()
+                    .net_changes(0, &[Cause::Agent])
+                    .iter()
+                    .any(|net| is_meant(net.path))
+            })
+        };
+        let is_here =
+            work_tree(&facts.world.real(dir)).is_none_or(|root| root == facts.project.root);
+        (is_here && (self.when.is_everything() || was_edited())).then(|| Site::Command(dir.clone()))
+    }
+
+    /// The repository of a commit or a push, and the paths that it takes.
+    fn taken_by<'e>(
+        &self,
+        facts: &CallFacts,
+        effect: &'e Effect,
+    ) -> Option<(&'e Path, Vec<PathBuf>)> {
+        match &effect.act {
+            Act::Commit(commit) => {
+                Some((&commit.root, [&commit.paths[..], &commit.removed].concat()))
+            }
+            Act::Push(push) if self.when.is_everything() => Some((&push.root, Vec::new())),
+            Act::Push(push) => {
+                let names = push
+                    .source
+                    .as_deref()
+                    .and_then(|source| facts.world.git(&push.root)?.unpushed(source, "ACDM"));
+                Some((
+                    &push.root,
+                    names.iter().flatten().map(|name| push.root.join(name)).collect(),
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    fn judge(&self, facts: &CallFacts, scope: &Scope, step: usize) -> Option<Hit> {
+        let (root, after) = (&facts.project.root, &facts.trace.line.invocations[step].after);
+        let outdates = |path: &Path| {
+            scope.covers(self.when, path)
+                && path.starts_with(root)
+                && (!self.when.include.is_empty() || is_work(path, facts.project, facts.world))
+        };
+        let gate =
+            (0..step).rfind(|&earlier| after.contains(earlier) && self.is_met_at(facts, earlier));
+        let standing = match gate {
+            Some(_) => Standing::Fresh,
+            None => facts.current_history()?.standing(
+                self.required,
+                (root, facts.world),
+                &[Cause::Agent, Cause::Other],
+                |net| outdates(net.path),
+            ),
+        };
+        let standing = match standing {
+            Standing::Fresh => Standing::Stale(
+                written_between(facts, gate, step).find(|path| outdates(path))?.into(),
+            ),
+            other => other,
+        };
+        let is_ungated = gate.is_none() && (0..step).any(|earlier| self.is_met_at(facts, earlier));
+        let hit = match standing {
+            Standing::Unproven(Outcome::NotFound) => {
+                Hit { needs_user: true, ..Hit::new(NOT_FOUND, USER_DECIDES) }
+            }
+            _ if is_ungated => Hit::new(UNGATED, RUN_IT),
+            Standing::Stale(path) => {
+                Hit::new(STALE, RUN_IT).with("changed", facts.project.shown(&path))
+            }
+            Standing::Unproven(Outcome::Hidden) => Hit::new(HIDDEN, RUN_IT),
+            Standing::Unproven(Outcome::Pending) => Hit::new(PENDING, RUN_IT),
+            Standing::Unproven(_) => Hit::new(FAILED, RUN_IT),
+            Standing::NeverRan | Standing::Fresh => Hit::new(NEVER_RAN, RUN_IT),
+        };
+        Some(hit.with("required", any_of(self.required)))
+    }
+}
+
+/// The files that the line itself changes after the step `from`, and what it starts, and before `to`.
+fn written_between<'a>(
+    facts: &'a CallFacts,
+    from: Option<usize>,
+    to: usize,
+) -> impl Iterator<Item = &'a Path> {
+    let is_its_own = move |step: usize| from.is_some_and(|from| facts.trace.is_within(step, from));
+    let between = facts.trace.effects.iter().filter(move |effect| {
+        effect.step > from && effect.step < Some(to) && !effect.step.is_some_and(is_its_own)
+    });
+    between.filter_map(|effect| match &effect.act {
+        Act::Write(write) if !matches!(write.text, Text::Formatted) => Some(write.path.as_path()),
+        Act::Delete(path) => Some(path.as_path()),
+        _ => None,
+    })
+}

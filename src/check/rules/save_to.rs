@@ -1,0 +1,65 @@
+//! `save-to`: a new or moved file of the named kind, outside the folders where it belongs.
+
+use std::path::Path;
+
+use super::never_create::{CREATES, new_files};
+use crate::check::Step::Write;
+use crate::check::probe::sample;
+use crate::check::{
+    About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
+};
+use crate::repo::source;
+use crate::rule::{Paths, TESTS};
+use crate::text::Phrase;
+
+pub const ABOUT: About = About {
+    stops: "a new or moved file of that kind elsewhere",
+    passes: "every other file; Go tests",
+    needs: Some(Evidence::OldContent),
+    judges_commits: true,
+    cases: Cases {
+        rule: "ALWAYS save tests to `/tests`",
+        files: &[],
+        stopped: &[&[Write("test_cart.py", "x = 1\n")]],
+        passed: &[
+            &[Write("tests/test_cart.py", "x = 1\n")],
+            &[Write("cart.py", "x = 1\n")],
+            &[Write("cart_test.go", "package cart\n")],
+        ],
+    },
+    ..About::new("save-to", Class::RuleKind)
+};
+
+const SAVE_THERE: Phrase =
+    Phrase { en: "Save it under {folders} instead.", zh: "请改为保存到 {folders} 下。" };
+
+pub struct MisplacedFile<'a> {
+    pub files: &'a Paths,
+    pub folders: &'a [String],
+}
+
+impl Check for MisplacedFile<'_> {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn before_call(&self, facts: &CallFacts, scope: &Scope) -> Vec<Hit> {
+        let allowed = || Paths { include: self.folders.to_vec(), ..Paths::default() };
+        // Go keeps its tests beside the code.
+        let is_go_test =
+            |path: &Path| self.files.include == [TESTS] && source::extension(path) == "go";
+        let misplaced = new_files(facts, scope, self.files)
+            .filter(|(_, path)| !scope.names(&allowed(), path) && !is_go_test(path));
+        let hit = |(effect, path)| {
+            Hit::new(CREATES, SAVE_THERE).by(effect).at(Site::file(path)).on_line(1)
+        };
+        misplaced.map(|found| hit(found).with("folders", allowed())).collect()
+    }
+
+    fn probes(&self, place: &ProbePlace) -> Probes {
+        let folder = self.folders[0].replace("**", "part").replace('*', "part");
+        let in_place = format!("{}/{folder}/{}", place.folder, sample(self.files, "ts"));
+        let write = |name: &str| Write(name.trim_start_matches('/').to_owned(), "new\n".into());
+        Probes::of(write(&place.file(self.files, "ts")), write(&in_place))
+    }
+}

@@ -1,0 +1,75 @@
+//! `use-instead`: a banned command for which the rule names a remedy. What the remedy runs in turn
+//! is part of the remedy.
+
+use super::never_run::{hit_on, steps_matching};
+use crate::check::Step::Run;
+use crate::check::probe::spelled;
+use crate::check::{About, CallFacts, Cases, Check, Class, Hit, ProbePlace, Probes, Scope};
+use crate::program::{Call, Meaning, Role};
+use crate::rule::{CommandPattern, any_of};
+use crate::text::Phrase;
+
+pub const ABOUT: About = About {
+    stops: "the banned command",
+    passes: "the remedy and what it runs; package scripts; a filter in a pipe; `npm install -g`",
+
+    cases: Cases {
+        rule: "ALWAYS use `uv run` instead of `python`",
+        files: &[],
+        stopped: &[&[Run("python3 seed.py")]],
+        passed: &[&[Run("uv run python seed.py")], &[Run("cat a.json | python -m json.tool")]],
+    },
+    ..About::new("use-instead", Class::RuleKind)
+};
+
+const INSTEAD: Phrase = Phrase { en: "Use {remedies} instead.", zh: "请改用 {remedies}。" };
+
+pub struct WrongTool<'a> {
+    pub banned: &'a CommandPattern,
+    pub remedies: &'a [CommandPattern],
+}
+
+impl Check for WrongTool<'_> {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn before_call(&self, facts: &CallFacts, _: &Scope) -> Vec<Hit> {
+        let steps =
+            steps_matching(facts, self.banned).filter(|&step| !self.is_excused(facts, step));
+        steps
+            .map(|step| hit_on(facts, step, INSTEAD).with("remedies", any_of(self.remedies)))
+            .collect()
+    }
+
+    fn probes(&self, place: &ProbePlace) -> Probes {
+        Probes::of(
+            place.run(&format!("env CI=1 {}", spelled(self.banned))),
+            place.mention(&self.banned.text),
+        )
+    }
+}
+
+impl WrongTool<'_> {
+    fn is_excused(&self, facts: &CallFacts, step: usize) -> bool {
+        let (invocation, banned) =
+            (&facts.trace.line.invocations[step], Call::of(&self.banned.words));
+        let mut outer = facts.trace.lineage(step).skip(1).map(|outer| &outer.call);
+        // `git push` is no remedy for a `git push --force`, which merely extends it.
+        let is_remedy = self
+            .remedies
+            .iter()
+            .any(|remedy| remedy.matches(&invocation.call) && !remedy.matches(&banned));
+        let is_filter = invocation.piped_into && invocation.call.is(Role::Filter);
+        // A tool installed for the whole machine is none of the project's packages.
+        let is_global =
+            invocation.call.all().has(Meaning::Global) && !banned.all().has(Meaning::Global);
+        // A package script is the project's own way to do the job.
+        let runs_script = |call: &Call| call.is(Role::PackageManager) && call.wrapped().is_none();
+        is_remedy
+            || is_filter
+            || is_global
+            || outer
+                .any(|call| runs_script(call) || self.remedies.iter().any(|it| it.matches(call)))
+    }
+}

@@ -1,0 +1,75 @@
+//! The one list of all checks.
+
+use super::{About, Check, findings, guards, rules};
+use crate::rule::Kind;
+
+/// In the order in which they are reported.
+pub const BUILT_INS: &[&dyn Check] = &[
+    &guards::read_before_edit::EditOfUnreadFile,
+    &guards::no_verify::SkippedHooks,
+    &guards::no_gpg_sign::UnsignedCommit,
+    &guards::force_push::ForcePush,
+    &guards::chmod_777::OpenPermissions,
+    &guards::self_protection::WeakenedGuard,
+    &guards::suppression::UnexplainedSuppression,
+    &findings::contradicted::Contradicted,
+    &findings::hedged::Hedged,
+    &findings::unverified::Unverified,
+    &findings::false_edit::FalseEdit,
+    &findings::bad_citation::BadCitation,
+    &findings::unfinished::Unfinished,
+    &findings::convergence::NoConvergenceCheck,
+    &findings::fidelity::NoFidelityCheck,
+];
+
+const RULE_KINDS: &[&About] = &[
+    &rules::never_commit::ABOUT,
+    &rules::never_edit::ABOUT,
+    &rules::never_read::ABOUT,
+    &rules::never_create::ABOUT,
+    &rules::never_run::ABOUT,
+    &rules::use_instead::ABOUT,
+    &rules::protected_branch::ABOUT,
+    &rules::run_before::ABOUT,
+    &rules::run_after::ABOUT,
+    &rules::save_to::ABOUT,
+    &rules::never_write::ABOUT,
+    &rules::message::ABOUT,
+    &rules::max_lines::ABOUT,
+];
+
+/// The check that judges a rule.
+pub fn of(kind: &Kind) -> Box<dyn Check + '_> {
+    use rules::*;
+    match kind {
+        Kind::NeverCommit(paths) => Box::new(never_commit::BannedCommit(paths)),
+        Kind::NeverEdit(paths) => Box::new(never_edit::BannedEdit(paths)),
+        Kind::NeverRead(paths) => Box::new(never_read::BannedRead(paths)),
+        Kind::NeverCreate(paths) => Box::new(never_create::BannedFile(paths)),
+        Kind::NeverRun(banned) => Box::new(never_run::BannedCommand(banned)),
+        Kind::UseInstead { banned, remedies } => {
+            Box::new(use_instead::WrongTool { banned, remedies })
+        }
+        Kind::ProtectedBranch { branch, from } => {
+            Box::new(protected_branch::ChangedBranch { branch, from: *from })
+        }
+        Kind::RunBefore { required, gated, when } => {
+            Box::new(run_before::UnmetPrecondition { required, gated, when })
+        }
+        Kind::RunAfter { required, when } => Box::new(run_after::UnmetDuty { required, when }),
+        Kind::SaveTo { files, folders } => Box::new(save_to::MisplacedFile { files, folders }),
+        Kind::NeverWrite { content, files } => {
+            Box::new(never_write::BannedContent { content, files })
+        }
+        Kind::Message { demand, of } => Box::new(message::BadMessage { demand, of: *of }),
+        Kind::MaxLines { limit, files } => Box::new(max_lines::LongFile { limit: *limit, files }),
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static About> {
+    RULE_KINDS.iter().copied().chain(BUILT_INS.iter().map(|check| check.about()))
+}
+
+pub fn is_built_in(name: &str) -> bool {
+    BUILT_INS.iter().any(|check| check.about().name == name)
+}

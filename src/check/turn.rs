@@ -1,0 +1,92 @@
+//! What a check may know of a turn that is about to end.
+
+use super::Hit;
+use crate::claim::{Claims, SelfCheck};
+use crate::ledger::{Cause, History, NetChange, Outcome, Run};
+use crate::program::{Call, CheckKind, Role};
+use crate::project::Project;
+use crate::repo::{World, source};
+use crate::text::Phrase;
+
+pub struct TurnFacts<'a> {
+    pub claims: Claims,
+    pub history: &'a History,
+    pub project: &'a Project,
+    pub world: &'a World,
+}
+
+impl TurnFacts<'_> {
+    /// Whether a change calls for a check: it is to code, and to more than comments or styles.
+    pub(super) fn needs_check(&self, net: &NetChange) -> bool {
+        let was_scratch = net.after.is_none()
+            && self
+                .history
+                .changes
+                .iter()
+                .find(|change| change.path == net.path)
+                .is_some_and(|first| first.before.is_none());
+        let is_code = source::is_program(net.path)
+            && !source::is_style(net.path)
+            && net.path.starts_with(&self.project.root);
+        is_code && net.changes_behaviour() && !was_scratch
+    }
+
+    /// The agent's latest change to code after this time.
+    pub(super) fn code_changed_since(&self, since: i64) -> Option<NetChange<'_>> {
+        self.history
+            .net_changes(since, &[Cause::Agent])
+            .into_iter()
+            .filter(|net| self.needs_check(net))
+            .max_by_key(|net| net.at)
+    }
+
+    /// The latest change of this turn that none of these checks has followed.
+    pub(super) fn unchecked_change(
+        &self,
+        counts: impl Fn(CheckKind) -> bool,
+    ) -> Option<NetChange<'_>> {
+        let last_check = self
+            .finished_runs()
+            .filter(|run| run.check.is_some_and(&counts))
+            .map(|run| run.at)
+            .max();
+        self.code_changed_since(self.history.turn_began)?;
+        self.code_changed_since(last_check.unwrap_or(0).max(self.history.turn_began))
+    }
+
+    pub(super) fn finished_runs(&self) -> impl DoubleEndedIterator<Item = &Run> {
+        self.history
+            .runs
+            .iter()
+            .filter(|run| !matches!(run.outcome, Outcome::Pending | Outcome::NotFound))
+    }
+
+    fn calls(&self) -> impl Iterator<Item = Call> {
+        self.history.runs.iter().map(|run| Call::of(&run.words))
+    }
+
+    /// Whether the conversation has looked at code that is not on this disk, such as a pull request.
+    pub(super) fn has_seen_other_code(&self) -> bool {
+        self.calls().any(|call| {
+            let shows_revisions = matches!(call.subcommand(), Some("diff" | "log"))
+                && call.words.iter().any(|word| word == "-p" || word.contains(".."));
+            shows_revisions || call.is(Role::ShowsOtherCode)
+        })
+    }
+
+    /// Whether the message may be retelling what others did.
+    pub(super) fn may_retell(&self) -> bool {
+        self.has_seen_other_code() || self.calls().any(|call| call.is(Role::ShowsHistory))
+    }
+
+    /// One of strict mode's layers, which judge a claim of done by its words alone.
+    pub(super) fn layer(
+        &self,
+        is_met: fn(&SelfCheck) -> bool,
+        cause: Phrase,
+        advice: Phrase,
+    ) -> Option<Hit> {
+        let claim = self.claims.self_check.as_ref().filter(|claim| !is_met(claim))?;
+        Some(Hit { is_layer: true, ..Hit::new(cause, advice).with("quote", &claim.quote) })
+    }
+}

@@ -1,0 +1,66 @@
+//! Crediting a read that the hook missed, when the agent proves it with the file's hash.
+
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+use super::{Engine, Violation};
+use crate::effect::Trace;
+use crate::event::Action;
+use crate::program::{Call, known};
+use crate::project::settings::Mode;
+use crate::repo::World;
+use crate::text::one_line;
+
+pub(super) const REGISTER_READ: &str = "register-read";
+const CAUSE_CHARACTERS: usize = 300;
+
+impl Engine<'_> {
+    /// Returns the first request whose hash does not match.
+    pub(super) fn register_reads(&self, trace: &Trace) -> Option<Violation> {
+        if self.world.is_past() || self.project.settings.mode == Mode::Off {
+            return None;
+        }
+        for (file, hash) in trace.line.invocations.iter().filter_map(|it| request(&it.call)) {
+            if let Err(cause) = confirm_hash(file, hash) {
+                let (cause, advice) =
+                    (one_line(&cause, CAUSE_CHARACTERS), "Read the file instead.");
+                return Some(Violation::own(
+                    REGISTER_READ,
+                    Action::Deny,
+                    cause,
+                    advice,
+                    self.project,
+                ));
+            }
+            if let Some(ledger) = self.ledger {
+                ledger.mark_seen(&self.world.real(file));
+            }
+        }
+        None
+    }
+}
+
+fn request(call: &Call) -> Option<(&Path, &str)> {
+    if call.name() != "rulebind" || call.targets() != [REGISTER_READ] || call.is_harmless() {
+        return None;
+    }
+    let (file, hash) = (call.args().value("--file")?, call.args().value("--hash")?);
+    (known(file) && known(hash)).then(|| (Path::new(file), hash))
+}
+
+/// Checks that the file has this SHA-256.
+pub fn confirm_hash(file: &Path, hash: &str) -> Result<(), String> {
+    if !file.is_absolute() {
+        return Err(format!("{} is not an absolute path.", file.display()));
+    }
+    let bytes = World::live()
+        .bytes(file)
+        .ok_or_else(|| format!("{} is not a readable file of at most 4 MB.", file.display()))?;
+    let actual: String = Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
+    if actual.eq_ignore_ascii_case(hash) {
+        Ok(())
+    } else {
+        Err(format!("The hash does not match {}.", file.display()))
+    }
+}

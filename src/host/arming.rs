@@ -1,0 +1,54 @@
+//! Whether a settings file keeps rulebind's hooks running.
+
+use serde_json::Value;
+
+use crate::text::Words;
+
+/// Whether an entry in a client's settings runs `rulebind hook`.
+pub fn is_our_hook(hook: &Value) -> bool {
+    let runs_us = |command: &str| {
+        let mut commands = command.split([';', '|', '&']).map(|part| {
+            part.split_whitespace()
+                .skip_while(|word| Words("then exec").has(word))
+                .collect::<Vec<_>>()
+        });
+        commands.any(|words| matches!(words[..], [program, "hook", ..] if crate::program::name_of(program) == "rulebind"))
+    };
+    hook["command"].as_str().is_some_and(runs_us)
+}
+
+/// Whether the new settings lose one of our entries, or switch all hooks off.
+pub fn disarms(before: &str, after: &str) -> bool {
+    let (old, new) = (parse(before), parse(after));
+    let kept = our_entries(&new);
+    (new["disableAllHooks"] == true && old["disableAllHooks"] != true)
+        || our_entries(&old).iter().any(|entry| !kept.contains(entry))
+}
+
+fn parse(text: &str) -> Value {
+    jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
+        .unwrap_or_default()
+}
+
+fn our_entries(settings: &Value) -> Vec<String> {
+    let mut entries = Vec::new();
+    for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
+        for group in groups.as_array().into_iter().flatten() {
+            let ours =
+                group["hooks"].as_array().into_iter().flatten().filter(|hook| is_our_hook(hook));
+            entries.extend(ours.map(|hook| {
+                format!(
+                    "{event} {} {} {} {}",
+                    group["matcher"], hook["command"], hook["if"], hook["timeout"]
+                )
+            }));
+        }
+    }
+    let plugins = settings["enabledPlugins"].as_object().into_iter().flatten();
+    entries.extend(
+        plugins
+            .filter(|(name, enabled)| name.starts_with("rulebind@") && **enabled == true)
+            .map(|(name, _)| name.clone()),
+    );
+    entries
+}
