@@ -69,6 +69,11 @@ pub enum Tool {
     },
     /// A patch in the `*** Begin Patch` format.
     Patch(String),
+    /// A tool that we do not know, such as an MCP server's, by its name.
+    Other {
+        name: String,
+        input: serde_json::Value,
+    },
 }
 
 /// The language of a command line.

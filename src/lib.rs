@@ -31,7 +31,7 @@ pub mod check;
 
 pub mod engine;
 
-pub mod host;
+pub mod client;
 
 pub mod wiring;
 

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::output::say;
 use super::{Answer, duration, root};
 use crate::check::table::is_built_in;
-use crate::host::HOSTS;
+use crate::client;
 use crate::ledger::audit::{self, Decision, Record};
 use crate::project::Project;
 use crate::project::grants::Grants;
@@ -41,10 +41,10 @@ pub fn run(Arguments { id, length, revoke, .. }: &Arguments) -> Answer {
         return Ok(true);
     }
     let mut projects =
-        HOSTS.iter().filter_map(|host| Project::here(&host.conventions(), &world).ok());
+        client::ALL.iter().filter_map(|it| Project::here(&it.info().conventions(), &world).ok());
     let is_known = is_built_in(id)
         || id == crate::engine::LIMIT
-        || projects.any(|project| project.rules.iter().any(|bound| bound.rule.id == *id));
+        || projects.any(|project| project.rules.iter().any(|stated| stated.rule.id == *id));
     ensure!(
         is_known,
         "`{id}` is no rule or guard of this project. `rulebind compile --dry-run` lists the ids"

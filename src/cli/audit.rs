@@ -10,12 +10,12 @@ use serde_json::{Value, json};
 
 use super::output::{self, BAD, FAINT, STRONG, say, styled};
 use super::{Answer, duration, root};
+use crate::client::PREDECESSOR_LOG;
 use crate::ledger::audit::{self, Decision, Record};
 use crate::project::state::State;
 use crate::repo::World;
 use crate::text::{code_span, counted, masked, one_line};
 
-const WISP_LOG: &str = ".claude/wisp-rulecast.log";
 const NEWEST: usize = 3;
 
 #[derive(clap::Args)]
@@ -44,8 +44,8 @@ pub fn run(arguments: &Arguments) -> Answer {
     let dir = State::locate()?.project(&root);
     let (mut records, damaged) = audit::read(&dir)
         .with_context(|| format!("cannot read the audit log in {}", dir.display()))?;
-    let (old, damaged_old) = audit::read_lines::<Value>(&root.join(WISP_LOG))
-        .with_context(|| format!("cannot read {WISP_LOG}"))?;
+    let (old, damaged_old) = audit::read_lines::<Value>(&root.join(PREDECESSOR_LOG))
+        .with_context(|| format!("cannot read {PREDECESSOR_LOG}"))?;
     records.extend(old.iter().filter_map(|row| from_wisp(row, &root)));
     let start = arguments.since.and_then(|since| Timestamp::now().checked_sub(since).ok());
     records.retain(|record| start.is_none_or(|start| record.time >= start));

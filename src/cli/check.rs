@@ -11,7 +11,7 @@ use crate::effect::{self, Act, Bypass, Trace, committed};
 use crate::engine::{self, Violation};
 use crate::event::{self, Action, Tool};
 
-use crate::host::Host;
+use crate::client;
 use crate::ledger::Ledger;
 use crate::line::Problem;
 use crate::project::grants::Grants;
@@ -71,7 +71,7 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments) -> Answer {
     let (world, state, tool) = (World::live(), State::locate().ok(), arguments.tool());
-    let mut project = sound_project(Host::Claude, &world)?;
+    let mut project = sound_project(client::DEFAULT, &world)?;
     let (root, ledger) = (project.root.clone(), Ledger::in_memory());
     let grants = match &state {
         Some(state) if tool.is_some() || arguments.git_hook.is_some() => {

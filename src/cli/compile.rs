@@ -5,13 +5,13 @@ use serde_json::json;
 
 use super::output::{self, FAINT, STRONG, plain, say, styled};
 use super::{Answer, explain, sound_project};
+use crate::client::{self, Level};
 use crate::event::Action;
-use crate::host::Host;
-use crate::project::Project;
+use crate::project::{FileEdits, Project};
 use crate::prose::Reason;
 use crate::repo::World;
 use crate::text::counted;
-use crate::wiring::{self, FileEdits, setup};
+use crate::wiring::{self, setup};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  rulebind compile --dry-run --explain\n  rulebind compile \
@@ -36,27 +36,28 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Answer {
     let world = World::live();
-    let project = sound_project(Host::Claude, &world)?;
+    let project = sound_project(client::DEFAULT, &world)?;
     refuse_home(&project, arguments.user, &world)?;
     let mut edits = FileEdits::default();
     if !arguments.user {
-        edits.write_record(&project)?;
+        setup::write_record(&mut edits, &project)?;
     }
     let is_current = edits.changes.is_empty();
-    let wired = setup::wired_hosts(&project.root, arguments.user);
-    for host in if wired.is_empty() { vec![Host::Claude] } else { wired } {
-        edits.wire(host, &project.root, arguments.user)?;
+    let level = if arguments.user { Level::User } else { Level::Project(&project.root) };
+    let registered = setup::registered_clients(level);
+    for client in if registered.is_empty() { vec![client::DEFAULT] } else { registered } {
+        client.registration().add(&mut edits, level)?;
     }
     if arguments.json {
         if !arguments.dry_run && !arguments.check {
-            edits.apply()?;
+            edits.apply(&client::folders())?;
         }
         output::say_json(&as_json(&project));
         edits.notes.iter().for_each(|note| output::warn(note));
     } else if arguments.check {
         say(format_args!(
             "{} is {}",
-            setup::RECORD,
+            client::RECORD,
             if is_current { "up to date." } else { "out of date. Run `rulebind compile`." }
         ));
     } else {
@@ -87,7 +88,7 @@ fn as_json(project: &Project) -> serde_json::Value {
     let rules: Vec<_> = project
         .distinct_rules()
         .iter()
-        .map(|bound| setup::describe(project, bound, project.action(bound)))
+        .map(|stated| setup::describe(project, stated, project.action(stated)))
         .collect();
     let unenforced = project.unenforced.iter().map(|(origin, statement)| {
         let mut entry = json!({"text": statement.text, "source": {"file": project.name_of(&origin.file), "line": statement.line}, "reason": statement.reason.describe()});
@@ -101,12 +102,12 @@ fn as_json(project: &Project) -> serde_json::Value {
 
 pub fn list(project: &Project) {
     const SHOWN: usize = 10;
-    for bound in project.distinct_rules() {
-        let off = if project.action(bound) == Action::Off { " (off)" } else { "" };
+    for stated in project.distinct_rules() {
+        let off = if project.action(stated) == Action::Off { " (off)" } else { "" };
         say(format_args!(
             "  {}{off}  {}",
-            plain(&bound.rule.canonical()),
-            styled(FAINT, &format!("{} [{}]", project.source_of(bound), bound.rule.id))
+            plain(&stated.rule.canonical()),
+            styled(FAINT, &format!("{} [{}]", project.source_of(stated), stated.rule.id))
         ));
     }
     let mut statements: Vec<_> = project.unenforced.iter().collect();
@@ -139,7 +140,7 @@ pub fn totals(project: &Project) -> String {
     let enforced = project
         .distinct_rules()
         .iter()
-        .filter(|bound| project.action(bound) != Action::Off)
+        .filter(|stated| project.action(stated) != Action::Off)
         .count();
     if project.files.is_empty() {
         return "No CLAUDE.md or AGENTS.md was found. The built-in guards and the stop gate apply."

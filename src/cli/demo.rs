@@ -5,7 +5,7 @@ use anyhow::Context;
 use super::Answer;
 use super::output::{BAD, FAINT, GOOD, STRONG, plain, say, styled};
 use crate::check::Step;
-use crate::host::Host;
+use crate::client;
 use crate::wiring::rehearsal::Rehearsal;
 
 const RULES: &str = include_str!("../../examples/shop/rules.md");
@@ -34,12 +34,12 @@ const SCRIPT: [(Step, bool); 11] = [
 
 pub fn run() -> Answer {
     let binary = std::env::current_exe().context("cannot find this binary")?.display().to_string();
-    let commands = Host::Claude
-        .adapter()
+    let commands = client::DEFAULT
+        .info()
         .events
         .iter()
         .map(|(moment, _)| (*moment, vec![binary.clone(), "hook".to_owned()]));
-    let mut stage = Rehearsal::new(Host::Claude, commands.collect(), true)?;
+    let mut stage = Rehearsal::new(client::DEFAULT, commands.collect(), true)?;
     FILES.iter().try_for_each(|(name, text)| stage.write(name, text))?;
     section("CLAUDE.md, in a temporary repository", RULES);
     section("rulebind compile", &stage.run(&[&binary, "compile"], "")?);

@@ -2,14 +2,14 @@
 
 use super::Answer;
 use super::output::{BAD, CAUTION, GOOD, plain, say, styled};
-use crate::host::Host;
+use crate::client::{self, Diagnosis};
 use crate::project::Project;
 use crate::repo::World;
-use crate::wiring::doctor::{Diagnosis, examine};
+use crate::wiring::doctor::examine;
 
 pub fn run() -> Answer {
     let world = World::live();
-    let diagnoses = examine(&Project::here(&Host::Claude.conventions(), &world)?, &world);
+    let diagnoses = examine(&Project::here(&client::DEFAULT.info().conventions(), &world)?, &world);
     for diagnosis in &diagnoses {
         match diagnosis {
             Diagnosis::Fine(what) => {

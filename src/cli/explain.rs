@@ -23,14 +23,14 @@ pub fn show(project: &Project, world: &World) {
     let rules = project.distinct_rules();
     for origin in &project.files {
         let mut remarks: BTreeMap<usize, Vec<Remark>> = BTreeMap::new();
-        for bound in rules.iter().filter(|bound| std::rc::Rc::ptr_eq(&bound.origin, origin)) {
+        for stated in rules.iter().filter(|stated| std::rc::Rc::ptr_eq(&stated.origin, origin)) {
             let title = format!(
                 "{} [{}, {}]",
-                bound.rule.canonical(),
-                bound.rule.id,
-                project.action(bound).name()
+                stated.rule.canonical(),
+                stated.rule.id,
+                project.action(stated).name()
             );
-            remarks.entry(bound.rule.line).or_default().push(Remark {
+            remarks.entry(stated.rule.line).or_default().push(Remark {
                 level: Level::NOTE.with_name("enforced"),
                 title,
                 help: None,
@@ -146,10 +146,10 @@ fn unmatched_paths(project: &Project, world: &World) -> Vec<String> {
     let rules = project
         .distinct_rules()
         .into_iter()
-        .filter(|bound| names_existing(&bound.rule.kind) && !bound.origin.personal)
+        .filter(|stated| names_existing(&stated.rule.kind) && !stated.origin.personal)
         .take(1000);
-    let unmatched = rules.filter_map(|bound| {
-        let paths = bound
+    let unmatched = rules.filter_map(|stated| {
+        let paths = stated
             .rule
             .kind
             .paths()
@@ -157,20 +157,20 @@ fn unmatched_paths(project: &Project, world: &World) -> Vec<String> {
         let exists = paths
             .include
             .iter()
-            .any(|pattern| bound.origin.base.join(pattern.trim_start_matches('/')).exists());
+            .any(|pattern| stated.origin.base.join(pattern.trim_start_matches('/')).exists());
         let untracked = || {
             files
                 .iter()
                 .filter(|file| file.is_dir())
                 .take(20)
                 .flat_map(|folder| world.walk(folder, |_| true))
-                .any(|file| paths.cover(&file, &bound.origin.base, world))
+                .any(|file| paths.cover(&file, &stated.origin.base, world))
         };
         let matches = exists
-            || files.iter().any(|file| paths.cover(file, &bound.origin.base, world))
+            || files.iter().any(|file| paths.cover(file, &stated.origin.base, world))
             || untracked();
         (!matches).then(|| {
-            format!("{}: {paths} matches nothing in this project", project.source_of(bound))
+            format!("{}: {paths} matches nothing in this project", project.source_of(stated))
         })
     });
     unmatched.collect()

@@ -1,12 +1,13 @@
 //! `rulebind install`.
 
-use anyhow::Context;
+use std::path::Path;
 
 use super::output::{self, say};
-use super::{Answer, compile, sound_project, verify};
-use crate::host::{HOSTS, Host};
+use super::{Answer, client_name, compile, sound_project, verify};
+use crate::client::{self, Client, Level};
+use crate::project::FileEdits;
 use crate::repo::World;
-use crate::wiring::{self, FileEdits, git_hooks, hook_file};
+use crate::wiring::{git_hooks, setup};
 
 #[derive(clap::Args)]
 #[command(
@@ -15,8 +16,8 @@ use crate::wiring::{self, FileEdits, git_hooks, hook_file};
 )]
 pub struct Arguments {
     /// The client to wire; repeat it for several [default: claude]
-    #[arg(long = "host", value_enum, value_name = "HOST")]
-    hosts: Vec<Host>,
+    #[arg(long = "host", value_parser = client_name(), value_name = "HOST")]
+    hosts: Vec<&'static dyn Client>,
     /// Wire your own settings, for every project
     #[arg(long)]
     user: bool,
@@ -33,57 +34,47 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Answer {
     let (world, user) = (World::live(), arguments.user);
-    let project = sound_project(Host::Claude, &world)?;
+    let project = sound_project(client::DEFAULT, &world)?;
     compile::refuse_home(&project, user, &world)?;
     let (root, mut edits) = (&project.root, FileEdits::default());
-    let hosts = if arguments.hosts.is_empty() { &[Host::Claude][..] } else { &arguments.hosts };
-    for host in hosts {
-        edits.wire(*host, root, user)?;
+    let level = if user { Level::User } else { Level::Project(root) };
+    let clients =
+        if arguments.hosts.is_empty() { &[client::DEFAULT][..] } else { &arguments.hosts };
+    for client in clients {
+        client.registration().add(&mut edits, level)?;
     }
-    if hosts.contains(&Host::Claude) && !user {
-        edits.wire_local(root, &world)?;
-    }
-    if hosts.contains(&Host::Claude) && !hook_file::plugin_is_enabled(root) {
-        edits.copy_extras(&if user {
-            Host::Claude.home().context("there is no home folder")?
-        } else {
-            root.join(".claude")
-        })?;
+    for client in clients {
+        client.registration().equip(&mut edits, level, &world)?;
     }
     if arguments.strict {
-        edits.make_strict(root, user)?;
+        setup::make_strict(&mut edits, level)?;
     }
     if arguments.git_hooks {
         git_hooks::add(&mut edits, root, &world)?;
     }
     if !arguments.no_compile && !user {
-        edits.write_record(&project)?;
+        setup::write_record(&mut edits, &project)?;
         compile::list(&project);
     }
     output::carry_out(&edits, root, false)?;
     let verified = arguments.no_compile || verify::all(&world, false)?;
 
-    for adapter in
-        hosts.iter().map(|host| host.adapter()).filter(|adapter| !adapter.trust.is_empty())
-    {
-        say(format_args!("Still to do for {}: {}", adapter.title, adapter.trust));
+    for info in clients.iter().map(|client| client.info()) {
+        if let Some(trust) = info.trust {
+            say(format_args!("Still to do for {}: {trust}", info.title));
+        }
     }
-    let is_present = |host: &Host| {
-        wiring::program_on_path(host.adapter().name).is_some()
-            || host.home().is_some_and(|home| home.is_dir())
-            || root.join(format!(".{}", host.adapter().name)).is_dir()
-    };
-    let is_wired =
-        |host: &Host| hook_file::paths(*host, root).iter().any(|path| hook_file::mentions_us(path));
-    for adapter in HOSTS
-        .iter()
-        .filter(|host| arguments.hosts.is_empty() && is_present(host) && !is_wired(host))
-        .map(|host| host.adapter())
-    {
-        say(format_args!(
-            "Found {} too. To wire it: rulebind install --host {}",
-            adapter.title, adapter.name
-        ));
+    if arguments.hosts.is_empty() {
+        suggest_others(root);
     }
     Ok(verified)
+}
+
+fn suggest_others(root: &Path) {
+    for client in client::ALL {
+        let (title, name) = (client.info().title, client.info().name);
+        if client.info().is_present(root) && !client.registration().is_wired(root) {
+            say(format_args!("Found {title} too. To wire it: rulebind install --host {name}"));
+        }
+    }
 }

@@ -18,9 +18,10 @@ mod verify;
 use std::process::ExitCode;
 
 use anyhow::bail;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
-use crate::host::Host;
+use crate::client::{self, Client};
 use crate::project::Project;
 use crate::repo::World;
 
@@ -123,8 +124,8 @@ fn run(command: Command) -> Answer {
 }
 
 /// The current project as a client reads it. A mistake in the settings or in one of our comments is an error.
-fn sound_project(host: Host, world: &World) -> anyhow::Result<Project> {
-    let project = Project::here(&host.conventions(), world)?;
+fn sound_project(client: &dyn Client, world: &World) -> anyhow::Result<Project> {
+    let project = Project::here(&client.info().conventions(), world)?;
     let mistakes =
         project.problems.iter().filter(|problem| problem.is_error).map(|problem| &problem.message);
     let errors: Vec<_> = project.settings.errors.iter().chain(mistakes).cloned().collect();
@@ -138,7 +139,13 @@ fn sound_project(host: Host, world: &World) -> anyhow::Result<Project> {
 /// The project's root, for a command that needs no rules.
 fn root(world: &World) -> anyhow::Result<std::path::PathBuf> {
     let cwd = dunce::canonicalize(std::env::current_dir()?)?;
-    Ok(crate::project::find_root(&cwd, &Host::Claude.conventions(), world).unwrap_or(cwd))
+    Ok(crate::project::find_root(&cwd, &client::DEFAULT.info().conventions(), world).unwrap_or(cwd))
+}
+
+/// Reads the value of `--host`.
+fn client_name() -> impl TypedValueParser<Value = &'static dyn Client> {
+    let names = PossibleValuesParser::new(client::ALL.iter().map(|client| client.info().name));
+    names.try_map(|name| client::named(&name).ok_or("no such client"))
 }
 
 /// A length of time such as `90m`, `24h` or `7d`.

@@ -40,12 +40,12 @@ pub fn complain(text: &str) {
 
 /// Makes the planned changes, or only names them.
 pub fn carry_out(
-    edits: &crate::wiring::FileEdits,
+    edits: &crate::project::FileEdits,
     root: &std::path::Path,
     dry_run: bool,
 ) -> anyhow::Result<()> {
     if !dry_run {
-        edits.apply()?;
+        edits.apply(&crate::client::folders())?;
     }
     for (path, text) in &edits.changes {
         let verb = match (dry_run, text.is_some()) {

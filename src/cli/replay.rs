@@ -12,9 +12,9 @@ use super::audit::Tallies;
 use super::output::{self, say};
 use super::{Answer, sound_project};
 use crate::check::{Evidence, table};
+use crate::client;
+use crate::client::transcript::{self, Transcript};
 use crate::engine::Engine;
-use crate::host::transcript::Transcript;
-use crate::host::{Host, transcript_folder};
 use crate::ledger::audit::Decision;
 use crate::ledger::{Entry, Ledger};
 use crate::project::Project;
@@ -40,10 +40,10 @@ struct Progress {
 }
 
 pub fn run(arguments: &Arguments) -> Answer {
-    let mut project = sound_project(Host::Claude, &World::live())?;
+    let mut project = sound_project(client::DEFAULT, &World::live())?;
     project.settings.mode = Mode::Enforce;
     let paths = if arguments.transcripts.is_empty() {
-        own_transcripts(&project.root)
+        transcript::of_project(&project.root)
     } else {
         arguments.transcripts.clone()
     };
@@ -111,34 +111,6 @@ fn left_out() -> Vec<(String, &'static str)> {
     of_checks.chain([(unseen, "the transcript does not show them")]).collect()
 }
 
-fn transcripts_in(folder: &Path) -> Vec<PathBuf> {
-    World::live()
-        .names_in(folder)
-        .iter()
-        .filter(|name| name.ends_with(".jsonl"))
-        .map(|name| folder.join(name))
-        .collect()
-}
-
-/// The client keeps one folder for each start folder, with a name that several paths share.
-fn own_transcripts(root: &Path) -> Vec<PathBuf> {
-    let Some(own) = transcript_folder(root) else { return Vec::new() };
-    let all = own.parent().unwrap_or(&own);
-    let folders = World::live()
-        .names_in(all)
-        .into_iter()
-        .map(|name| all.join(name))
-        .filter(|folder| folder.to_string_lossy().starts_with(&*own.to_string_lossy()));
-    let started_here = |path: &PathBuf| {
-        let first = File::open(path)
-            .ok()
-            .map(|file| Transcript::new(BufReader::new(file), false))
-            .and_then(|mut transcript| transcript.peek().ok().and_then(|_| transcript.pop()));
-        path.starts_with(&own) || first.is_some_and(|event| event.cwd.starts_with(root))
-    };
-    folders.flat_map(|folder| transcripts_in(&folder)).filter(started_here).collect()
-}
-
 /// Plays a transcript and those of its subagents, merged by time.
 fn conversation(
     path: &Path,
@@ -146,7 +118,7 @@ fn conversation(
     progress: &mut Progress,
     label: &str,
 ) -> std::io::Result<()> {
-    let subagents = transcripts_in(&path.with_extension("").join("subagents"));
+    let subagents = transcript::of_subagents(path);
     let open = |file: &Path| Ok(Transcript::new(BufReader::new(File::open(file)?), file != path));
     let mut transcripts = std::iter::once(path)
         .chain(subagents.iter().map(PathBuf::as_path))

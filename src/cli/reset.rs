@@ -2,10 +2,12 @@
 
 use super::output::{self, say};
 use super::{Answer, root};
+use crate::client::Level;
+use crate::project::FileEdits;
 use crate::project::grants::Grants;
 use crate::project::state::State;
 use crate::repo::World;
-use crate::wiring::{FileEdits, setup};
+use crate::wiring::setup;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,16 +23,23 @@ pub fn run(arguments: &Arguments) -> Answer {
     let (world, mut edits) = (World::live(), FileEdits::default());
     let root = root(&world)?;
     let user = arguments.user || world.home.as_ref().is_some_and(|home| world.real(home) == root);
-    edits.remove_everything(&root, user, &world)?;
+    setup::remove_everything(
+        &mut edits,
+        if user { Level::User } else { Level::Project(&root) },
+        &world,
+    )?;
     output::carry_out(&edits, &root, arguments.dry_run)?;
-    let state = State::locate().ok().filter(|_| !user && !arguments.dry_run);
-    if let Some(grants) = state.and_then(|state| Grants::existing(&state, &root)) {
+    if !user
+        && !arguments.dry_run
+        && let Ok(state) = State::locate()
+        && let Some(grants) = Grants::existing(&state, &root)
+    {
         grants.revoke(|_| true)?;
     }
     if edits.changes.is_empty() {
         say("There was nothing of rulebind's to remove.");
     }
-    if !user && !setup::wired_hosts(&root, true).is_empty() {
+    if !user && !setup::registered_clients(Level::User).is_empty() {
         say("Your own settings still run rulebind in every project; `rulebind reset --user` \
             removes that.");
     }

@@ -2,10 +2,10 @@
 
 use super::output::{BAD, FAINT, GOOD, plain, say, styled};
 use super::{Answer, root, sound_project};
-use crate::host::HOSTS;
+use crate::client;
 use crate::project::settings::Mode;
 use crate::repo::World;
-use crate::wiring::{self, hook_file, verify};
+use crate::wiring::{self, verify};
 
 pub fn run() -> Answer {
     all(&World::live(), true)
@@ -19,24 +19,20 @@ fn fail(why: &str) -> Answer {
 /// Verifies every wired client. Without `lists_passes`, only failures get a line.
 pub fn all(world: &World, lists_passes: bool) -> Answer {
     let (root, mut outcomes) = (root(world)?, Vec::new());
-    for host in HOSTS {
-        let Some(commands) = verify::registered(host, &root)? else { continue };
-        let (project, title) = (sound_project(host, world)?, host.adapter().title);
+    for &client in client::ALL.iter().filter(|client| client.registration().is_wired(&root)) {
+        let commands = client.registration().commands(&root)?;
+        let (project, title) = (sound_project(client, world)?, client.info().title);
         if wiring::binary_on_path().is_none() {
             return fail(
                 "rulebind is not on PATH, so the hooks do nothing. Add its folder to PATH, \
                 then run `rulebind verify`.",
             );
         }
-        if commands.len() < host.adapter().events.len()
-            || hook_file::all(host, &root)?
-                .iter()
-                .any(|file| file.settings()["disableAllHooks"] == true)
-        {
+        let Some(commands) = commands else {
             return fail(&format!(
                 "{title} would not run all of rulebind's hooks. `rulebind doctor` says why."
             ));
-        }
+        };
         match project.settings.mode {
             Mode::Off => return fail("the settings say mode = \"off\", so nothing is enforced."),
             Mode::Observe => {
@@ -45,7 +41,7 @@ pub fn all(world: &World, lists_passes: bool) -> Answer {
             }
             Mode::Enforce => {}
         }
-        let results = verify::run(host, commands, &project, world)?;
+        let results = verify::run(client, commands, &project, world)?;
         for result in results.iter().filter(|result| lists_passes || result.failure.is_some()) {
             let verdict = result.failure.map_or(styled(GOOD, "ok    "), |_| styled(BAD, "FAILED"));
             let why = result.failure.map(|why| format!(": {why}")).unwrap_or_default();

@@ -221,6 +221,7 @@ pub fn trace(tool: &Tool, cwd: &Path, world: &World) -> Trace {
             tracer.write(&cwd.join(path), Text::Whole(content.clone()))
         }
         Tool::Patch(text) => patch::envelope(&mut tracer, text),
+        Tool::Other { .. } => {}
     }
     if tracer.is_full() {
         line.problem = Some(line::Problem::Past(line::Limit::Expansion));

@@ -37,7 +37,10 @@ impl Engine<'_> {
         // A replayed call did run, whatever we would have said.
         let may_run =
             self.world.is_past() || !matches!(self.reply.refusal, Some((Action::Deny, _)));
-        if may_run && let Some(ledger) = self.ledger {
+        if may_run
+            && !matches!(call.tool, Tool::Other { .. })
+            && let Some(ledger) = self.ledger
+        {
             ledger.start(&call.id, &trace, &self.occasion());
         }
     }
@@ -54,6 +57,7 @@ impl Engine<'_> {
             Tool::Search { path, .. } => on("Search", path),
             Tool::Edit { path, .. } => on("Edit", path),
             Tool::Write { path, .. } => on("Write", path),
+            Tool::Other { name, .. } => one_line(name, CALL_CHARACTERS),
             Tool::Patch(text) => {
                 let header = text.lines().find(|line| line.contains(" File:")).unwrap_or("Patch");
                 masked(header.trim_start_matches([' ', '*']), CALL_CHARACTERS)

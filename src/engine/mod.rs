@@ -20,7 +20,7 @@ pub use reach::{LIMIT, violations};
 pub use register_read::confirm_hash;
 
 use crate::effect;
-use crate::event::{Event, EventKind, Reply};
+use crate::event::{Event, EventKind, Reply, Tool, ToolCall};
 use crate::ledger::audit::{self, Decision, Record};
 use crate::ledger::{Entry, Ledger, Occasion};
 
@@ -37,7 +37,7 @@ const CONVERSATION_CHARACTERS: usize = 100;
 const MENTIONS: usize = 100;
 
 /// What the engine needs to know of the client.
-pub struct Client {
+pub struct Caller {
     pub conventions: Conventions,
     pub can_ask: bool,
     pub start_dir: Option<PathBuf>,
@@ -57,7 +57,7 @@ pub struct Engine<'a> {
 }
 
 /// Handles an event from a live client.
-pub fn handle(event: &Event, client: &Client) -> Reply {
+pub fn handle(event: &Event, client: &Caller) -> Reply {
     let (world, state) = (World::live(), State::locate());
     let ledger = state.as_ref().map_err(ToString::to_string).and_then(|state| {
         Ledger::open(&state.ledger(&event.conversation))
@@ -92,7 +92,7 @@ pub fn handle(event: &Event, client: &Client) -> Reply {
 
 /// A call belongs to the project that it is made in. A turn stays with the project that the client
 /// started in, even if the agent has stepped into a repository inside that one.
-fn root_of(event: &Event, cwd: &Path, client: &Client, world: &World) -> PathBuf {
+fn root_of(event: &Event, cwd: &Path, client: &Caller, world: &World) -> PathBuf {
     let start_dir = || client.start_dir.as_deref().map(|dir| world.real(dir));
     let Some(root) = project::find_root(cwd, &client.conventions, world) else {
         return start_dir().unwrap_or_else(|| cwd.into());
@@ -135,6 +135,7 @@ impl<'a> Engine<'a> {
         let event = self.event;
         match (&event.kind, self.ledger) {
             (EventKind::BeforeTool(call), _) => self.before_tool(call),
+            (EventKind::AfterTool(ToolCall { tool: Tool::Other { .. }, .. }, _), _) => {}
             (EventKind::AfterTool(call, result), Some(ledger)) => {
                 ledger.end(&call.id, result, &self.occasion(), || {
                     effect::trace(&call.tool, &event.cwd, self.world)
@@ -170,7 +171,7 @@ impl<'a> Engine<'a> {
 
     fn occasion(&self) -> Occasion<'_> {
         let required =
-            self.project.rules.iter().flat_map(|bound| bound.rule.kind.required()).collect();
+            self.project.rules.iter().flat_map(|stated| stated.rule.kind.required()).collect();
         Occasion { at: self.event.at, project: self.project, required, world: self.world }
     }
 

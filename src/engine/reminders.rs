@@ -33,15 +33,15 @@ impl Engine<'_> {
         let Some(mut text) = self.reminder(AT_START) else { return };
         let (project, language) = (&*self.project, self.project.settings.language);
         let mut rules = project.distinct_rules();
-        rules.retain(|bound| {
-            project.action(bound) != Action::Off
-                && !project.settings.only_observes(bound.origin.personal)
+        rules.retain(|stated| {
+            project.action(stated) != Action::Off
+                && !project.settings.only_observes(stated.origin.personal)
         });
         if !rules.is_empty() {
             text += &format!("\n\n{}", ENFORCED.get(language));
         }
-        for (position, bound) in rules.iter().enumerate() {
-            let line = format!("\n- {}", one_line(&bound.rule.canonical(), RULE_CHARACTERS));
+        for (position, stated) in rules.iter().enumerate() {
+            let line = format!("\n- {}", one_line(&stated.rule.canonical(), RULE_CHARACTERS));
             if text.chars().count() + line.chars().count() > AT_START_CHARACTERS {
                 text += &format!(
                     "\n{}",

@@ -50,8 +50,8 @@ impl Engine<'_> {
             .project
             .distinct_rules()
             .iter()
-            .filter(|bound| self.folder_of(&bound.origin) == folder)
-            .map(|bound| one_line(&bound.rule.canonical(), RULE_CHARACTERS))
+            .filter(|stated| self.folder_of(&stated.origin) == folder)
+            .map(|stated| one_line(&stated.rule.canonical(), RULE_CHARACTERS))
             .collect();
         let list = |label: &str, these: &[String], others: &[String]| {
             let others: std::collections::HashSet<_> = others.iter().collect();

@@ -23,7 +23,7 @@ pub struct Conventions {
     /// The user's own files, or folders of them.
     pub personal: Vec<PathBuf>,
     /// How the paths of files that register hooks end.
-    pub hook_files: Vec<&'static str>,
+    pub hook_files: Vec<PathBuf>,
     /// Whether changing such a file from one text to another stops our hooks.
     pub disarms: fn(&str, &str) -> bool,
     /// Folders that hold a client's own files, which are nobody's work on the code.

@@ -1,6 +1,7 @@
 //! A project: its root, its settings, its granted exceptions and the rules that bind it.
 
 mod cache;
+mod edits;
 pub mod grants;
 mod instructions;
 pub mod settings;
@@ -9,6 +10,7 @@ pub mod state;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+pub use edits::{FileEdits, SHEBANG};
 use instructions::Loader;
 pub use instructions::{Conventions, Origin};
 use settings::Settings;
@@ -101,7 +103,7 @@ impl Project {
                 ..*origin
             })
         };
-        self.rules.iter_mut().for_each(|bound| bound.origin = moved(&bound.origin));
+        self.rules.iter_mut().for_each(|stated| stated.origin = moved(&stated.origin));
         self.files.iter_mut().for_each(|origin| *origin = moved(origin));
         self.root = root.into();
     }
@@ -110,19 +112,19 @@ impl Project {
         &self.loader.conventions
     }
 
-    pub fn action(&self, bound: &ProjectRule) -> Action {
-        self.settings.action(&bound.rule.id, bound.rule.action, bound.origin.personal)
+    pub fn action(&self, stated: &ProjectRule) -> Action {
+        self.settings.action(&stated.rule.id, stated.rule.action, stated.origin.personal)
     }
 
     /// The rules in force, each once.
     pub fn distinct_rules(&self) -> Vec<&ProjectRule> {
         let mut seen = std::collections::HashSet::new();
         let (shared, personal): (Vec<_>, Vec<_>) =
-            self.rules.iter().partition(|bound| !bound.origin.personal);
+            self.rules.iter().partition(|stated| !stated.origin.personal);
         shared
             .into_iter()
             .chain(personal)
-            .filter(|bound| seen.insert((&bound.rule.id, &bound.origin.base)))
+            .filter(|stated| seen.insert((&stated.rule.id, &stated.origin.base)))
             .collect()
     }
 
@@ -141,7 +143,7 @@ impl Project {
     }
 
     /// The file and the line, as in `AGENTS.md:5`.
-    pub fn source_of(&self, bound: &ProjectRule) -> String {
-        format!("{}:{}", self.name_of(&bound.origin.file), bound.rule.line)
+    pub fn source_of(&self, stated: &ProjectRule) -> String {
+        format!("{}:{}", self.name_of(&stated.origin.file), stated.rule.line)
     }
 }

@@ -182,7 +182,7 @@ fn messages(statement: &Statement, tokens: &[Token]) -> Vec<Kind> {
     demands
 }
 
-/// The one number in front of the unit, if the sentence makes it an upper bound.
+/// The one number in front of the unit, if the sentence makes it an upper stated.
 fn limit(tokens: &[Token], units: &str) -> Option<usize> {
     let mut numbers = (0..tokens.len()).filter(|&at| {
         tokens[at + 1..].starts(units) && !tokens[..at].last().is_some_and(|token| token.is(", -"))

@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::FileEdits;
+use crate::project::{FileEdits, SHEBANG};
 use crate::repo::World;
 use crate::text::Phrases;
 
-pub const SHEBANG: &str = "#!/bin/sh\n";
 const HOOKS: [&str; 3] = ["pre-commit", "commit-msg", "pre-push"];
 
 fn lines(hook: &str) -> String {
@@ -73,6 +72,6 @@ pub fn remove(edits: &mut FileEdits, root: &Path, world: &World) -> anyhow::Resu
         .into_iter()
         .flat_map(|folder| HOOKS.map(|hook| (folder.join(hook), hook)));
     scripts
-        .filter(|(path, _)| super::read(path).is_ok())
+        .filter(|(path, _)| FileEdits::default().read(path).is_ok())
         .try_for_each(|(path, hook)| edits.remove_text(&path, &lines(hook)))
 }

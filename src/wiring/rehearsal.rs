@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, ensure};
-use serde_json::{Value, json};
 
 use crate::check::Step;
-use crate::event::Tool;
-use crate::host::{Host, Moment};
+use crate::client::{self, Client, Moment};
+use crate::event::{self, Event, EventKind, Status, Tool, ToolCall, ToolResult};
 use crate::project::state;
 use crate::repo::write_atomically;
 use crate::text::Words;
@@ -20,7 +19,7 @@ pub type Commands = Vec<(Moment, Vec<String>)>;
 pub struct Rehearsal {
     pub root: PathBuf,
     scratch: tempfile::TempDir,
-    host: Host,
+    client: &'static dyn Client,
     commands: Commands,
     /// Whether the user's own home, with their personal rules, is left out.
     own_home: bool,
@@ -29,14 +28,19 @@ pub struct Rehearsal {
 }
 
 impl Rehearsal {
-    pub fn new(host: Host, commands: Commands, own_home: bool) -> anyhow::Result<Self> {
+    pub fn new(
+        client: &'static dyn Client,
+        commands: Commands,
+        own_home: bool,
+    ) -> anyhow::Result<Self> {
         let scratch = tempfile::Builder::new()
             .prefix("rulebind-")
             .tempdir()
             .context("cannot make a temporary folder")?;
         let root = dunce::canonicalize(scratch.path())?.join("project");
         std::fs::create_dir(&root)?;
-        let rehearsal = Self { root, scratch, host, commands, own_home, conversation: 0, calls: 0 };
+        let rehearsal =
+            Self { root, scratch, client, commands, own_home, conversation: 0, calls: 0 };
         rehearsal.run(&["git", "init", "-q", "--template=", "-b", "rehearsal"], "")?;
         Ok(rehearsal)
     }
@@ -58,9 +62,13 @@ impl Rehearsal {
             .current_dir(&self.root)
             .env(state::VARIABLE, self.scratch.path().join("state"));
         let is_foreign = |name: &str| {
+            let moves_home = || {
+                name.starts_with("XDG_")
+                    || client::ALL.iter().any(|it| it.info().home_variable == name)
+            };
             name.starts_with("GIT_")
-                || name.starts_with("CLAUDE_P")
-                || (self.own_home && (name.starts_with("XDG_") || name.starts_with("CLAUDE_")))
+                || client::SESSION_VARIABLES.contains(&name)
+                || (self.own_home && moves_home())
         };
         for (name, _) in std::env::vars_os().filter(|(name, _)| is_foreign(&name.to_string_lossy()))
         {
@@ -86,25 +94,19 @@ impl Rehearsal {
     }
 
     /// The reason, if the hook refuses.
-    fn fire(
-        &self,
-        moment: Moment,
-        tool: Option<&Tool>,
-        mut fields: Value,
-    ) -> anyhow::Result<Option<String>> {
-        (fields["session_id"], fields["cwd"]) =
-            (json!(format!("rehearsal-{}", self.conversation)), json!(self.root));
-        let command = self.commands.iter().find(|(known, _)| *known == moment);
-        let Some((payload, (_, words))) = self.host.imitate(moment, tool, fields).zip(command)
-        else {
-            return Ok(None);
+    fn fire(&self, kind: EventKind) -> anyhow::Result<Option<String>> {
+        let command = self.commands.iter().find(|(moment, _)| *moment == Moment::of(&kind));
+        let event = Event {
+            conversation: format!("rehearsal-{}", self.conversation),
+            cwd: self.root.clone(),
+            at: event::now(),
+            delivery: Default::default(),
+            kind,
         };
-        let answer: Value =
-            serde_json::from_str(&self.run(words, &payload.to_string())?).unwrap_or_default();
-        Ok(answer["hookSpecificOutput"]["permissionDecisionReason"]
-            .as_str()
-            .or(answer["reason"].as_str())
-            .map(Into::into))
+        let payload =
+            self.client.simulate(&event, &self.scratch.path().join("transcript.jsonl"))?;
+        let Some((payload, (_, words))) = payload.zip(command) else { return Ok(None) };
+        Ok(self.client.refusal_in(&self.run(words, &payload.to_string())?))
     }
 
     /// How often this rule fired without blocking, as it does when the mode is `observe`.
@@ -122,46 +124,44 @@ impl Rehearsal {
 
     pub fn new_conversation(&mut self) -> anyhow::Result<()> {
         self.conversation += 1;
-        self.fire(Moment::SessionStart, None, json!({"source": "startup"})).map(drop)
+        self.fire(EventKind::SessionStart { fresh: true }).map(drop)
     }
 
     pub fn prompt(&self, text: &str) -> anyhow::Result<()> {
-        self.fire(Moment::Prompt, None, json!({"prompt": text})).map(drop)
+        self.fire(EventKind::Prompt(text.into())).map(drop)
     }
 
     /// The tool call behind a step, and what it prints.
-    fn call<'s>(&self, step: &'s Step<String>) -> Option<(Tool, &'s str)> {
-        Some(match step {
+    fn call<'s>(&self, step: &'s Step<String>) -> Option<(ToolCall, &'s str)> {
+        let (tool, output) = match step {
             Step::Run(command) => (Tool::bash(command), ""),
-            Step::Ran(command, output) => (Tool::bash(command), output),
+            Step::Ran(command, output) => (Tool::bash(command), output.as_str()),
             Step::Read(name) => (Tool::Read(self.root.join(name)), ""),
             Step::Write(name, text) => {
                 (Tool::Write { path: self.root.join(name), content: text.clone() }, "")
             }
             Step::Say(_) => return None,
-        })
+        };
+        Some((ToolCall { id: self.calls.to_string(), tool }, output))
     }
 
     /// The reason, if the hook refuses the step.
     pub fn offer(&mut self, step: &Step<String>) -> anyhow::Result<Option<String>> {
         self.calls += 1;
-        if let Step::Say(message) = step {
-            return self.fire(Moment::Stop, None, json!({"last_assistant_message": message}));
+        match (step, self.call(step)) {
+            (Step::Say(message), _) => self.fire(EventKind::Stop(Some(message.clone()))),
+            (_, call) => call.map_or(Ok(None), |(call, _)| self.fire(EventKind::BeforeTool(call))),
         }
-        let tool = self.call(step).map(|(tool, _)| tool);
-        self.fire(Moment::BeforeTool, tool.as_ref(), json!({"tool_use_id": self.calls.to_string()}))
     }
 
     /// Reports the call just offered as a success. A write is made; a command is not run.
     pub fn complete(&self, step: &Step<String>) -> anyhow::Result<()> {
-        let Some((tool, output)) = self.call(step) else { return Ok(()) };
-        if let Tool::Write { path, content } = &tool {
+        let Some((call, output)) = self.call(step) else { return Ok(()) };
+        if let Tool::Write { path, content } = &call.tool {
             write_atomically(&self.root.join(path), content)?;
         }
-        let transcript = self.scratch.path().join("transcript.jsonl");
-        let (fields, row) = self.host.imitate_success(&self.calls.to_string(), output, &transcript);
-        write_atomically(&transcript, row)?;
-        self.fire(Moment::AfterTool, Some(&tool), fields).map(drop)
+        let result = ToolResult { status: Status::Exit(0), output: output.into() };
+        self.fire(EventKind::AfterTool(call, result)).map(drop)
     }
 
     pub fn commit_all(&self) -> anyhow::Result<()> {

@@ -1,14 +1,11 @@
 //! Proving that the registered command really enforces each rule.
 
-use std::path::Path;
-
 use anyhow::ensure;
 
-use super::hook_file::{self, HookFile};
-use super::rehearsal::{Commands, Rehearsal};
+use super::rehearsal::Rehearsal;
 use crate::check::{Class, ProbePlace, Probes, Step, table};
+use crate::client::{Client, Moment};
 use crate::event::Action;
-use crate::host::{Host, Moment};
 use crate::line::tidy;
 use crate::project::{Project, ProjectRule, settings};
 use crate::repo::{World, relative};
@@ -19,36 +16,14 @@ pub struct Verified {
     pub failure: Option<&'static str>,
 }
 
-/// What the client would run at each moment. `None` if it is not wired at all.
-pub fn registered(host: Host, root: &Path) -> anyhow::Result<Option<Commands>> {
-    let has_plugin = host == Host::Claude && hook_file::plugin_is_enabled(root);
-    if !has_plugin && !hook_file::paths(host, root).iter().any(|path| hook_file::mentions_us(path))
-    {
-        return Ok(None);
-    }
-    let files: Vec<HookFile> = hook_file::all(host, root)?
-        .into_iter()
-        .filter(|file| file.dropped_because(host).is_none())
-        .collect();
-    let command = |moment: Moment| {
-        files
-            .iter()
-            .find_map(|file| file.command(host, moment))
-            .or_else(|| has_plugin.then(|| host.command(moment)))
-    };
-    let commands = host.adapter().events.iter().filter_map(|(moment, _)| {
-        Some((*moment, vec!["sh".to_owned(), "-c".to_owned(), command(*moment)?]))
-    });
-    Ok(Some(commands.collect()))
-}
-
 pub fn run(
-    host: Host,
-    commands: Commands,
+    client: &'static dyn Client,
+    commands: Vec<(Moment, String)>,
     project: &Project,
     world: &World,
 ) -> anyhow::Result<Vec<Verified>> {
-    let mut stage = Rehearsal::new(host, commands, false)?;
+    let in_a_shell = |(moment, command)| (moment, vec!["sh".into(), "-c".into(), command]);
+    let mut stage = Rehearsal::new(client, commands.into_iter().map(in_a_shell).collect(), false)?;
     copy_rules(&stage, project, world)?;
     let mut results = Vec::new();
     let mut verify = |id: &str, title: String, probes: Probes| {

@@ -15,7 +15,7 @@ fn install_wires_and_verifies_every_client_and_reset_undoes_it() {
     let output = scratch.sh("rulebind install --strict --git-hooks --host claude --host codex \
         --host gemini --host copilot");
     for client in ["Claude Code", "Codex", "Gemini CLI", "Copilot CLI"] {
-        output.says(0, &format!("{client}: 19 of 19"));
+        output.says(0, &format!("{client}: 20 of 20"));
     }
     output.says(0, "Still to do for Codex").says(0, "Kept your own");
     assert!(

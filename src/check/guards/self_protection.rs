@@ -117,7 +117,7 @@ fn written(facts: &CallFacts, write: &Write) -> Option<Hit> {
     if own_paths(facts).any(|own| write.path.starts_with(own)) {
         return Some(hit(OWN_FILE));
     }
-    let is_named = |name: &&str| {
+    let is_named = |name: &PathBuf| {
         std::iter::once(&write.path).chain(&write.alias).any(|path| path.ends_with(name))
     };
     if conventions.hook_files.iter().any(is_named) {

@@ -1,12 +1,16 @@
 //! A Claude Code transcript as the events that its hooks would have received.
 
 use std::collections::{HashMap, VecDeque};
-use std::io::{BufRead, Read};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{claude, text};
+use super::{Claude, notification, outcome};
+use crate::client::hooks::{HookStyle, text};
 use crate::event::{Delivery, Event, EventKind, ToolCall, ToolResult};
+use crate::repo::World;
 
 /// A longer row is a picture or the like, and is skipped unread.
 const ROW_BYTES: u64 = 8 << 20;
@@ -90,7 +94,7 @@ impl<R: BufRead> Transcript<R> {
                 for block in blocks.iter().filter(|block| block["type"] == "tool_use") {
                     self.last_words.take_if(|_| is_main);
                     let Some((id, tool)) = text(&block["id"]).zip(
-                        block["name"].as_str().and_then(|name| claude::tool(name, &block["input"])),
+                        block["name"].as_str().and_then(|name| Claude::tool(name, &block["input"])),
                     ) else {
                         continue;
                     };
@@ -108,8 +112,7 @@ impl<R: BufRead> Transcript<R> {
                     let shown = words(&block["content"]);
                     let is_error = block["is_error"] == true;
                     let never_ran = is_error && !shown.starts_with("Exit code");
-                    let (status, _) =
-                        claude::outcome(is_error.then_some(&shown), &row["toolUseResult"]);
+                    let (status, _) = outcome(is_error.then_some(&shown), &row["toolUseResult"]);
                     self.ready.extend((!never_ran).then(|| {
                         event(EventKind::AfterTool(call, ToolResult { status, output: shown }))
                     }));
@@ -119,9 +122,8 @@ impl<R: BufRead> Transcript<R> {
                 let is_interruption = said.starts_with("[Request interrupted");
                 self.ready.extend(self.last_words.take().filter(|_| !is_interruption));
                 if row["isMeta"] != true && !is_interruption {
-                    self.ready.push_back(event(
-                        claude::notification(&said).unwrap_or(EventKind::Prompt(said)),
-                    ));
+                    self.ready
+                        .push_back(event(notification(&said).unwrap_or(EventKind::Prompt(said))));
                 }
             }
             "user" | "system" => {}
@@ -135,4 +137,41 @@ fn words(content: &Value) -> String {
     let blocks =
         content.as_array().into_iter().flatten().filter_map(|block| block["text"].as_str());
     content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
+}
+
+fn folder(start_dir: &Path) -> Option<PathBuf> {
+    let name = start_dir.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    Some(Claude::INFO.home()?.join("projects").join(name))
+}
+
+pub fn of_subagents(transcript: &Path) -> Vec<PathBuf> {
+    transcripts_in(&transcript.with_extension("").join("subagents"))
+}
+
+fn transcripts_in(folder: &Path) -> Vec<PathBuf> {
+    World::live()
+        .names_in(folder)
+        .iter()
+        .filter(|name| name.ends_with(".jsonl"))
+        .map(|name| folder.join(name))
+        .collect()
+}
+
+/// The client keeps one folder for each start folder, with a name that several paths share.
+pub fn of_project(root: &Path) -> Vec<PathBuf> {
+    let Some(own) = folder(root) else { return Vec::new() };
+    let all = own.parent().unwrap_or(&own);
+    let folders = World::live()
+        .names_in(all)
+        .into_iter()
+        .map(|name| all.join(name))
+        .filter(|folder| folder.to_string_lossy().starts_with(&*own.to_string_lossy()));
+    let started_here = |path: &PathBuf| {
+        let first = File::open(path)
+            .ok()
+            .map(|file| Transcript::new(BufReader::new(file), false))
+            .and_then(|mut transcript| transcript.peek().ok().and_then(|_| transcript.pop()));
+        path.starts_with(&own) || first.is_some_and(|event| event.cwd.starts_with(root))
+    };
+    folders.flat_map(|folder| transcripts_in(&folder)).filter(started_here).collect()
 }

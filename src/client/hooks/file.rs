@@ -7,8 +7,10 @@ use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
 use serde_json::Value;
 
-use crate::host::arming::is_our_hook;
-use crate::host::{self, Host, Moment};
+use super::arming::is_our_hook;
+use super::event_name;
+use crate::client::{Info, Moment};
+use crate::project::FileEdits;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -16,35 +18,35 @@ pub struct HookFile {
     pub path: PathBuf,
     root: CstRootNode,
     mark: &'static str,
-}
-
-fn is_wisps(hook: &Value) -> bool {
-    hook["type"] == "command"
-        && hook["args"][0]
-            .as_str()
-            .is_some_and(|script| script.replace('\\', "/").contains("wisp-rulecast/dispatch"))
+    info: &'static Info,
 }
 
 impl HookFile {
-    pub fn open(path: &Path, host: Host) -> anyhow::Result<Self> {
-        Self::parse(path, super::read(path)?, host)
+    pub fn open(path: &Path, info: &'static Info) -> anyhow::Result<Self> {
+        Self::parse(path, FileEdits::default().read(path)?, info)
     }
 
-    pub fn parse(path: &Path, text: Option<String>, host: Host) -> anyhow::Result<Self> {
+    /// Whether the file names us at all. A client that we never wired may have settings that we
+    /// cannot read.
+    pub fn mentions_us(path: &Path) -> bool {
+        std::fs::read(path)
+            .is_ok_and(|bytes| memchr::memmem::find(&bytes, b"rulebind hook").is_some())
+    }
+
+    pub fn parse(path: &Path, text: Option<String>, info: &'static Info) -> anyhow::Result<Self> {
         let text = text.filter(|text| !text.trim().is_empty()).unwrap_or_else(|| "{}\n".to_owned());
         let (mark, text) = text
             .strip_prefix(BYTE_ORDER_MARK)
             .map_or(("", text.as_str()), |rest| (BYTE_ORDER_MARK, rest));
-        // Only Gemini CLI allows comments in its settings.
-        if let Some(error) =
-            serde_json::from_str::<Value>(text).err().filter(|_| host != Host::Gemini)
+        if !info.allows_comments
+            && let Err(error) = serde_json::from_str::<Value>(text)
         {
             bail!("{}:{}: {error}", path.display(), error.line());
         }
         let root = CstRootNode::parse(text, &ParseOptions::default()).map_err(|error| {
             anyhow::anyhow!("{}:{}: {error}", path.display(), error.line_display())
         })?;
-        let file = Self { path: path.into(), root, mark };
+        let file = Self { path: path.into(), root, mark, info };
         let (settings, place) = (file.settings(), |key: &str| {
             format!(
                 "{}:{}",
@@ -58,7 +60,7 @@ impl HookFile {
             "{}: `hooks` must be an object",
             place("hooks")
         );
-        for (_, event) in host.adapter().events {
+        for (_, event) in info.events {
             ensure!(
                 settings["hooks"].get(event).is_none_or(Value::is_array),
                 "{}: `hooks.{event}` must be a list",
@@ -80,8 +82,8 @@ impl HookFile {
     }
 
     /// The command that is registered for every tool at this moment.
-    pub fn command(&self, host: Host, moment: Moment) -> Option<String> {
-        let (_, event) = host.adapter().events.iter().find(|(known, _)| *known == moment)?;
+    pub fn command(&self, moment: Moment) -> Option<String> {
+        let event = event_name(self.info, moment)?;
         let settings = self.settings();
         let groups = settings["hooks"][event]
             .as_array()?
@@ -93,51 +95,21 @@ impl HookFile {
             .map(Into::into)
     }
 
-    pub fn missing_events(&self, host: Host) -> Vec<&'static str> {
-        host.adapter()
-            .events
-            .iter()
-            .filter(|(moment, _)| self.command(host, *moment).is_none())
-            .map(|(_, event)| *event)
-            .collect()
-    }
-
-    pub fn is_wired(&self, host: Host) -> bool {
-        self.missing_events(host).len() < host.adapter().events.len()
-    }
-
-    pub fn has_plugin(&self) -> Option<bool> {
-        self.settings()["enabledPlugins"]
-            .as_object()?
-            .iter()
-            .find(|(name, _)| name.starts_with("rulebind@"))?
-            .1
-            .as_bool()
-    }
-
-    pub fn dropped_because(&self, host: Host) -> Option<String> {
-        host::dropped_because(&self.settings()).filter(|_| host == Host::Claude)
-    }
-
-    pub fn add_ours(&self, host: Host) -> anyhow::Result<()> {
-        for (moment, event) in host.adapter().events {
-            let (command, settings) = (host.command(*moment), self.settings());
-            let groups = settings["hooks"][event].as_array().into_iter().flatten();
-            let count = groups
-                .filter_map(|group| group["hooks"].as_array())
-                .flatten()
-                .filter(|hook| is_our_hook(hook))
-                .count();
-            if count == 1 && self.command(host, *moment).as_ref() == Some(&command) {
-                continue;
-            }
-            let hooks = self.root.object_value_or_set().object_value_or_set("hooks");
-            remove_from(&hooks, event, is_our_hook);
-            hooks
-                .array_value_or_create(event)
-                .context("the hooks are no list")?
-                .append(json!({"hooks": [{"type": "command", "command": command}]}));
+    /// Leaves exactly one entry of ours for the moment, with this command.
+    pub fn set_command(&self, moment: Moment, command: &str) -> anyhow::Result<()> {
+        let (event, settings) =
+            (event_name(self.info, moment).unwrap_or_default(), self.settings());
+        let groups = settings["hooks"][event].as_array().into_iter().flatten();
+        let entries = groups.filter_map(|group| group["hooks"].as_array()).flatten();
+        if entries.filter(|hook| is_our_hook(hook)).count() == 1
+            && self.command(moment).as_deref() == Some(command)
+        {
+            return Ok(());
         }
+        let hooks = self.root.object_value_or_set().object_value_or_set("hooks");
+        remove_from(&hooks, event, is_our_hook);
+        let groups = hooks.array_value_or_create(event).context("the hooks are no list")?;
+        groups.append(json!({"hooks": [{"type": "command", "command": command}]}));
         Ok(())
     }
 
@@ -145,12 +117,8 @@ impl HookFile {
         self.remove(is_our_hook);
     }
 
-    /// Returns how many entries wisp-rulecast had.
-    pub fn remove_wisps(&self) -> usize {
-        self.remove(is_wisps)
-    }
-
-    fn remove(&self, unwanted: fn(&Value) -> bool) -> usize {
+    /// Returns how many entries were removed.
+    pub fn remove(&self, unwanted: fn(&Value) -> bool) -> usize {
         let Some((root, hooks)) = self
             .root
             .object_value()
@@ -165,8 +133,9 @@ impl HookFile {
             .map(|(event, _)| event.clone())
             .collect();
         let removed = events.iter().map(|event| remove_from(&hooks, event, unwanted)).sum();
-        if let Some(property) =
-            root.get("hooks").filter(|_| removed > 0 && hooks.properties().is_empty())
+        if removed > 0
+            && hooks.properties().is_empty()
+            && let Some(property) = root.get("hooks")
         {
             property.remove();
         }
@@ -194,37 +163,11 @@ fn remove_from(hooks: &CstObject, event: &str, unwanted: fn(&Value) -> bool) -> 
             doomed.into_iter().for_each(CstNode::remove)
         }
     }
-    if let Some(property) = hooks.get(event).filter(|_| removed > 0 && groups.elements().is_empty())
+    if removed > 0
+        && groups.elements().is_empty()
+        && let Some(property) = hooks.get(event)
     {
         property.remove();
     }
     removed
-}
-
-/// The files in which a client looks for this project's hooks, the project's own first.
-pub fn paths(host: Host, root: &Path) -> Vec<PathBuf> {
-    let local = (host == Host::Claude).then(|| root.join(host::LOCAL_SETTINGS));
-    [Some(root.join(host.project_hook_file())), local, host.user_hook_file()]
-        .into_iter()
-        .flatten()
-        .collect()
-}
-
-pub fn all(host: Host, root: &Path) -> anyhow::Result<Vec<HookFile>> {
-    paths(host, root).iter().map(|path| HookFile::open(path, host)).collect()
-}
-
-pub fn plugin_is_enabled(root: &Path) -> bool {
-    let mut files: Vec<_> = paths(Host::Claude, root)
-        .iter()
-        .map(|path| HookFile::open(path, Host::Claude).ok())
-        .collect();
-    // Local settings win over the project's.
-    files.swap(0, 1);
-    files.iter().flatten().find_map(HookFile::has_plugin).unwrap_or(false)
-}
-
-/// Whether the file names us at all. A client that we never wired may have settings that we cannot read.
-pub fn mentions_us(path: &Path) -> bool {
-    std::fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"rulebind hook").is_some())
 }

@@ -1,0 +1,195 @@
+//! Claude Code.
+
+mod settings;
+pub mod transcript;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::hooks::{HookStyle, number_after, tail, text};
+use super::{Info, Instructions, Moment, Registration};
+use crate::event::{Event, EventKind, Replacement, Status, Tool, ToolResult};
+use crate::text::Words;
+
+pub const FOLDER: &str = ".claude";
+/// Started in a subfolder, the client loads this file from the root, but not `settings.json`.
+pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+/// The record of a project's rules stands here whichever client is wired.
+pub const RECORD: &str = ".claude/rulebind/rules.json";
+/// Where wisp-rulecast logged its denials.
+pub const PREDECESSOR_LOG: &str = ".claude/wisp-rulecast.log";
+/// These bind every client.
+pub(super) const SHARED: Instructions = Instructions {
+    in_any_folder: &["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"],
+    at_root: &[".claude/rules"],
+    in_home: &[],
+};
+
+pub struct Claude;
+
+impl HookStyle for Claude {
+    const INFO: &'static Info = &Info {
+        name: "claude",
+        title: "Claude Code",
+        home_folder: FOLDER,
+        home_variable: "CLAUDE_CONFIG_DIR",
+        project_hooks: ".claude/settings.json",
+        user_hooks: "settings.json",
+        allows_comments: false,
+        events: &[
+            (Moment::SessionStart, "SessionStart"),
+            (Moment::SubagentStart, "SubagentStart"),
+            (Moment::Prompt, "UserPromptSubmit"),
+            (Moment::BeforeTool, "PreToolUse"),
+            (Moment::AfterTool, "PostToolUse"),
+            (Moment::ToolFailed, "PostToolUseFailure"),
+            (Moment::Stop, "Stop"),
+        ],
+        instructions: Instructions {
+            in_any_folder: &[],
+            at_root: &[],
+            in_home: &["CLAUDE.md", "rules"],
+        },
+        trust: None,
+        is_trusted: |_| true,
+        can_ask: true,
+    };
+
+    const REGISTRATION: &'static dyn Registration = &settings::Settings;
+    const MAIN_TOOLS: Words<'static> = Words("Bash Edit Write Read");
+
+    /// It is the sender of whatever no other client recognises.
+    fn is_sender(_: &Value) -> bool {
+        false
+    }
+
+    fn tool(name: &str, input: &Value) -> Option<Tool> {
+        let path = |key: &str| input[key].as_str().map(PathBuf::from);
+        let replacement = |edit: &Value| {
+            Some(Replacement {
+                old: text(&edit["old_string"])?,
+                new: text(&edit["new_string"])?,
+                all: edit["replace_all"] == true,
+            })
+        };
+        Some(match name {
+            "Bash" | "Monitor" => Tool::bash(input["command"].as_str()?),
+            "Read" => Tool::Read(path("file_path")?),
+            "Grep"
+                if input["output_mode"] == "content"
+                    || path("path").is_some_and(|path| path.is_file()) =>
+            {
+                let glob =
+                    text(&input["glob"]).or_else(|| Some(format!("*.{}", input["type"].as_str()?)));
+                Tool::Search { path: path("path").unwrap_or_default(), glob }
+            }
+            "Edit" => Tool::Edit {
+                path: path("file_path")?,
+                replacements: replacement(input).into_iter().collect(),
+            },
+            "MultiEdit" => Tool::Edit {
+                path: path("file_path")?,
+                replacements: input["edits"].as_array()?.iter().filter_map(replacement).collect(),
+            },
+            "NotebookEdit" => Tool::Edit {
+                path: path("notebook_path")?,
+                replacements: vec![Replacement {
+                    new: text(&input["new_source"]).unwrap_or_default(),
+                    ..Replacement::default()
+                }],
+            },
+            "Write" => Tool::Write {
+                path: path("file_path")?,
+                content: text(&input["content"]).unwrap_or_default(),
+            },
+            _ => return None,
+        })
+    }
+
+    fn result(payload: &Value) -> ToolResult {
+        let response = &payload["tool_response"];
+        let (status, output) = outcome(payload["error"].as_str(), response);
+        ToolResult {
+            status: if payload["is_interrupt"] == true { Status::Unknown } else { status },
+            output: response["persistedOutputPath"].as_str().and_then(tail).unwrap_or(output),
+        }
+    }
+
+    fn refine(mut event: Event, _: &Value) -> Option<Event> {
+        if let EventKind::Prompt(prompt) = &event.kind
+            && let Some(result) = notification(prompt)
+        {
+            event.kind = result;
+        }
+        Some(event)
+    }
+
+    fn simulate_tool(tool: &Tool) -> Option<(&'static str, Value)> {
+        Some(match tool {
+            Tool::Shell { text, .. } => ("Bash", json!({"command": text})),
+            Tool::Read(path) => ("Read", json!({"file_path": path})),
+            Tool::Write { path, content } => {
+                ("Write", json!({"file_path": path, "content": content}))
+            }
+            _ => return None,
+        })
+    }
+
+    fn simulate_success(_: &str, output: &str, _: &Path) -> std::io::Result<Value> {
+        Ok(json!({"tool_response": {"stdout": output}}))
+    }
+}
+
+/// No payload holds an exit code. A failure is an event of its own, whose text begins with one.
+fn outcome(error: Option<&str>, response: &Value) -> (Status, String) {
+    if let Some(error) = error {
+        return (
+            Status::Exit(
+                number_after(error.lines().next().unwrap_or_default(), "Exit code ").unwrap_or(1),
+            ),
+            error.to_owned(),
+        );
+    }
+    let status = match text(&response["backgroundTaskId"]).or_else(|| text(&response["taskId"])) {
+        Some(task) => Status::Background(task),
+        // `false && grep …` is reported as a search with no match.
+        None if response["returnCodeInterpretation"].is_string()
+            || response["interrupted"] == true =>
+        {
+            Status::Unknown
+        }
+        None => Status::Exit(0),
+    };
+    let is_task_output =
+        response["file"]["filePath"].as_str().is_some_and(|path| path.ends_with(".output"));
+    let parts = [
+        &response["stdout"],
+        &response["stderr"],
+        if is_task_output { &response["file"]["content"] } else { &Value::Null },
+    ];
+    (status, parts.into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join("\n"))
+}
+
+/// A background result arrives dressed as a prompt.
+fn notification(prompt: &str) -> Option<EventKind> {
+    let body = prompt.trim_start().strip_prefix("<task-notification>")?;
+    let tag = |name: &str| {
+        Some(body.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0)
+    };
+    let status = match (
+        tag("summary").and_then(|summary| number_after(summary, "exit code ")),
+        tag("status"),
+    ) {
+        (Some(code), _) => Status::Exit(code),
+        (None, Some("completed")) => Status::Exit(0),
+        (None, Some("failed")) => Status::Exit(1),
+        _ => Status::Unknown,
+    };
+    let result =
+        ToolResult { status, output: tag("output-file").and_then(tail).unwrap_or_default() };
+    Some(EventKind::BackgroundResult {
+        task: tag("task-id").unwrap_or_default().to_owned(),
+        result,
+    })
+}

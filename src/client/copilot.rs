@@ -1,0 +1,182 @@
+//! GitHub Copilot CLI. It uses Claude Code's names with other fields, and its final message must
+//! be fetched from a transcript that lags.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use super::gemini::Gemini;
+use super::hooks::{HookStyle, number_after, tail, text};
+use super::{Info, Instructions, Moment};
+use crate::event::{Event, EventKind, Replacement, Status, Tool, ToolResult};
+use crate::text::Words;
+
+/// How long the final message is waited for, and how often the transcript is read meanwhile.
+const TRANSCRIPT_LAG: Duration = Duration::from_millis(1500);
+const POLL: Duration = Duration::from_millis(20);
+/// A message written within this many milliseconds before the stop is surely the final one.
+const JUST_BEFORE: i128 = 60;
+const ROWS_READ: usize = 200;
+
+pub struct Copilot;
+
+impl HookStyle for Copilot {
+    const INFO: &'static Info = &Info {
+        name: "copilot",
+        title: "Copilot CLI",
+        home_folder: ".copilot",
+        home_variable: "COPILOT_HOME",
+        project_hooks: ".github/hooks/rulebind.json",
+        user_hooks: "hooks/rulebind.json",
+        allows_comments: false,
+        events: &[
+            (Moment::SessionStart, "SessionStart"),
+            (Moment::Prompt, "UserPromptSubmit"),
+            (Moment::BeforeTool, "PreToolUse"),
+            (Moment::AfterTool, "PostToolUse"),
+            (Moment::ToolFailed, "PostToolUseFailure"),
+            (Moment::Stop, "Stop"),
+        ],
+        instructions: Instructions {
+            in_any_folder: &[],
+            at_root: &[".github/copilot-instructions.md", ".github/instructions"],
+            in_home: &["copilot-instructions.md"],
+        },
+        trust: Some(
+            "Trust the repository's root when `copilot` asks. Until then it skips the project's \
+        hooks without a word.",
+        ),
+        is_trusted: |_| false,
+        can_ask: false,
+    };
+    const MAIN_TOOLS: Words<'static> = Words("Bash Edit Write Read");
+
+    fn is_sender(payload: &Value) -> bool {
+        payload.get("timestamp").is_some() && !Gemini::is_sender(payload)
+    }
+
+    fn tool(name: &str, input: &Value) -> Option<Tool> {
+        let path = || input["path"].as_str().map(PathBuf::from);
+        Some(match name {
+            "Bash" => Tool::bash(text(&input["command"])?),
+            "Read" => Tool::Read(path()?),
+            "Grep" if input["output_mode"] == "content" => {
+                Tool::Search { path: path().unwrap_or_default(), glob: text(&input["glob"]) }
+            }
+            "Edit" | "Write" if input.is_string() => Tool::Patch(text(input)?),
+            "Write" => Tool::Write {
+                path: path()?,
+                content: text(&input["file_text"]).unwrap_or_default(),
+            },
+            "Edit" => {
+                let (old, new) = (
+                    text(&input["old_str"]).unwrap_or_default(),
+                    text(&input["new_str"]).unwrap_or_default(),
+                );
+                Tool::Edit {
+                    path: path()?,
+                    replacements: vec![Replacement { old, new, all: false }],
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    fn result(payload: &Value) -> ToolResult {
+        let output = text(&payload["tool_result"]["text_result_for_llm"]).unwrap_or_default();
+        let last =
+            output.lines().next_back().filter(|line| line.starts_with('<')).unwrap_or_default();
+        let task = last.split_once("shellId: ").and_then(|(_, rest)| rest.split([' ', '>']).next());
+        let status = match (number_after(last, "completed with exit code "), task) {
+            _ if payload["tool_result"]["result_type"] != "success" => Status::Exit(1),
+            (Some(code), _) => Status::Exit(code),
+            (None, Some(task)) if payload["tool_name"] == "Bash" => {
+                Status::Background(task.to_owned())
+            }
+            _ if payload["tool_name"] == "Bash" || payload["tool_name"] == "read_bash" => {
+                Status::Unknown
+            }
+            _ => Status::Exit(0),
+        };
+        ToolResult { status, output }
+    }
+
+    fn refine(mut event: Event, payload: &Value) -> Option<Event> {
+        // A subagent has a session of its own, but works for its parent, and its prompt is not the user's.
+        let parent = text(&payload["parent_agent_id"]);
+        let is_subagent = parent.is_some() || payload.get("agent_id").is_some();
+        event.kind = match (event.kind, text(&payload["tool_input"]["shellId"])) {
+            (EventKind::SessionStart { .. } | EventKind::Prompt(_) | EventKind::Stop(_), _)
+                if is_subagent =>
+            {
+                return None;
+            }
+            (EventKind::Stop(None), _) => EventKind::Stop(final_message(payload)),
+            (EventKind::AfterTool(call, result), Some(task))
+                if matches!(call.tool, Tool::Other { .. })
+                    && payload["hook_event_name"] == "PostToolUse" =>
+            {
+                EventKind::BackgroundResult { task, result }
+            }
+            (kind, _) => kind,
+        };
+        event.conversation = parent.unwrap_or(event.conversation);
+        Some(event)
+    }
+
+    fn context(_: &str, text: &str) -> Value {
+        json!({"additionalContext": text})
+    }
+
+    fn simulate_tool(tool: &Tool) -> Option<(&'static str, Value)> {
+        Some(match tool {
+            Tool::Shell { text, .. } => ("Bash", json!({"command": text})),
+            Tool::Read(path) => ("Read", json!({"path": path})),
+            Tool::Write { path, content } => ("Write", json!({"path": path, "file_text": content})),
+            _ => return None,
+        })
+    }
+
+    fn simulate_success(_: &str, output: &str, _: &Path) -> std::io::Result<Value> {
+        let text = format!("{output}\n<shellId: 1 completed with exit code 0>");
+        Ok(json!({"tool_result": {"result_type": "success", "text_result_for_llm": text}}))
+    }
+}
+
+/// Waits until the transcript ends with a message that calls no tool and was written just before
+/// this stop. An older message must not be judged in its place.
+fn final_message(payload: &Value) -> Option<String> {
+    let (path, started) = (payload["transcript_path"].as_str()?, Instant::now());
+    let time = |row: &Value| row["timestamp"].as_str()?.parse::<jiff::Timestamp>().ok();
+    loop {
+        let transcript = tail(path).unwrap_or_default();
+        let rows: Vec<Value> = transcript
+            .lines()
+            .rev()
+            .take(ROWS_READ)
+            .filter_map(|line| serde_json::from_str(line).ok())
+            .collect();
+        let newest = rows
+            .iter()
+            .find(|row| matches!(row["type"].as_str(), Some("assistant.message" | "user.message")));
+        let message = newest.filter(|row| {
+            row["type"] == "assistant.message"
+                && row["data"]["toolRequests"].as_array().is_none_or(Vec::is_empty)
+        });
+        let is_ours = |row: &&Value| {
+            time(row).zip(time(payload)).is_some_and(|(said, stopped)| {
+                stopped.duration_since(said).as_millis() < JUST_BEFORE
+            })
+        };
+        if let Some(row) =
+            message.filter(|row| is_ours(row) || started.elapsed() > TRANSCRIPT_LAG / 3)
+        {
+            return text(&row["data"]["content"]);
+        }
+        if started.elapsed() > TRANSCRIPT_LAG {
+            return None;
+        }
+        std::thread::sleep(POLL);
+    }
+}

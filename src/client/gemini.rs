@@ -1,0 +1,117 @@
+//! Gemini CLI. Its exit status is a line of text, and its final message is the whole turn's text.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::claude::Claude;
+use super::hooks::{HookStyle, text};
+use super::{Info, Instructions, Moment};
+use crate::event::{Action, Event, EventKind, Status, Tool, ToolResult};
+use crate::text::Words;
+
+/// Its tools that take the same input as Claude Code's.
+const SAME_TOOLS: [(&str, &str); 4] = [
+    ("run_shell_command", "Bash"),
+    ("read_file", "Read"),
+    ("replace", "Edit"),
+    ("write_file", "Write"),
+];
+
+pub struct Gemini;
+
+impl HookStyle for Gemini {
+    const INFO: &'static Info = &Info {
+        name: "gemini",
+        title: "Gemini CLI",
+        home_folder: ".gemini",
+        home_variable: "",
+        project_hooks: ".gemini/settings.json",
+        user_hooks: "settings.json",
+        allows_comments: true,
+        events: &[
+            (Moment::SessionStart, "SessionStart"),
+            (Moment::Prompt, "BeforeAgent"),
+            (Moment::BeforeTool, "BeforeTool"),
+            (Moment::AfterTool, "AfterTool"),
+            (Moment::Stop, "AfterAgent"),
+        ],
+        instructions: Instructions {
+            in_any_folder: &["GEMINI.md"],
+            at_root: &[],
+            in_home: &["GEMINI.md"],
+        },
+        trust: Some(
+            "Trust this folder when `gemini` asks, and start it at the root: from a subfolder \
+        it loads only hooks installed with --user.",
+        ),
+        is_trusted: |_| false,
+        can_ask: false,
+    };
+    const MAIN_TOOLS: Words<'static> = Words("run_shell_command");
+
+    fn is_sender(payload: &Value) -> bool {
+        let mut own_events =
+            Self::INFO.events.iter().filter(|(moment, _)| *moment != Moment::SessionStart);
+        own_events.any(|(_, name)| payload["hook_event_name"] == *name)
+    }
+
+    fn tool(name: &str, input: &Value) -> Option<Tool> {
+        if matches!(name, "grep_search" | "search_file_content") {
+            let path = input["dir_path"].as_str().map(PathBuf::from).unwrap_or_default();
+            let glob = text(&input["include_pattern"]).or_else(|| text(&input["include"]));
+            return Some(Tool::Search { path, glob });
+        }
+        let (_, theirs) = SAME_TOOLS.iter().find(|(ours, _)| *ours == name)?;
+        Claude::tool(theirs, input)
+    }
+
+    fn result(payload: &Value) -> ToolResult {
+        let response = &payload["tool_response"];
+        let content = response["llmContent"].as_str().unwrap_or_default();
+        let (output, ended) = content
+            .rsplit_once("\nProcess Group PGID:")
+            .map_or((content, false), |(output, _)| (output, true));
+        let last = output.lines().next_back().unwrap_or_default();
+        let status = match last.strip_prefix("Exit Code: ").and_then(|code| code.parse().ok()) {
+            _ if payload["tool_name"] != "run_shell_command" => {
+                Status::Exit(i32::from(!response["error"].is_null()))
+            }
+            Some(code) if ended => Status::Exit(code),
+            _ if ended && !last.starts_with("Signal: ") => Status::Exit(0),
+            _ => Status::Unknown,
+        };
+        ToolResult { status, output: output.replacen("Output: ", "\n", 1) }
+    }
+
+    fn refine(mut event: Event, payload: &Value) -> Option<Event> {
+        match &mut event.kind {
+            // What a session-start hook said comes back in front of a headless prompt.
+            EventKind::Prompt(prompt) => {
+                if let Some((_, typed)) = prompt.rsplit_once("</hook_context>") {
+                    *prompt = typed.to_owned();
+                }
+            }
+            EventKind::Stop(message @ None) => *message = text(&payload["prompt_response"]),
+            _ if payload["tool_name"] == "run_shell_command" => {
+                event.cwd.extend(payload["tool_input"]["dir_path"].as_str())
+            }
+            _ => {}
+        }
+        Some(event)
+    }
+
+    fn denial(_: &str, _: Action, reason: &str) -> Value {
+        json!({"decision": "deny", "reason": reason})
+    }
+
+    fn simulate_tool(tool: &Tool) -> Option<(&'static str, Value)> {
+        let (name, input) = Claude::simulate_tool(tool)?;
+        Some((SAME_TOOLS.iter().find(|(_, theirs)| *theirs == name)?.0, input))
+    }
+
+    fn simulate_success(_: &str, output: &str, _: &Path) -> std::io::Result<Value> {
+        let content = format!("Output: {output}\nProcess Group PGID: 1");
+        Ok(json!({"tool_response": {"llmContent": content}}))
+    }
+}

@@ -1,0 +1,201 @@
+//! The hook protocol that Claude Code began and other clients follow, each with its own changes:
+//! a command in a JSON settings file, a JSON payload in, and a JSON reply out.
+
+mod arming;
+mod file;
+mod registration;
+
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
+pub use arming::disarms;
+pub use file::HookFile;
+pub use registration::JsonHooks;
+use serde_json::{Value, json};
+
+use super::{Client, Info, Moment, Registration};
+use crate::event::{self, Action, Delivery, Event, EventKind, Reply, Tool, ToolCall, ToolResult};
+use crate::text::{Words, fingerprint};
+
+pub const START_DIR: &str = "CLAUDE_PROJECT_DIR";
+pub const PLUGIN_ROOT: &str = "CLAUDE_PLUGIN_ROOT";
+/// Of a transcript or a long output, only so much of the end is read.
+const TAIL_BYTES: u64 = 2 << 20;
+
+/// What differs between the clients that follow this protocol.
+pub trait HookStyle: Sync {
+    const INFO: &'static Info;
+    const REGISTRATION: &'static dyn Registration = &JsonHooks(Self::INFO);
+    /// A call of one of these that cannot be read is a guard that is off, so the user is told.
+    const MAIN_TOOLS: Words<'static>;
+
+    fn is_sender(payload: &Value) -> bool;
+    fn tool(name: &str, input: &Value) -> Option<Tool>;
+    fn result(payload: &Value) -> ToolResult;
+    /// Makes the client's own changes to an event that was read in the common way, or drops it.
+    fn refine(event: Event, _payload: &Value) -> Option<Event> {
+        Some(event)
+    }
+
+    fn denial(event_name: &str, action: Action, reason: &str) -> Value {
+        json!({"hookSpecificOutput": {
+            "hookEventName": event_name,
+            "permissionDecision": action.name(),
+            "permissionDecisionReason": reason,
+        }})
+    }
+
+    fn context(event_name: &str, text: &str) -> Value {
+        json!({"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text}})
+    }
+
+    /// The name and input of a tool in the client's own shape.
+    fn simulate_tool(tool: &Tool) -> Option<(&'static str, Value)>;
+    /// The fields that report a call's success.
+    fn simulate_success(id: &str, output: &str, transcript: &Path) -> std::io::Result<Value>;
+}
+
+impl<Style: HookStyle> Client for Style {
+    fn info(&self) -> &'static Info {
+        Style::INFO
+    }
+
+    fn recognises(&self, payload: &Value) -> bool {
+        Style::is_sender(payload)
+    }
+
+    fn decode(&self, payload: &Value, raw: &[u8]) -> Result<Option<Event>, String> {
+        let Some(moment) = moment(Style::INFO, field(payload, "hook_event_name")?) else {
+            return Ok(None);
+        };
+        let cwd = match field(payload, "cwd") {
+            Ok(cwd) => cwd.into(),
+            Err(missing) => std::env::current_dir().map_err(|_| missing)?,
+        };
+        let event = Event {
+            conversation: text(&payload["session_id"]).unwrap_or_default(),
+            cwd,
+            at: event::now(),
+            delivery: delivery(payload, raw),
+            kind: kind::<Style>(moment, payload)?,
+        };
+        Ok(Style::refine(event, payload))
+    }
+
+    fn encode(&self, payload: &Value, reply: &Reply) -> Option<String> {
+        let name = payload["hook_event_name"].as_str().unwrap_or_default();
+        let mut answer = match (&reply.refusal, &reply.context) {
+            (Some((action, reason)), _)
+                if moment(Style::INFO, name) == Some(Moment::BeforeTool) =>
+            {
+                Style::denial(name, *action, reason)
+            }
+            (Some((_, reason)), _) => json!({"decision": "block", "reason": reason}),
+            (None, Some(context)) => Style::context(name, context),
+            (None, None) => json!({}),
+        };
+        if !reply.notices.is_empty() {
+            answer["systemMessage"] = json!(reply.notices.join("\n"));
+        }
+        (answer != json!({})).then(|| answer.to_string())
+    }
+
+    fn simulate(&self, event: &Event, transcript: &Path) -> std::io::Result<Option<Value>> {
+        let (mut payload, call) = match &event.kind {
+            EventKind::SessionStart { .. } => (json!({"source": "startup"}), None),
+            EventKind::Prompt(text) => (json!({"prompt": text}), None),
+            EventKind::BeforeTool(call) => (json!({}), Some(call)),
+            EventKind::AfterTool(call, result) => {
+                (Style::simulate_success(&call.id, &result.output, transcript)?, Some(call))
+            }
+            EventKind::Stop(message) => (json!({"last_assistant_message": message}), None),
+            EventKind::SubagentStart | EventKind::BackgroundResult { .. } => return Ok(None),
+        };
+        if let Some(call) = call {
+            let Some((name, input)) = Style::simulate_tool(&call.tool) else { return Ok(None) };
+            payload["tool_name"] = json!(name);
+            payload["tool_input"] = input;
+            payload["tool_use_id"] = json!(call.id);
+        }
+        payload["hook_event_name"] = json!(event_name(Style::INFO, Moment::of(&event.kind)));
+        payload["session_id"] = json!(event.conversation);
+        payload["cwd"] = json!(event.cwd);
+        Ok(Some(payload))
+    }
+
+    fn refusal_in(&self, printed: &str) -> Option<String> {
+        let answer: Value = serde_json::from_str(printed).ok()?;
+        text(&answer["hookSpecificOutput"]["permissionDecisionReason"])
+            .or_else(|| text(&answer["reason"]))
+    }
+
+    fn registration(&self) -> &'static dyn Registration {
+        Style::REGISTRATION
+    }
+}
+
+fn moment(info: &Info, event_name: &str) -> Option<Moment> {
+    info.events.iter().find(|(_, name)| *name == event_name).map(|(moment, _)| *moment)
+}
+
+fn event_name(info: &Info, moment: Moment) -> Option<&'static str> {
+    info.events.iter().find(|(known, _)| *known == moment).map(|(_, name)| *name)
+}
+
+fn field<'a>(payload: &'a Value, name: &str) -> Result<&'a str, String> {
+    payload[name].as_str().ok_or_else(|| format!("it has no `{name}`"))
+}
+
+fn kind<Style: HookStyle>(moment: Moment, payload: &Value) -> Result<EventKind, String> {
+    Ok(match moment {
+        Moment::SessionStart => EventKind::SessionStart {
+            fresh: matches!(payload["source"].as_str(), Some("startup" | "clear" | "new")),
+        },
+        Moment::SubagentStart => EventKind::SubagentStart,
+        Moment::Prompt => EventKind::Prompt(text(&payload["prompt"]).unwrap_or_default()),
+        Moment::BeforeTool => EventKind::BeforeTool(call::<Style>(payload)?),
+        Moment::AfterTool | Moment::ToolFailed => {
+            EventKind::AfterTool(call::<Style>(payload)?, Style::result(payload))
+        }
+        Moment::Stop => EventKind::Stop(text(&payload["last_assistant_message"])),
+    })
+}
+
+fn call<Style: HookStyle>(payload: &Value) -> Result<ToolCall, String> {
+    let name = field(payload, "tool_name")?;
+    let input = payload.get("tool_input").ok_or("it has no `tool_input`")?;
+    let tool = match Style::tool(name, input) {
+        Some(tool) => tool,
+        None if Style::MAIN_TOOLS.has(name) => {
+            return Err(format!("the input of {name} has an unknown shape"));
+        }
+        None => Tool::Other { name: name.to_owned(), input: input.clone() },
+    };
+    let id = text(&payload["tool_use_id"]).unwrap_or_else(|| format!("{name} {input}"));
+    Ok(ToolCall { id, tool })
+}
+
+fn delivery(payload: &Value, raw: &[u8]) -> Delivery {
+    let is_unique = ["tool_use_id", "timestamp"].iter().any(|key| payload.get(key).is_some());
+    let route = if std::env::var_os(PLUGIN_ROOT).is_some() { "plugin" } else { "settings" };
+    Delivery { fingerprint: fingerprint(raw), route: (!is_unique).then_some(route) }
+}
+
+pub fn text(value: &Value) -> Option<String> {
+    value.as_str().map(Into::into)
+}
+
+/// The number that follows the last `label` in a text.
+pub fn number_after(text: &str, label: &str) -> Option<i32> {
+    text.rsplit_once(label)?.1.split(|c: char| !c.is_ascii_digit() && c != '-').next()?.parse().ok()
+}
+
+/// The end of a file that may be large, such as a transcript.
+pub fn tail(path: &str) -> Option<String> {
+    let length = std::fs::metadata(path).ok().filter(|file| file.is_file())?.len();
+    let (mut file, mut bytes) = (std::fs::File::open(path).ok()?, Vec::new());
+    file.seek(SeekFrom::Start(length.saturating_sub(TAIL_BYTES)))
+        .and_then(|_| file.read_to_end(&mut bytes))
+        .ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}

@@ -1,0 +1,211 @@
+//! The clients: their payloads, their replies, their files and how our hooks are registered with
+//! them. No policy lives here, and no client is named anywhere else.
+
+mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod hooks;
+
+use std::path::{Path, PathBuf};
+
+pub use claude::{PREDECESSOR_LOG, RECORD, transcript};
+use serde_json::Value;
+
+use crate::engine::Caller;
+use crate::event::{Event, EventKind, Reply};
+use crate::project::{Conventions, FileEdits, Project};
+use crate::repo::World;
+
+pub const ALL: &[&dyn Client] = &[DEFAULT, &codex::Codex, &gemini::Gemini, &copilot::Copilot];
+/// The client that is meant where none is named. Others run its entries too.
+pub const DEFAULT: &dyn Client = &claude::Claude;
+
+pub trait Client: Sync {
+    fn info(&self) -> &'static Info;
+    /// Whether it sent this payload, though the entry was registered for the default client.
+    fn recognises(&self, payload: &Value) -> bool;
+    /// `Ok(None)` is an event that is no concern of ours. The error says what is wrong with it.
+    fn decode(&self, payload: &Value, raw: &[u8]) -> Result<Option<Event>, String>;
+    /// `None` lets the event pass in silence.
+    fn encode(&self, payload: &Value, reply: &Reply) -> Option<String>;
+    /// The payload that it would send, for `verify` and `demo`. It may write a `transcript`.
+    fn simulate(&self, event: &Event, transcript: &Path) -> std::io::Result<Option<Value>>;
+    /// The reason, if what a hook printed is a refusal.
+    fn refusal_in(&self, printed: &str) -> Option<String>;
+    fn registration(&self) -> &'static dyn Registration;
+}
+
+pub trait Registration: Sync {
+    /// Whether the client's own files, at this level, run rulebind.
+    fn is_registered(&self, level: Level) -> bool;
+    /// Whether anything makes the client run rulebind in this project.
+    fn is_wired(&self, root: &Path) -> bool;
+    fn add(&self, edits: &mut FileEdits, level: Level) -> anyhow::Result<()>;
+    /// What `install` adds beside the hooks.
+    fn equip(&self, _: &mut FileEdits, _: Level, _: &World) -> anyhow::Result<()> {
+        Ok(())
+    }
+    fn remove(&self, edits: &mut FileEdits, level: Level, world: &World) -> anyhow::Result<()>;
+    /// The shell command that it would run at each moment. `None` if one would be left out.
+    fn commands(&self, root: &Path) -> anyhow::Result<Option<Vec<(Moment, String)>>>;
+    fn diagnose(&self, project: &Project) -> Vec<Diagnosis>;
+}
+
+pub struct Info {
+    /// The name of its command, and of its `--host` value.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// Its folder in the user's home, and the variable that moves it.
+    home_folder: &'static str,
+    pub home_variable: &'static str,
+    /// Where hooks are registered, below a project's root and below the client's home.
+    project_hooks: &'static str,
+    user_hooks: &'static str,
+    /// Whether those files may hold comments.
+    allows_comments: bool,
+    pub events: &'static [(Moment, &'static str)],
+    instructions: Instructions,
+    /// What the user must still do before the hooks run.
+    pub trust: Option<&'static str>,
+    /// Whether they have done it for this file of hooks, where that can be seen.
+    is_trusted: fn(&Path) -> bool,
+    can_ask: bool,
+}
+
+/// A client's own instruction files. Those of the default client, and `AGENTS.md`, bind them all.
+struct Instructions {
+    in_any_folder: &'static [&'static str],
+    /// Files, or folders of them.
+    at_root: &'static [&'static str],
+    in_home: &'static [&'static str],
+}
+
+/// The moments of a conversation that we hook, whatever a client calls them.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Moment {
+    SessionStart,
+    SubagentStart,
+    Prompt,
+    BeforeTool,
+    AfterTool,
+    ToolFailed,
+    Stop,
+}
+
+impl Moment {
+    pub fn of(kind: &EventKind) -> Self {
+        match kind {
+            EventKind::SessionStart { .. } => Self::SessionStart,
+            EventKind::SubagentStart => Self::SubagentStart,
+            EventKind::Prompt(_) => Self::Prompt,
+            EventKind::BeforeTool(_) => Self::BeforeTool,
+            EventKind::AfterTool(..) | EventKind::BackgroundResult { .. } => Self::AfterTool,
+            EventKind::Stop(_) => Self::Stop,
+        }
+    }
+}
+
+/// Whose settings are changed.
+#[derive(Debug, Clone, Copy)]
+pub enum Level<'a> {
+    /// Those of the project at this root.
+    Project(&'a Path),
+    User,
+}
+
+pub enum Diagnosis {
+    Fine(String),
+    /// Worth knowing, but nothing is broken.
+    Note(String),
+    Broken {
+        what: String,
+        fix: String,
+    },
+}
+
+impl Diagnosis {
+    pub fn broken(what: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self::Broken { what: what.into(), fix: fix.into() }
+    }
+}
+
+impl Info {
+    pub fn home(&self) -> Option<PathBuf> {
+        let moved = std::env::var_os(self.home_variable).filter(|dir| !dir.is_empty());
+        moved.map(Into::into).or_else(|| Some(std::env::home_dir()?.join(self.home_folder)))
+    }
+
+    /// Whether the user seems to use it.
+    pub fn is_present(&self, root: &Path) -> bool {
+        which::which(self.name).is_ok()
+            || self.home().is_some_and(|home| home.is_dir())
+            || root.join(self.home_folder).is_dir()
+    }
+
+    /// The flag that names it, with a space in front.
+    fn flag(&self) -> String {
+        if self.name == DEFAULT.info().name {
+            String::new()
+        } else {
+            format!(" --host {}", self.name)
+        }
+    }
+
+    pub fn conventions(&self) -> Conventions {
+        let (own, shared) = (&self.instructions, &claude::SHARED);
+        let home = self.home();
+        let mut hook_files = vec![claude::LOCAL_SETTINGS.into()];
+        for info in ALL.iter().map(|client| client.info()) {
+            hook_files.push(info.project_hooks.into());
+            hook_files.push(Path::new(info.home_folder).join(info.user_hooks));
+        }
+        Conventions {
+            files: [shared.in_any_folder, own.in_any_folder].concat(),
+            at_root: [shared.at_root, own.at_root].concat(),
+            personal: own
+                .in_home
+                .iter()
+                .filter_map(|name| Some(home.as_ref()?.join(name)))
+                .collect(),
+            hook_files,
+            disarms: hooks::disarms,
+            own_folders: &[claude::FOLDER],
+        }
+    }
+
+    pub fn caller(&self) -> Caller {
+        Caller {
+            conventions: self.conventions(),
+            can_ask: self.can_ask,
+            start_dir: std::env::var_os(hooks::START_DIR).map(Into::into),
+        }
+    }
+}
+
+pub fn named(name: &str) -> Option<&'static dyn Client> {
+    ALL.iter().copied().find(|client| client.info().name.eq_ignore_ascii_case(name))
+}
+
+/// Who really sent the payload. `None` for a client that we do not support.
+pub fn sender(payload: &Value, registered: &'static dyn Client) -> Option<&'static dyn Client> {
+    if cursor::recognises(payload) {
+        return None;
+    }
+    let is_shared_entry = registered.info().name == DEFAULT.info().name;
+    let recognised =
+        ALL.iter().copied().find(|client| is_shared_entry && client.recognises(payload));
+    Some(recognised.unwrap_or(registered))
+}
+
+/// The folders, in a project or a home, that may be removed once they are empty.
+pub fn folders() -> Vec<&'static str> {
+    let of = |info: &'static Info| {
+        [info.home_folder, info.project_hooks.split('/').next().unwrap_or_default()]
+    };
+    ALL.iter().flat_map(|client| of(client.info())).collect()
+}
+
+/// Variables with which a client tells a hook of the running conversation.
+pub const SESSION_VARIABLES: [&str; 2] = [hooks::START_DIR, hooks::PLUGIN_ROOT];
