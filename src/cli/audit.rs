@@ -16,6 +16,8 @@ use crate::project::state::State;
 use crate::repo::World;
 use crate::text::{code_span, counted, masked, one_line};
 
+const QUOTED_CHARACTERS: usize = 300;
+const BAR_WIDTH: usize = 40;
 const NEWEST: usize = 3;
 
 #[derive(clap::Args)]
@@ -79,13 +81,16 @@ pub fn run(arguments: &Arguments) -> Answer {
 
 fn from_wisp(row: &Value, root: &Path) -> Option<Record> {
     let input = &row["input"];
-    let call = input["command"].as_str().map(|command| masked(command, 200)).unwrap_or_else(|| {
-        format!(
-            "{} {}",
-            row["tool"].as_str().unwrap_or_default(),
-            input["file_path"].as_str().unwrap_or_default()
-        )
-    });
+    let call = input["command"]
+        .as_str()
+        .map(|command| masked(command, QUOTED_CHARACTERS))
+        .unwrap_or_else(|| {
+            format!(
+                "{} {}",
+                row["tool"].as_str().unwrap_or_default(),
+                input["file_path"].as_str().unwrap_or_default()
+            )
+        });
     let (time, rule) = (row["ts"].as_str()?.parse().ok()?, row["rule"].as_str()?.to_owned());
     let text = row["reason"].as_str().map(Into::into);
     Some(Record {
@@ -114,7 +119,7 @@ fn chart(stopped: &[&Record]) {
     for (day, count) in days.iter().skip(days.len().saturating_sub(DAYS)) {
         say(format_args!(
             "  {day} {} {count}",
-            styled(BAD, &"█".repeat((count * 40).div_ceil(most)))
+            styled(BAD, &"█".repeat((count * BAR_WIDTH).div_ceil(most)))
         ));
     }
 }
@@ -159,7 +164,11 @@ impl Tallies {
             if is_terminal { styled(STRONG, text) } else { format!("{marks} {text}") }
         };
         let quoted = |text: &str| {
-            if is_terminal { one_line(text, 300) } else { code_span(&one_line(text, 300)) }
+            if is_terminal {
+                one_line(text, QUOTED_CHARACTERS)
+            } else {
+                code_span(&one_line(text, QUOTED_CHARACTERS))
+            }
         };
         say(format_args!("{}\n\n{summary}", heading("#", title)));
         for (id, count, tally) in self.ranked() {

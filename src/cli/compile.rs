@@ -102,6 +102,7 @@ fn as_json(project: &Project) -> serde_json::Value {
 
 pub fn list(project: &Project) {
     const SHOWN: usize = 10;
+    const STATEMENT_CHARACTERS: usize = 70;
     for stated in project.distinct_rules() {
         let off = if project.action(stated) == Action::Off { " (off)" } else { "" };
         say(format_args!(
@@ -116,7 +117,7 @@ pub fn list(project: &Project) {
     });
     for (origin, statement) in statements.iter().take(SHOWN) {
         let (text, place) = (
-            crate::text::one_line(&statement.text, 70),
+            crate::text::one_line(&statement.text, STATEMENT_CHARACTERS),
             format!("{}:{}", project.name_of(&origin.file), statement.line),
         );
         say(styled(

@@ -13,6 +13,12 @@ use crate::repo::World;
 use crate::rule::Kind;
 use crate::text::one_line;
 
+const TITLE_CHARACTERS: usize = 80;
+const SOURCE_CHARACTERS: usize = 200;
+/// So many rules are compared with each other and with the files, in so many untracked folders.
+const COMPARED: usize = 1000;
+const UNTRACKED_FOLDERS: usize = 20;
+
 struct Remark {
     level: Level<'static>,
     title: String,
@@ -44,8 +50,11 @@ pub fn show(project: &Project, world: &World) {
             } else {
                 Level::WARNING.with_name("not enforced")
             };
-            let title =
-                format!("\"{}\" {}", one_line(&statement.text, 80), statement.reason.describe());
+            let title = format!(
+                "\"{}\" {}",
+                one_line(&statement.text, TITLE_CHARACTERS),
+                statement.reason.describe()
+            );
             let help = statement
                 .suggestion
                 .as_ref()
@@ -61,8 +70,14 @@ pub fn show(project: &Project, world: &World) {
             .into_iter()
             .flat_map(|(line, remarks)| remarks.into_iter().map(move |remark| (line, remark)))
         {
-            let source =
-                plain(&lines.get(line - 1).unwrap_or(&"").chars().take(200).collect::<String>());
+            let source = plain(
+                &lines
+                    .get(line - 1)
+                    .unwrap_or(&"")
+                    .chars()
+                    .take(SOURCE_CHARACTERS)
+                    .collect::<String>(),
+            );
             let snippet = Snippet::source(&source)
                 .line_start(line)
                 .path(&name)
@@ -84,7 +99,6 @@ pub fn show(project: &Project, world: &World) {
 
 /// Pairs in which one rule demands what another forbids.
 fn contradictions(project: &Project) -> Vec<String> {
-    const COMPARED: usize = 1000;
     let rules = project.distinct_rules();
     let clashes = |demand: &Kind, ban: &Kind| match (demand, ban) {
         (
@@ -147,7 +161,7 @@ fn unmatched_paths(project: &Project, world: &World) -> Vec<String> {
         .distinct_rules()
         .into_iter()
         .filter(|stated| names_existing(&stated.rule.kind) && !stated.origin.personal)
-        .take(1000);
+        .take(COMPARED);
     let unmatched = rules.filter_map(|stated| {
         let paths = stated
             .rule
@@ -162,7 +176,7 @@ fn unmatched_paths(project: &Project, world: &World) -> Vec<String> {
             files
                 .iter()
                 .filter(|file| file.is_dir())
-                .take(20)
+                .take(UNTRACKED_FOLDERS)
                 .flat_map(|folder| world.walk(folder, |_| true))
                 .any(|file| paths.cover(&file, &stated.origin.base, world))
         };

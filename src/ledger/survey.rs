@@ -63,7 +63,7 @@ const LOOSE_ENDS: &[(LooseEnd, Region, &str)] = &[
 
 /// Each TODO, stub and skipped test, with its line number and that line's fingerprint.
 pub fn loose_ends(path: &Path, text: &str) -> Vec<(LooseEnd, usize, u64)> {
-    let Some(syntax) = source::syntax(path).filter(|_| source::is_program(path)) else {
+    let (true, Some(syntax)) = (source::is_program(path), source::syntax(path)) else {
         return Vec::new();
     };
     let lines: Vec<_> = text.lines().collect();

@@ -166,7 +166,10 @@ impl Project {
         for (line, cause) in document.errors {
             self.report(format!("{}:{line}: {cause}", self.name_of(path)), true);
         }
-        for (line, name) in document.imports.into_iter().filter(|_| hops < IMPORT_HOPS) {
+        if hops == IMPORT_HOPS {
+            return;
+        }
+        for (line, name) in document.imports {
             let in_home = name
                 .strip_prefix("~/")
                 .zip(std::env::home_dir())

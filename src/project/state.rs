@@ -9,6 +9,8 @@ use etcetera::BaseStrategy;
 use crate::text::fingerprint;
 
 pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+/// So much of a project's name stands in its folder's, for people to find it by.
+const NAME_CHARACTERS: usize = 40;
 pub const KEPT_DAYS: u32 = 30;
 pub const VARIABLE: &str = "RULEBIND_STATE_DIR";
 
@@ -63,7 +65,7 @@ impl State {
             .to_string_lossy()
             .chars()
             .filter(|c| c.is_alphanumeric() || *c == '-')
-            .take(40)
+            .take(NAME_CHARACTERS)
             .collect();
         self.0
             .join("projects")

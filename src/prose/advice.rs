@@ -73,21 +73,22 @@ pub(super) fn explain(statement: &Statement, refusal: Option<Reason>) -> (Reason
         .iter()
         .find(|(verbs, objects, _)| banned.has(verbs) && banned.has(objects))
         .map(|(.., rule)| (*rule).to_owned());
-    let moment =
-        duty::trigger(tokens).filter(|_| negation.is_none()).map(|(trigger, _)| match trigger {
-            duty::Trigger::Before(gated) => format!("before {}", gated[0]),
-            duty::Trigger::After(_) => "before finishing".to_owned(),
-        });
+    let trigger = if negation.is_some() { None } else { duty::trigger(tokens) };
+    let moment = trigger.map(|(trigger, _)| match trigger {
+        duty::Trigger::Before(gated) => format!("before {}", gated[0]),
+        duty::Trigger::After(_) => "before finishing".to_owned(),
+    });
     let command = tokens.literals().into_iter().find_map(literal::command);
     let wants_checks = moment.is_some()
         && (command.is_some()
             || tokens.has("test|tests|lint|linter|linters|linting|checks|build|typecheck"));
-    let duty = moment.filter(|_| wants_checks).map(|moment| {
-        format!(
-            "ALWAYS run {} {moment}",
-            command.map_or("`make test`".to_owned(), |command| command.to_string())
-        )
-    });
+    let duty = match moment {
+        Some(moment) if wants_checks => {
+            let command = command.map_or("`make test`".to_owned(), |command| command.to_string());
+            Some(format!("ALWAYS run {command} {moment}"))
+        }
+        _ => None,
+    };
 
     let reason = match refusal {
         Some(reason) => reason,

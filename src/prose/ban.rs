@@ -9,24 +9,27 @@ use crate::lang::Role;
 use crate::lang::{Pattern, Token};
 use crate::rule::{CommandPattern, Kind};
 
+/// Within so many tokens, a comma continues a list, and a negation holds.
+const LIST_REACH: usize = 2;
+const NEGATION_REACH: usize = 3;
+
 pub fn read(statement: &Statement, reading: &mut Reading) {
     let tokens = statement.tokens;
     let mut at = 0;
     let mut negated = false;
     while at < tokens.len() {
         let (before, rest) = tokens.split_at(at);
-        let negation = rest
-            .opening(en::NEGATIONS)
-            .filter(|_| !rest.starts("❌") || !rest.has("never|do not|no|avoid"));
-        let length = if let Some(length) = negation {
+        let is_mere_mark = rest.starts("❌") && rest.has("never|do not|no|avoid");
+        let length = if !is_mere_mark && let Some(length) = rest.opening(en::NEGATIONS) {
             negated = true;
             negative(statement, before, &rest[..length], &rest[length..], reading);
             length
-        } else if let Some(length) = rest.opening(en::ASK_FIRST).filter(|_| !negated) {
+        } else if !negated && let Some(length) = rest.opening(en::ASK_FIRST) {
             forbid(statement, before, verbs(&rest[length..]), true, reading);
             length
-        } else if let Some(length) =
-            rest.opening(en::CONTRASTS).filter(|_| !negated && offers_choice(before, rest))
+        } else if let Some(length) = rest.opening(en::CONTRASTS)
+            && !negated
+            && offers_choice(before, rest)
         {
             // In "use `a` (not `b`), `c` (not `d`)" each bracket belongs to the name before it.
             let own = match before {
@@ -86,7 +89,7 @@ fn verbs(tokens: &[Token]) -> (Vec<Verb>, &[Token]) {
         next = rest[joint..].past("manually|directly|otherwise");
         // "Do not edit, run `make` instead" lists no second verb.
         if rest[..joint].past(",").is_empty()
-            && !next.iter().skip(1).take(2).any(|token| token.is(", or"))
+            && !next.iter().skip(1).take(LIST_REACH).any(|token| token.is(", or"))
         {
             break;
         }
@@ -298,7 +301,11 @@ fn remedies(tokens: &[Token]) -> Vec<&str> {
     let Some(verb) = (0..tokens.len()).find(|&at| {
         (tokens[at].is("use using run always")
             || (tokens[at].is("uses") && tokens[..at].has("project|repo|repository|codebase")))
-            && !tokens[..at].iter().rev().take(3).any(|token| token.is("not never avoid no"))
+            && !tokens[..at]
+                .iter()
+                .rev()
+                .take(NEGATION_REACH)
+                .any(|token| token.is("not never avoid no"))
             && !tokens[..at].has("prefer|can|may")
     }) else {
         return Vec::new();
@@ -324,7 +331,7 @@ fn governed(statement: &Statement, reading: &mut Reading) {
         return;
     }
     let (own_verbs, rest) = verbs(statement.tokens);
-    for (position, (role, above)) in statement.above.iter().take(2).enumerate() {
+    for (position, (role, above)) in statement.nearest().iter().enumerate() {
         let negation = above.find(en::NEGATIONS).filter(|found| {
             !above[found.start].is("no")
                 && (own_clause(&above[..found.start]).len() <= 3 || above[found.start - 1].is(","))
@@ -392,12 +399,10 @@ fn exclusive(statement: &Statement, reading: &mut Reading) {
             tokens[..found.start].iter().filter(|token| !token.is("only")).cloned().collect();
         return forbid(statement, &[], verbs(&order), true, reading);
     }
-    if let Some(found) = tokens
-        .find(
-            "out of git|out of version control|out of source control|\
+    if let Some(found) = tokens.find(
+        "out of git|out of version control|out of source control|\
         out of the repo|out of the repository|out of commits|untracked|_ local",
-        )
-        .filter(|_| tokens.starts("keep"))
+    ) && tokens.starts("keep")
     {
         let kept = &tokens[1..found.start + usize::from(tokens[found.start].literal.is_some())];
         return forbid(statement, &[], (vec![Verb::Commit], kept), false, reading);
@@ -405,12 +410,10 @@ fn exclusive(statement: &Statement, reading: &mut Reading) {
     let is_firm =
         tokens.starts("always|must|only|exclusively") || tokens.has("_ only|_ exclusively");
     let rest = tokens.past("always|must|only|exclusively");
-    let Some(length) = rest
-        .opening("use|uses|run|call|pass|add")
-        .filter(|_| is_firm && !rest.has("if|when|unless|before|after"))
-    else {
+    if !is_firm || rest.has("if|when|unless|before|after") {
         return;
-    };
+    }
+    let Some(length) = rest.opening("use|uses|run|call|pass|add") else { return };
     let flags: Vec<_> = rest
         .literals()
         .into_iter()

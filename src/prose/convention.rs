@@ -26,6 +26,12 @@ const AT_MOST: Phrases = Phrases(
 );
 const NEGATIVE: Phrases = Phrases("never|not|no|avoid|without|omit|❌");
 
+/// How many tokens "when" looks ahead, and a negation reaches.
+const WHEN_REACH: usize = 4;
+const NEGATION_REACH: usize = 10;
+/// A number outside this range is no limit on the length of a subject.
+const SUBJECT_LIMITS: std::ops::RangeInclusive<usize> = 30..=120;
+
 pub fn read(statement: &Statement, reading: &mut Reading) {
     for clause in statement.tokens.split(|token| token.is(";")) {
         let action = if clause.has("unless") && clause.has(en::PERMISSION) {
@@ -34,15 +40,15 @@ pub fn read(statement: &Statement, reading: &mut Reading) {
             Action::Deny
         };
         let clause = without_details(clause);
-        let firm = &clause[..clause
-            .find("unless")
-            .filter(|_| action == Action::Ask)
-            .map_or(clause.len(), |found| found.start)];
+        let firm = match clause.find("unless") {
+            Some(found) if action == Action::Ask => &clause[..found.start],
+            _ => &clause[..],
+        };
         let outside: Vec<_> = objects::outside_brackets(firm).map(|at| firm[at].clone()).collect();
         let everyday = firm.find("when").is_some_and(|found| {
             firm[found.end..]
                 .iter()
-                .take(4)
+                .take(WHEN_REACH)
                 .any(|token| token.is("commit commits committing commiting"))
         });
         let widens = outside.has(NEGATIVE) && outside.has("or similar");
@@ -71,7 +77,7 @@ fn without_details(clause: &[Token]) -> &[Token] {
 fn messages(statement: &Statement, tokens: &[Token]) -> Vec<Kind> {
     let context = [statement.tokens, statement.earlier]
         .into_iter()
-        .chain(statement.above.iter().take(2).map(|(_, above)| *above));
+        .chain(statement.nearest().iter().map(|(_, above)| *above));
     let is_about = |tokens: &[Token]| tokens.has(COMMITS) || tokens.has(PULL_REQUESTS);
     let topic =
         std::iter::once(tokens).chain(context).find(|tokens| is_about(tokens)).unwrap_or_default();
@@ -86,7 +92,7 @@ fn messages(statement: &Statement, tokens: &[Token]) -> Vec<Kind> {
     };
     let named = subjects(topic.has(COMMITS), topic.has(PULL_REQUESTS));
     let is_negative = |end: usize| {
-        tokens[end.saturating_sub(10)..end]
+        tokens[end.saturating_sub(NEGATION_REACH)..end]
             .rsplit(|token| token.is("must always"))
             .next()
             .is_some_and(|near| near.has(NEGATIVE))
@@ -98,11 +104,11 @@ fn messages(statement: &Statement, tokens: &[Token]) -> Vec<Kind> {
         .iter()
         .any(|text| text.replace(['<', '>'], "").starts_with("type(scope):"))
         && tokens.has("must|follow|use|format");
-    if let Some(found) = tokens.find(CONVENTIONAL).or(shape.then_some(0..0)).filter(|_| {
-        !objects::outside_brackets(tokens).any(|at| tokens[at].is("or"))
-            && !tokens.has("not|no|never|mix|mixed|some|history|recent|many")
-            && statement.role != Role::Heading
-    }) {
+    if let Some(found) = tokens.find(CONVENTIONAL).or(shape.then_some(0..0))
+        && !objects::outside_brackets(tokens).any(|at| tokens[at].is("or"))
+        && !tokens.has("not|no|never|mix|mixed|some|history|recent|many")
+        && statement.role != Role::Heading
+    {
         let others = [&tokens[..found.start], &tokens[found.end..]].concat();
         let is_order = others.has(
             "use|uses|using|follow|follows|following|must|should|always|\
@@ -132,7 +138,9 @@ fn messages(statement: &Statement, tokens: &[Token]) -> Vec<Kind> {
                 && tokens[found.end..].past("_|or|,|trailers|trailer|lines|line").starts("in|to")
                 && tokens.has("messages|message|descriptions|titles")
         });
-    if let Some(found) = literal_ban.filter(|_| is_about(tokens)) {
+    if is_about(tokens)
+        && let Some(found) = literal_ban
+    {
         tokens[found.start..]
             .split(|token| token.is("in to"))
             .next()
@@ -172,7 +180,7 @@ fn messages(statement: &Statement, tokens: &[Token]) -> Vec<Kind> {
         || (tokens.has("commit message|commit messages") && !tokens.has("line|lines")))
         && !tokens.has("body|wrap");
     if let Some(limit) = limit(tokens, "characters|chars|character|char")
-        .filter(|limit| is_subject && (30..=120).contains(limit))
+        .filter(|limit| is_subject && SUBJECT_LIMITS.contains(limit))
     {
         demand(
             Demand::SubjectAtMost(limit),
@@ -187,7 +195,9 @@ fn limit(tokens: &[Token], units: &str) -> Option<usize> {
     let mut numbers = (0..tokens.len()).filter(|&at| {
         tokens[at + 1..].starts(units) && !tokens[..at].last().is_some_and(|token| token.is(", -"))
     });
-    let number = numbers.next().filter(|_| numbers.next().is_none() && tokens.has(AT_MOST))?;
+    let (Some(number), None, true) = (numbers.next(), numbers.next(), tokens.has(AT_MOST)) else {
+        return None;
+    };
     tokens[number].word.trim_start_matches('=').parse().ok()
 }
 
@@ -234,8 +244,8 @@ fn save_to(tokens: &[Token], is_exact: bool) -> Option<Kind> {
         .literals()
         .into_iter()
         .map(|text| {
-            literal::paths(text, true)
-                .filter(|_| !text.rsplit('/').next().unwrap_or_default().contains('.'))
+            let is_file = text.rsplit('/').next().unwrap_or_default().contains('.');
+            if is_file { None } else { literal::paths(text, true) }
         })
         .collect();
     let is_plain = places.past(&format!("_|or|{}", en::FILLERS)).is_empty() && !what.has(NEGATIVE);

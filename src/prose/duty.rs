@@ -71,6 +71,12 @@ const NEVER_ENDS: Words = Words("dev serve start watch --watch -w preview up sto
 const NOT_A_DUTY: Words =
     Words("cd git gh echo export source cat ls rm cp mv mkdir grep rg sed curl open");
 const MOST_COMMANDS: usize = 6;
+/// A label such as "Pre-commit checks:" is no longer than this.
+const LABEL_TOKENS: usize = 3;
+/// A sentence such as "Make sure they pass" is shorter than this.
+const REMINDER_TOKENS: usize = 8;
+/// So many words after a program say what it is to do.
+const SUBCOMMANDS: usize = 3;
 
 pub enum Trigger {
     Before(Vec<CommandPattern>),
@@ -83,9 +89,9 @@ pub fn trigger(tokens: &[Token]) -> Option<(Trigger, Range<usize>)> {
         let rest = &tokens[at..];
         let (trigger, left) = if let Some(length) = rest.opening("before|prior to") {
             before(&rest[length..])?
-        } else if let Some(length) = rest
-            .opening("pre-commit checklist|pre-commit checks")
-            .filter(|_| at == 0 && tokens.len() <= 3)
+        } else if at == 0
+            && tokens.len() <= LABEL_TOKENS
+            && let Some(length) = rest.opening("pre-commit checklist|pre-commit checks")
         {
             (Trigger::Before(vec![CommandPattern::parse("git commit")?]), &rest[length..])
         } else {
@@ -198,17 +204,11 @@ pub fn read(statement: &Statement, reading: &mut Reading) {
             && words.has("pass|passes")
             && words.has("make sure|ensure")
             && statement.earlier.literals().len() <= 2
-            && words.len() < 8
+            && words.len() < REMINDER_TOKENS
+            && statement.earlier.has("test|tests|test-suite")
+            && words.has("tests|checks|they|it")
         {
-            required = named_commands(statement.earlier, false)
-                .into_iter()
-                .filter(|_| {
-                    statement.earlier.has("test|tests|test-suite")
-                        && words.has("tests|checks|they|it")
-                })
-                .rev()
-                .take(1)
-                .collect();
+            required = Vec::from_iter(named_commands(statement.earlier, false).pop());
         }
         if required.is_empty()
             && (clause.last().is_some_and(|last| last.is(":")) || statement.role == Role::Heading)
@@ -224,7 +224,7 @@ pub fn read(statement: &Statement, reading: &mut Reading) {
             .rposition(|token| token.literal.is_some() && !token.is_name)
             .and_then(|last| Some(last + words[last..].find("to|-|so|because|and")?.start))
             .unwrap_or(words.len())];
-        let is_scoped = statement.above.iter().take(2).any(|(_, above)| above.has(SCOPED_HEADINGS))
+        let is_scoped = statement.nearest().iter().any(|(_, above)| above.has(SCOPED_HEADINGS))
             && !names_files(&trigger);
         let asks_to_run = order.has(
             "run|running|execute|pass|passes|always|must|ensure|\
@@ -288,7 +288,10 @@ fn lead_in<'a>(statement: &Statement<'a>, clause: &[Token]) -> Option<&'a [Token
     }
     let is_entry = statement.role == Role::Item
         || (statement.role != Role::Cell && !statement.commands.is_empty());
-    let mut above = statement.above.iter().map(|(_, above)| *above).filter(|_| is_entry);
+    if !is_entry {
+        return None;
+    }
+    let mut above = statement.above.iter().map(|(_, above)| *above);
     above.find(|above| !above.past(GROUP_LABELS).is_empty())
 }
 
@@ -372,7 +375,8 @@ fn named_commands(tokens: &[Token], is_exact: bool) -> Vec<Vec<CommandPattern>> 
             let is_subject = at == 0 || tokens[at + 1..].starts("passes|pass|before|:");
             !(is_ordered || is_introduced || is_subject || text.contains([' ', '/']))
         };
-        let commands = commands.filter(|_| !explains && !is_mention).unwrap_or_default();
+        let commands =
+            if explains || is_mention { Vec::new() } else { commands.unwrap_or_default() };
         is_listing = !commands.is_empty();
         for command in commands.into_iter().filter(|command| {
             is_exact
@@ -397,7 +401,7 @@ fn can_be_required(command: &CommandPattern) -> bool {
             .has(&command.words[0]);
     let never_ends = command.words[1..]
         .iter()
-        .take(3)
+        .take(SUBCOMMANDS)
         .any(|word| word.split(':').any(|part| NEVER_ENDS.has(part)))
         && !Words("gofmt goimports shfmt prettier").has(&command.words[0]);
     !has_blank && !is_bare_runner && !never_ends && !NOT_A_DUTY.has(&command.words[0])

@@ -116,7 +116,10 @@ pub fn runnable(text: &str) -> Option<CommandPattern> {
         && !text.contains(" > ")
         && !text.starts_with('@');
     let is_slash_command = text.starts_with('/') && !text[1..].contains('/');
-    let pattern = CommandPattern::parse(text).filter(|_| is_simple && !is_slash_command)?;
+    if !is_simple || is_slash_command {
+        return None;
+    }
+    let pattern = CommandPattern::parse(text)?;
     pattern.words[0]
         .chars()
         .all(|c| c.is_ascii_alphanumeric() || "._-/@".contains(c))

@@ -7,6 +7,11 @@
 //! `convention`. A reader must account for every word between a verb and the end of its clause; a
 //! word that it does not know may narrow the rule, so the sentence is then listed and not enforced.
 
+#![expect(
+    clippy::too_many_lines,
+    reason = "a reader of the grammar lists its wordings in one place"
+)]
+
 mod advice;
 mod ban;
 mod chinese;
@@ -35,6 +40,7 @@ use crate::text::one_line;
 
 /// A statement, and the remedy after it, are kept up to this many characters.
 const STATEMENT_CHARACTERS: usize = 1000;
+const COMMENT_CHARACTERS: usize = 80;
 const REMEDY_CHARACTERS: usize = 300;
 /// The first so many `save-to` rules of a file share their folders.
 const MERGED_PLACES: usize = 64;
@@ -210,7 +216,7 @@ impl Document {
             let cause = format!(
                 "this rulebind comment is no rule: \"{}\". Write `off`, or a canonical \
                 sentence such as NEVER run `make wipe`",
-                one_line(&block.text, 80)
+                one_line(&block.text, COMMENT_CHARACTERS)
             );
             self.errors.push((block.line_at(0), cause));
         }
@@ -245,6 +251,12 @@ fn read(statement: &Statement) -> Reading {
 }
 
 impl Statement<'_> {
+    /// The lead-in and the heading that say what it is about.
+    fn nearest(&self) -> &[(Role, &[Token])] {
+        const NEAREST: usize = 2;
+        &self.above[..self.above.len().min(NEAREST)]
+    }
+
     /// Whether a lead-in or heading ties it to a situation that a hook cannot see.
     fn is_under_condition(&self) -> bool {
         let mut headings = 0;

@@ -145,9 +145,8 @@ impl Objects<'_> {
 
     pub fn has_harmless_ending(&self) -> bool {
         let mut rest = self.ending;
-        while let Some(length) = rest
-            .opening(en::HARMLESS_ENDINGS)
-            .filter(|_| !rest.starts("to _") || rest.literals() == ["git"])
+        while let Some(length) = rest.opening(en::HARMLESS_ENDINGS)
+            && (!rest.starts("to _") || rest.literals() == ["git"])
         {
             // A purpose or a concession runs on to the end of the clause.
             if rest.starts(
@@ -170,7 +169,9 @@ impl Objects<'_> {
         let mut rest =
             clause(&self.ending[self.ending.opening("in|inside|within|under|to|from")?..]);
         let (mut tests, mut production) = (false, false);
-        while let Some(token) = rest.first().filter(|_| !rest.starts("(|to wait for")) {
+        while let Some(token) = rest.first()
+            && !rest.starts("(|to wait for")
+        {
             let mut length = 1;
             if let Some(text) = &token.literal {
                 files.include.extend(literal::paths(text, false)?);
@@ -239,7 +240,7 @@ impl<'a> Item<'a> {
     pub fn sole_literal(&self, also: &str) -> Option<&'a str> {
         let allowed = format!("{FILLERS}|root|{also}");
         let (first, rest) = self.tokens.past(&allowed).split_first()?;
-        first.literal.as_deref().filter(|_| rest.past(FILLERS).is_empty())
+        if rest.past(FILLERS).is_empty() { first.literal.as_deref() } else { None }
     }
 
     /// Whether it is these words and fillers alone.

@@ -69,14 +69,8 @@ fn whole_command(command: &str, ban: &Ban) -> Kinds {
         generated|local|file|files|compiled|built|auto-generated|directly|raw|binary",
         )
     });
-    unless_narrowed(
-        CommandPattern::parse(command)
-            .filter(|_| general && !points)
-            .map(Kind::NeverRun)
-            .into_iter()
-            .collect(),
-        ban,
-    )
+    let banned = if general && !points { CommandPattern::parse(command) } else { None };
+    unless_narrowed(banned.map(Kind::NeverRun).into_iter().collect(), ban)
 }
 
 fn git(verb: Verb, ban: &Ban) -> Kinds {
@@ -85,11 +79,14 @@ fn git(verb: Verb, ban: &Ban) -> Kinds {
     let aims = ban.objects.items.first().is_some_and(|item| item.tokens.has("to|on|into|onto|in"));
     let branch = |item: &Item| {
         let plain = item.tokens.past(&format!("{lead}|{}", en::FILLERS));
-        let word = plain
-            .first()
-            .filter(|_| plain[1..].past(en::FILLERS).is_empty())
-            .map(|token| token.word.as_str())
-            .filter(|word| literal::is_branch(word));
+        let word = match plain {
+            [name, rest @ ..]
+                if literal::is_branch(&name.word) && rest.past(en::FILLERS).is_empty() =>
+            {
+                Some(name.word.as_str())
+            }
+            _ => None,
+        };
         let named = item.sole_literal(lead).filter(|name| {
             literal::is_branch(name)
                 || (aims
@@ -156,11 +153,9 @@ fn paths(ban: &Ban, kind: fn(Paths) -> Kind) -> Kinds {
                 literal::paths(name, false).is_some() || is_plain_name(name) || ban.is_exact
             })
             .map(|name| (name, called_a_path));
-        let examples = item
-            .examples
-            .iter()
-            .filter(|_| own.is_none() && (is_commit || !item.tokens.has("existing|old|in|of")))
-            .map(|name| (*name, false));
+        let takes_examples = own.is_none() && (is_commit || !item.tokens.has("existing|old|in|of"));
+        let examples = if takes_examples { &item.examples[..] } else { &[] };
+        let examples = examples.iter().map(|name| (*name, false));
         patterns.extend(
             named
                 .chain(examples)
@@ -290,13 +285,12 @@ fn usage(verb: Verb, ban: &Ban) -> Kinds {
             .sole_literal(if verb == Verb::Import { "from" } else { "by|full|entire|whole" })
             .or(item.tokens.literals().pop().filter(|text| means && text.contains(' ')));
         unclear |= own.is_none() && !item.tokens.literals().is_empty();
-        let examples = item.examples.iter().filter(|_| {
-            own.is_none()
-                && item.tokens.literals().is_empty()
-                && (verb == Verb::Run
-                    || item.tokens.has("command|commands|statements|logging|managers|suppressions"))
-        });
-        for text in own.into_iter().chain(examples.copied()) {
+        let takes_examples = own.is_none()
+            && item.tokens.literals().is_empty()
+            && (verb == Verb::Run
+                || item.tokens.has("command|commands|statements|logging|managers|suppressions"));
+        let examples = if takes_examples { &item.examples[..] } else { &[] };
+        for text in own.into_iter().chain(examples.iter().copied()) {
             let text = if text == "except" && item.tokens.has("bare") { "except:" } else { text };
             let text = if verb == Verb::Import { text.trim_matches(['\'', '"']) } else { text };
             let is_code = literal::content(text, false).is_some();
@@ -312,10 +306,10 @@ fn usage(verb: Verb, ban: &Ban) -> Kinds {
                     literal::runnable(text)
                 }
                 Verb::Use if ban.is_exact && !is_code => literal::runnable(text),
-                Verb::Use => literal::command(text).filter(is_tool).or_else(|| {
+                Verb::Use if text == "--no-verify" => {
                     CommandPattern::parse("git commit --no-verify")
-                        .filter(|_| text == "--no-verify")
-                }),
+                }
+                Verb::Use => literal::command(text).filter(is_tool),
                 _ => None,
             };
             let bare = item.tokens.has("all|full|entire|whole")

@@ -9,6 +9,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 const PATIENCE: Duration = Duration::from_secs(5);
+const UNPUSHED_COMMITS: &str = "--max-count=1000";
 const HARMLESS: [&str; 4] = [
     "core.fsmonitor=false",
     "core.hooksPath=/dev/null",
@@ -181,7 +182,7 @@ impl Git {
         let args = [
             "log",
             "-z",
-            "-n1000",
+            UNPUSHED_COMMITS,
             "--format=",
             "--name-only",
             "--no-renames",
@@ -191,7 +192,7 @@ impl Git {
             "--remotes",
             "--",
         ];
-        self.names(Some(&args).filter(|_| !revision.starts_with('-'))?)
+        if revision.starts_with('-') { None } else { self.names(&args) }
     }
 
     pub fn ignores(&self, path: &str) -> bool {

@@ -22,6 +22,8 @@ use crate::program::known;
 pub const TEXT_BYTES: u64 = 4 << 20;
 /// A walk gives up after this many names.
 const WALK_ENTRIES: usize = 20_000;
+/// Links are resolved in a path that has at most this many folders yet to be made.
+const MISSING_FOLDERS: usize = 256;
 
 #[derive(Default)]
 pub struct World {
@@ -58,7 +60,7 @@ impl World {
     pub fn bytes(&self, path: &Path) -> Option<Vec<u8>> {
         let readable = !self.past
             && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= TEXT_BYTES);
-        std::fs::read(Some(path).filter(|_| readable)?).ok()
+        if readable { std::fs::read(path).ok() } else { None }
     }
 
     pub fn text(&self, path: &Path) -> Option<String> {
@@ -67,10 +69,13 @@ impl World {
 
     /// When the file was last changed or, if it is gone, its nearest folder.
     pub fn modified(&self, path: &Path) -> Option<i64> {
+        if self.past {
+            return None;
+        }
         let time =
             path.ancestors().find_map(|path| path.symlink_metadata().ok())?.modified().ok()?;
         let nanoseconds = jiff::Timestamp::try_from(time).ok()?.as_nanosecond();
-        i64::try_from(nanoseconds).ok().filter(|_| !self.past)
+        i64::try_from(nanoseconds).ok()
     }
 
     pub fn names_in(&self, dir: &Path) -> Vec<String> {
@@ -87,7 +92,9 @@ impl World {
         let mut queue =
             std::collections::VecDeque::from_iter(self.can_see(dir).then(|| dir.to_owned()));
         let (mut files, mut seen) = (Vec::new(), 0);
-        while let Some(dir) = queue.pop_front().filter(|_| seen < WALK_ENTRIES) {
+        while seen < WALK_ENTRIES
+            && let Some(dir) = queue.pop_front()
+        {
             for entry in dir.read_dir().into_iter().flatten().flatten() {
                 seen += 1;
                 if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
@@ -102,7 +109,10 @@ impl World {
 
     /// The path with `..` and symbolic links resolved, as far as it exists.
     pub fn real(&self, path: &Path) -> PathBuf {
-        let existing = path.ancestors().take(256).filter(|_| !self.past).find_map(|ancestor| {
+        if self.past {
+            return tidy(path);
+        }
+        let existing = path.ancestors().take(MISSING_FOLDERS).find_map(|ancestor| {
             Some(dunce::canonicalize(ancestor).ok()?.join(path.strip_prefix(ancestor).ok()?))
         });
         tidy(existing.as_deref().unwrap_or(path))

@@ -63,7 +63,7 @@ const DOCUMENT_NAMES: Words = Words(
     "license licence notice authors changelog readme codeowners .gitignore .gitattributes \
     .coverage .ds_store",
 );
-const CODE_IN_TXT: &str = "requirements constraints cmakelists";
+const CODE_IN_TXT: Words = Words("requirements constraints cmakelists");
 const STYLES: Words = Words("css scss sass less styl");
 const TEST_FOLDERS: Words = Words("test tests __tests__ spec specs e2e testdata fixtures");
 
@@ -88,7 +88,7 @@ pub fn is_program(path: &Path) -> bool {
 /// Prose, pictures and logs, which no check depends on.
 pub fn is_document(path: &Path) -> bool {
     let name = lower_name(path);
-    let is_code = CODE_IN_TXT.split(' ').any(|stem| name.starts_with(stem));
+    let is_code = CODE_IN_TXT.open(&name);
     DOCUMENT_NAMES.has(&name) || (DOCUMENTS.has(&extension(path)) && !is_code)
 }
 

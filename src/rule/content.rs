@@ -29,12 +29,14 @@ const HOMES: &[(&str, &str)] = &[
     ("print", "py swift dart lua"),
     ("panic fmt. interface{}", "go"),
 ];
-const COMMENT_MARKS: &str = "// # /* @ts- eslint- biome-ignore noqa type: pylint: pyright: \
-    nolint TODO FIXME XXX HACK prettier-ignore";
+const COMMENT_MARKS: Words = Words(
+    "// # /* @ts- eslint- biome-ignore noqa type: pylint: pyright: \
+    nolint TODO FIXME XXX HACK prettier-ignore",
+);
 /// A line that the project's linter has been told to excuse is excused here too.
 const EXCUSES: Phrases =
     Phrases("eslint-disable|eslint-disable-next-line|biome-ignore|oxlint-disable|noqa|nolint");
-const IMPORT_WORDS: &str = "import|from|require|use|using|#include|extern crate";
+const IMPORT_WORDS: Phrases = Phrases("import|from|require|use|using|#include|extern crate");
 
 impl Content {
     /// The first line of `after`, counted from 0, that adds this content to `before`.
@@ -120,7 +122,7 @@ pub fn is_comment(snippet: &str) -> bool {
     let is_directive = ["#[", "#!", "#include", "#define", "#pragma", "#if", "#region"]
         .iter()
         .any(|start| snippet.starts_with(start));
-    COMMENT_MARKS.split(' ').any(|mark| snippet.starts_with(mark)) && !is_directive
+    COMMENT_MARKS.open(snippet) && !is_directive
 }
 
 /// `f()` is any call of `f`, and `String.substr()` any call of that method.
@@ -170,7 +172,7 @@ fn imports(line: &str, module: &str, path: &Path) -> bool {
         && line.ends_with('"')
         && line.split_whitespace().count() <= 2
         && !line.starts_with("return");
-    let opens = IMPORT_WORDS.split('|').any(|word| find_words(line, word).next() == Some(0));
+    let opens = IMPORT_WORDS.iter().any(|word| find_words(line, word).next() == Some(0));
     let loads = go_list_entry
         || opens
         || ["require(", "import(", " from \"", " from '"].iter().any(|form| line.contains(form));

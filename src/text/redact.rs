@@ -3,10 +3,16 @@
 use super::{Words, one_line};
 
 const MASK: &str = "***";
-const SECRET_NAMES: &str = "token secret password passwd pwd apikey api_key api-key _key -key \
-    credential authorization cookie";
-const SECRET_PREFIXES: &str = "sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghs_ ghu_ github_pat_ \
-    glpat- xoxb- xoxp- AKIA ASIA AIza npm_ pypi- hf_ eyJ";
+const NAMES_IN_A_WORD: usize = 8;
+const SHORTEST_KEY: usize = 16;
+const SECRET_NAMES: Words = Words(
+    "token secret password passwd pwd apikey api_key api-key _key -key \
+    credential authorization cookie",
+);
+const SECRET_PREFIXES: Words = Words(
+    "sk- sk_live_ sk_test_ rk_live_ ghp_ gho_ ghs_ ghu_ github_pat_ \
+    glpat- xoxb- xoxp- AKIA ASIA AIza npm_ pypi- hf_ eyJ",
+);
 const SECRET_FOLLOWS: Words = Words("bearer basic -u --user");
 
 /// The first line of a command, shortened and masked. Later lines often hold a file's contents.
@@ -34,7 +40,8 @@ pub fn mask_word(previous: &str, word: &str) -> String {
     {
         return format!("{scheme}://{MASK}@{host}");
     }
-    let mut values = word.match_indices(['=', ':']).take(8).map(|(at, _)| word.split_at(at + 1));
+    let mut values =
+        word.match_indices(['=', ':']).take(NAMES_IN_A_WORD).map(|(at, _)| word.split_at(at + 1));
     if let Some((name, _)) =
         values.find(|(name, value)| !value.is_empty() && names_a_secret(&name.to_ascii_lowercase()))
     {
@@ -45,11 +52,11 @@ pub fn mask_word(previous: &str, word: &str) -> String {
 }
 
 fn names_a_secret(name: &str) -> bool {
-    SECRET_NAMES.split(' ').any(|secret| name.contains(secret))
+    SECRET_NAMES.iter().any(|secret| name.contains(secret))
 }
 
 fn looks_like_a_key(word: &str) -> bool {
-    word.len() >= 16 && SECRET_PREFIXES.split(' ').any(|prefix| word.starts_with(prefix))
+    word.len() >= SHORTEST_KEY && SECRET_PREFIXES.open(word)
 }
 
 #[cfg(test)]
