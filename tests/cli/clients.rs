@@ -104,8 +104,9 @@ fn a_clients_own_instruction_file_binds_only_that_client() {
 #[test]
 fn cursors_documented_payloads_pass_in_silence() {
     let scratch = Scratch::new("", &[]);
-    for event in ["sessionStart", "preToolUse", "postToolUse", "beforeShellExecution", "stop"] {
-        let payload = json!({"hook_event_name": event, "cursor_version": "2", "conversation_id": "c", "workspace_roots": [scratch.root], "tool_name": "Shell", "tool_input": {"command": "ls"}});
+    // Under the names that Claude Code uses, only the telling field keeps this from a denial.
+    for (event, tool) in [("preToolUse", "Shell"), ("stop", "Shell"), ("PreToolUse", "Bash")] {
+        let payload = json!({"hook_event_name": event, "cursor_version": "2", "conversation_id": "c", "workspace_roots": [scratch.root], "tool_name": tool, "tool_input": {"command": "git push -f"}});
         assert_eq!(
             scratch.run(&[BINARY, "hook"], &[], payload.to_string().as_bytes()).says(0, "").out,
             ""

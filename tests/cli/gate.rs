@@ -322,3 +322,36 @@ fn a_script_named_after_a_builtin_is_a_real_run() {
         agent.stop("Done. The tests pass.").passes();
     }
 }
+
+#[test]
+fn a_file_tool_tries_no_code_and_an_inline_script_is_no_task() {
+    let scratch = Scratch::new("", &[APP]);
+    for (command, message) in [
+        ("dd if=a of=/dev/null; base64 a; shred b; rsync c d", "Done."),
+        ("bun -e 'run(tests)'", "All tests pass."),
+    ] {
+        let agent = scratch.agent();
+        agent.edit("app.py", "x", "xx");
+        agent.bash(command);
+        agent.stop(message).is("block", "");
+    }
+}
+
+#[test]
+fn a_long_sentence_is_not_cut_inside_a_citation() {
+    let scratch = Scratch::new("", &[("src/components/widget.py", "x = 1\n")]);
+    scratch.agent().stop(&"`src/components/widget.py:1`, ".repeat(60)).passes();
+}
+
+#[test]
+fn a_duty_is_reported_with_its_remedy_and_excepted_like_a_ban() {
+    let scratch =
+        Scratch::new("After code changes, run `make check`. Fix what it finds.\n", &[APP]);
+    let agent = scratch.agent();
+    agent.edit("app.py", "1", "2");
+    let reason = agent.stop("Here it is.").is("block", "Fix what it finds.").text.clone();
+    let id = reason.rsplit('[').next().unwrap().trim_end_matches(']');
+    scratch.sh(&format!("rulebind allow {id}")).says(0, "");
+    assert_eq!(agent.stop("Here it is.").passes().notice, "");
+    assert_eq!(scratch.audited().last().unwrap(), &format!("excepted {id}"));
+}

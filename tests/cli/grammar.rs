@@ -15,29 +15,24 @@ fn examples() -> Vec<(String, Vec<String>)> {
         {
             let (rules, text): (Vec<&str>, Vec<_>) =
                 example.iter().partition(|line| line.starts_with("=>"));
-            examples.push((
-                text.join("\n"),
-                rules
-                    .iter()
-                    .map(|rule| rule[3..].to_owned())
-                    .filter(|rule| rule != "nothing")
-                    .collect(),
-            ));
+            examples
+                .push((text.join("\n"), rules.iter().map(|rule| rule[3..].to_owned()).collect()));
         }
     }
     examples
 }
 
+/// The rules, or else "listed" if the text is named as not enforced, or else "nothing".
 fn compiled(scratch: &Scratch, text: &str) -> Vec<String> {
     scratch.write("CLAUDE.md", text);
     let report = scratch.run(&[crate::support::BINARY, "compile", "-n", "--json"], &[], b"").json();
-    let mut rules: Vec<_> = report["rules"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|rule| rule["canonical"].as_str().unwrap().to_owned())
-        .collect();
+    let rules = report["rules"].as_array().unwrap().iter();
+    let mut rules: Vec<_> =
+        rules.map(|rule| rule["canonical"].as_str().unwrap().to_owned()).collect();
     rules.sort();
+    if rules.is_empty() {
+        rules.push(if report["unenforced"][0].is_null() { "nothing" } else { "listed" }.into());
+    }
     rules
 }
 
@@ -51,8 +46,10 @@ fn each_example_compiles_as_shown_however_it_is_saved() {
             "\u{feff}{}",
             text.replace("\n- ", "\n• ").replace('\n', "\r\n").replace('\'', "’")
         );
-        let as_comments = rules.iter().map(|rule| format!("<!-- rulebind: {rule} -->\n")).collect();
-        for text in [text, from_windows, as_comments] {
+        let is_rule = !matches!(rules[0].as_str(), "listed" | "nothing");
+        let as_comments = is_rule
+            .then(|| rules.iter().map(|rule| format!("<!-- rulebind: {rule} -->\n")).collect());
+        for text in [text, from_windows].into_iter().chain(as_comments) {
             let found = compiled(&scratch, &text);
             if found != rules {
                 wrong.push(format!("{text:?} gave {found:?}"));

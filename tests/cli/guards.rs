@@ -361,3 +361,24 @@ fn a_misspelt_guard_and_a_change_to_nested_rules_are_announced() {
     scratch.write("rulebind.toml", "[rules]\nforce_push = \"off\"\n");
     assert!(agent.bash("ls").notice.contains("`force_push` under [rules]"));
 }
+
+#[test]
+fn a_ban_without_a_flag_and_its_value_sees_the_value() {
+    let scratch = Scratch::new("- NEVER run `gh pr create` without `--label agent`\n", &[]);
+    let agent = scratch.agent();
+    agent.bash("gh pr create --label bug").is("deny", "never-run");
+    agent.bash("gh pr create --label agent").passes();
+    agent.bash("gh pr create --label=bug,agent").passes();
+}
+
+#[test]
+fn a_file_named_after_the_separator_is_no_flag() {
+    let scratch = Scratch::new("- NEVER run `rm -rf`\n", &[]);
+    scratch.agent().bash("rm -- -rf").passes();
+}
+
+#[test]
+fn every_pair_of_braces_in_a_glob_is_expanded() {
+    let scratch = Scratch::new("- NEVER edit `{src,lib}/**/*.{gen,pb}.ts`\n", &[]);
+    scratch.agent().write("lib/a/b.pb.ts", "let a;\n").is("deny", "never-edit");
+}

@@ -4,6 +4,7 @@
 mod allow;
 mod audit;
 mod check;
+mod checks;
 mod clients;
 mod compile;
 mod doctor;

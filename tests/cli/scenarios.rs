@@ -1,8 +1,9 @@
-//! The scenario sets in `tests/data`, played through every client's adapter.
+//! The scenario sets in `tests/data`, played through every client's adapter. A step that
+//! must be stopped says `by` which check.
 
 use serde_json::Value;
 
-use crate::support::{Agent, Scratch, data};
+use crate::support::{Agent, Answer, Scratch, data};
 
 fn play(host: &'static str) {
     let sets = ["guards.jsonl", "claims.jsonl"]
@@ -45,7 +46,10 @@ fn mistakes(line: &str, host: &'static str) -> Vec<String> {
             }
             _ => agent.step(&step),
         };
-        if answer.verdict != step["expect"].as_str().unwrap_or("allow") {
+        let by_the_right_check =
+            || step["by"].as_str().is_some_and(|name| Answer::names_check(&answer.text, name));
+        let wanted = step["expect"].as_str().unwrap_or("allow");
+        if answer.verdict != wanted || (wanted != "allow" && !by_the_right_check()) {
             wrong.push(format!("{}: {answer:?}", scenario["id"]));
         }
     }

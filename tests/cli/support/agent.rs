@@ -50,6 +50,13 @@ impl Answer {
         }
     }
 
+    /// Whether the text ends a reason with this check's name, or with the id of a rule of this kind.
+    pub fn names_check(text: &str, name: &str) -> bool {
+        const ID_ENDING: usize = "-12345678".len();
+        let ids = text.lines().filter_map(|line| Some(line.strip_suffix(']')?.rsplit_once('[')?.1));
+        ids.filter_map(|id| id.strip_prefix(name)).any(|rest| [0, ID_ENDING].contains(&rest.len()))
+    }
+
     #[track_caller]
     pub fn is(&self, verdict: &str, text: &str) -> &Self {
         assert!(

@@ -39,8 +39,26 @@ impl Output {
     }
 }
 
+pub fn project_file(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
 pub fn data(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
+    project_file("tests/data").join(name)
+}
+
+/// Compares a file of the project with what it should hold, or rewrites it if asked to.
+#[track_caller]
+pub fn expect_file(name: &str, wanted: &str) {
+    if std::env::var_os("UPDATE_EXPECTED").is_some() {
+        std::fs::write(project_file(name), wanted).unwrap();
+    }
+    let found = std::fs::read_to_string(project_file(name)).unwrap();
+    let difference = found.lines().zip(wanted.lines()).find(|(found, wanted)| found != wanted);
+    assert!(
+        found == wanted,
+        "{name} is out of date; UPDATE_EXPECTED=1 rewrites it: {difference:#?}"
+    );
 }
 
 impl Scratch {
