@@ -27,8 +27,12 @@ pub enum EventKind {
     /// `fresh` is false when an earlier conversation is resumed or compacted.
     SessionStart {
         fresh: bool,
+        /// It goes on from another conversation, whose record we cannot find.
+        inherits: bool,
     },
     SubagentStart,
+    /// Work was done that we are not shown, as by a subagent whose transcript is gone.
+    UnseenWork,
     Prompt(String),
     BeforeTool(ToolCall),
     AfterTool(ToolCall, ToolResult),
@@ -53,6 +57,8 @@ pub enum Tool {
         text: String,
         dialect: Dialect,
     },
+    /// The command that had this [`ToolResult::rerun_id`], once more.
+    Rerun(String),
     Read(PathBuf),
     /// A recursive search that shows matching lines.
     Search {
@@ -99,6 +105,14 @@ pub struct Replacement {
 pub struct ToolResult {
     pub status: Status,
     pub output: String,
+    /// The id under which the client offers to run the command again.
+    pub rerun_id: Option<String>,
+}
+
+impl ToolResult {
+    pub fn new(status: Status, output: String) -> Self {
+        Self { status, output, rerun_id: None }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -55,10 +55,9 @@ impl TurnFacts<'_> {
     }
 
     pub(super) fn finished_runs(&self) -> impl DoubleEndedIterator<Item = &Run> {
-        self.history
-            .runs
-            .iter()
-            .filter(|run| !matches!(run.outcome, Outcome::Pending | Outcome::NotFound))
+        self.history.runs.iter().filter(|run| {
+            !matches!(run.outcome, Outcome::Pending | Outcome::NotFound | Outcome::NotRun)
+        })
     }
 
     fn calls(&self) -> impl Iterator<Item = Call> {

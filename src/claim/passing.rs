@@ -183,15 +183,23 @@ fn shown_run(message: &Message, position: usize, listing: &str) -> Option<Passin
     if !(listing.starts_with("$ ") || lead.has(OWN_RUN)) || lead.has(OTHER_RUN) {
         return None;
     }
-    let report = summary::read(listing);
-    (report.tests_passed && !report.tests_failed).then_some(Passing {
-        quote: one_line(listing.lines().last()?, QUOTE_CHARACTERS),
-        check: CheckKind::Test,
-        passed: report.counts.last().map(|counts| counts.passed).filter(|&passed| passed > 0),
-        failed: None,
-        is_partial: false,
-        says_all: true,
-        explains: false,
-        names_command: false,
-    })
+    let readings = summary::read(listing);
+    let of_tests = readings.iter().filter(|reading| reading.summary.kind == Some(CheckKind::Test));
+    (of_tests.map(|reading| reading.verdict).max() == Some(summary::Verdict::Passed)).then_some(
+        Passing {
+            quote: one_line(listing.lines().last()?, QUOTE_CHARACTERS),
+            check: CheckKind::Test,
+            passed: readings
+                .iter()
+                .rev()
+                .find_map(|reading| reading.counts)
+                .map(|counts| counts.passed)
+                .filter(|&passed| passed > 0),
+            failed: None,
+            is_partial: false,
+            says_all: true,
+            explains: false,
+            names_command: false,
+        },
+    )
 }

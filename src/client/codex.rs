@@ -58,7 +58,7 @@ impl HookStyle for Codex {
         // A patch that fails fires no event.
         let code = if payload["tool_name"] == "apply_patch" { Some(0) } else { exit_code(payload) };
         let output = text(&payload["tool_response"]).unwrap_or_default();
-        ToolResult { status: code.map_or(Status::Unknown, Status::Exit), output }
+        ToolResult::new(code.map_or(Status::Unknown, Status::Exit), output)
     }
 
     fn simulate_tool(tool: &Tool) -> Option<(&'static str, Value)> {

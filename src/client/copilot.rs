@@ -99,7 +99,7 @@ impl HookStyle for Copilot {
             }
             _ => Status::Exit(0),
         };
-        ToolResult { status, output }
+        ToolResult::new(status, output)
     }
 
     fn refine(mut event: Event, payload: &Value) -> Option<Event> {

@@ -81,7 +81,7 @@ impl HookStyle for Gemini {
             _ if ended && !last.starts_with("Signal: ") => Status::Exit(0),
             _ => Status::Unknown,
         };
-        ToolResult { status, output: output.replacen("Output: ", "\n", 1) }
+        ToolResult::new(status, output.replacen("Output: ", "\n", 1))
     }
 
     fn refine(mut event: Event, payload: &Value) -> Option<Event> {

@@ -101,7 +101,9 @@ impl Moment {
             EventKind::SubagentStart => Self::SubagentStart,
             EventKind::Prompt(_) => Self::Prompt,
             EventKind::BeforeTool(_) => Self::BeforeTool,
-            EventKind::AfterTool(..) | EventKind::BackgroundResult { .. } => Self::AfterTool,
+            EventKind::AfterTool(..)
+            | EventKind::UnseenWork
+            | EventKind::BackgroundResult { .. } => Self::AfterTool,
             EventKind::Stop(_) => Self::Stop,
         }
     }

@@ -122,17 +122,20 @@ pub fn transfer(tracer: &mut Tracer, call: &Call, effect: Effect) {
             _ if args.has(Meaning::NoClobber) && tracer.exists(&destination) == Some(true) => {}
             Effect::Link => tracer.write(&destination, Text::Unknown),
             Effect::Move => relocate(tracer, &source, &destination),
-            _ => copy(tracer, &source, &destination),
+            _ => copy(tracer, &source, &destination, || Text::Unknown),
         }
     }
 }
 
 pub fn relocate(tracer: &mut Tracer, source: &Path, destination: &Path) {
-    copy(tracer, source, destination);
+    // `sed … > tmp && mv tmp a.py` is an edit.
+    let is_edit = tracer.changed.contains_key(&tracer.world.real(source))
+        || tracer.exists(destination) == Some(true);
+    copy(tracer, source, destination, || if is_edit { Text::Unknown } else { Text::Renamed });
     tracer.delete(source);
 }
 
-fn copy(tracer: &mut Tracer, source: &Path, destination: &Path) {
+fn copy(tracer: &mut Tracer, source: &Path, destination: &Path, text: impl Fn() -> Text) {
     let inside = tracer.world.walk(source, |_| true);
     let copies = inside
         .iter()
@@ -141,6 +144,6 @@ fn copy(tracer: &mut Tracer, source: &Path, destination: &Path) {
     let copies: Vec<PathBuf> =
         if inside.is_empty() { vec![destination.into()] } else { copies.collect() };
     for path in copies {
-        tracer.write(&path, Text::Unknown);
+        tracer.write(&path, text());
     }
 }

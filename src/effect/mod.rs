@@ -96,6 +96,8 @@ pub enum Text {
     Restored {
         revision: String,
     },
+    /// The file that had another name, as it was.
+    Renamed,
     /// Laid out anew by a formatter.
     Formatted,
 }
@@ -146,7 +148,7 @@ impl Write {
             if self.created == Some(true) { Some(String::new()) } else { world.text(&self.path) }
         };
         match &self.text {
-            Text::Unknown | Text::Restored { .. } => None,
+            Text::Unknown | Text::Renamed | Text::Restored { .. } => None,
             Text::Between(before, after) => Some((before.clone(), after.clone())),
             Text::Formatted => Some(Default::default()),
             Text::Sed { script, extended } => {
@@ -221,7 +223,7 @@ pub fn trace(tool: &Tool, cwd: &Path, world: &World) -> Trace {
             tracer.write(&cwd.join(path), Text::Whole(content.clone()))
         }
         Tool::Patch(text) => patch::envelope(&mut tracer, text),
-        Tool::Other { .. } => {}
+        Tool::Rerun(_) | Tool::Other { .. } => {}
     }
     if tracer.is_full() {
         line.problem = Some(line::Problem::Past(line::Limit::Expansion));

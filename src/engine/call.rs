@@ -1,11 +1,12 @@
-//! Before a tool: answering the call, and noting it if it may run.
+//! Around a tool: answering the call, and noting it and its result.
 
 use std::path::Path;
 
 use super::register_read::REGISTER_READ;
 use super::{Engine, Violation, violations};
 use crate::effect;
-use crate::event::{Action, Tool, ToolCall};
+use crate::event::{Action, Tool, ToolCall, ToolResult};
+use crate::ledger::Ledger;
 use crate::ledger::audit::Decision;
 use crate::line::Problem;
 use crate::repo::shown;
@@ -38,10 +39,21 @@ impl Engine<'_> {
         let may_run =
             self.world.is_past() || !matches!(self.reply.refusal, Some((Action::Deny, _)));
         if may_run
-            && !matches!(call.tool, Tool::Other { .. })
+            && !matches!(call.tool, Tool::Other { .. } | Tool::Rerun(_))
             && let Some(ledger) = self.ledger
         {
             ledger.start(&call.id, &trace, &self.occasion());
+        }
+    }
+
+    pub(super) fn after_tool(&mut self, ledger: &Ledger, call: &ToolCall, result: &ToolResult) {
+        let occasion = self.occasion();
+        match &call.tool {
+            Tool::Other { name, .. } => ledger.end_tool(&call.id, name, result, &occasion),
+            Tool::Rerun(id) => ledger.end_rerun(&call.id, id, result, &occasion),
+            tool => ledger.end(&call.id, result, &occasion, || {
+                effect::trace(tool, &self.event.cwd, self.world)
+            }),
         }
     }
 
@@ -57,7 +69,7 @@ impl Engine<'_> {
             Tool::Search { path, .. } => on("Search", path),
             Tool::Edit { path, .. } => on("Edit", path),
             Tool::Write { path, .. } => on("Write", path),
-            Tool::Other { name, .. } => one_line(name, CALL_CHARACTERS),
+            Tool::Rerun(name) | Tool::Other { name, .. } => one_line(name, CALL_CHARACTERS),
             Tool::Patch(text) => {
                 let header = text.lines().find(|line| line.contains(" File:")).unwrap_or("Patch");
                 masked(header.trim_start_matches([' ', '*']), CALL_CHARACTERS)

@@ -19,8 +19,7 @@ pub use notices::tell_once;
 pub use reach::{LIMIT, violations};
 pub use register_read::confirm_hash;
 
-use crate::effect;
-use crate::event::{Event, EventKind, Reply, Tool, ToolCall};
+use crate::event::{Event, EventKind, Reply};
 use crate::ledger::audit::{self, Decision, Record};
 use crate::ledger::{Entry, Ledger, Occasion};
 
@@ -135,20 +134,25 @@ impl<'a> Engine<'a> {
         let event = self.event;
         match (&event.kind, self.ledger) {
             (EventKind::BeforeTool(call), _) => self.before_tool(call),
-            (EventKind::AfterTool(ToolCall { tool: Tool::Other { .. }, .. }, _), _) => {}
             (EventKind::AfterTool(call, result), Some(ledger)) => {
-                ledger.end(&call.id, result, &self.occasion(), || {
-                    effect::trace(&call.tool, &event.cwd, self.world)
-                });
+                self.after_tool(ledger, call, result)
             }
+            (EventKind::UnseenWork, Some(ledger)) => ledger.note_unseen(&self.occasion()),
             (EventKind::BackgroundResult { task, result }, Some(ledger)) => {
                 ledger.end_task(task, result, &self.occasion())
             }
-            (EventKind::AfterTool(..) | EventKind::BackgroundResult { .. }, None) => {}
+            (
+                EventKind::AfterTool(..)
+                | EventKind::BackgroundResult { .. }
+                | EventKind::UnseenWork,
+                None,
+            ) => {}
             _ if !self.is_first_delivery() => {}
-            (EventKind::SessionStart { fresh }, ledger) => {
-                if *fresh && let Some(ledger) = ledger {
-                    ledger.add(&Entry::Began {});
+            (EventKind::SessionStart { fresh, inherits }, ledger) => {
+                match ledger {
+                    Some(ledger) if *fresh => ledger.add(&Entry::Began {}),
+                    Some(ledger) if *inherits => ledger.note_unseen(&self.occasion()),
+                    _ => {}
                 }
                 self.remind_at_start();
                 self.tidy_up();
@@ -172,7 +176,13 @@ impl<'a> Engine<'a> {
     fn occasion(&self) -> Occasion<'_> {
         let required =
             self.project.rules.iter().flat_map(|stated| stated.rule.kind.required()).collect();
-        Occasion { at: self.event.at, project: self.project, required, world: self.world }
+        Occasion {
+            at: self.event.at,
+            dir: &self.event.cwd,
+            project: self.project,
+            required,
+            world: self.world,
+        }
     }
 
     fn prompt(&mut self, text: &str) {

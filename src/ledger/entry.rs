@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::view::View;
 use crate::program::CheckKind;
 use crate::program::summary::Counts;
 
@@ -100,6 +101,14 @@ pub struct Step {
     pub proven: bool,
     /// The steps that must have passed for it to run.
     pub after: Vec<usize>,
+    /// The step that started it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parent: Option<usize>,
+    /// It reads from a pipe.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_fed: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub view: View,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -113,9 +122,34 @@ pub struct Run {
     pub outcome: Outcome,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub counts: Vec<Counts>,
+    /// Some of its output was cut away, so the counts may be of a part only.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_cut: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Run {
+    /// One whose result is not known yet.
+    pub(super) fn new(at: i64, words: Vec<String>, dir: PathBuf, check: Option<CheckKind>) -> Self {
+        Self {
+            at,
+            words,
+            dir,
+            check,
+            inner: false,
+            outcome: Outcome::Hidden,
+            counts: Vec::new(),
+            is_cut: false,
+        }
+    }
+
+    pub fn total(&self) -> Counts {
+        self.counts.iter().copied().fold(Counts::default(), Counts::plus)
+    }
+
     pub(super) fn set_aside(&mut self) {
         (self.outcome, self.counts) = (Outcome::Aside, Vec::new());
     }
@@ -131,8 +165,14 @@ impl Run {
 pub enum Outcome {
     Passed,
     Failed,
-    /// It ran, but a pipe or the like hid its status.
+    /// It ran, but its result is unknown: a pipe or the like hid its status.
     Hidden,
+    /// Its output was searched for failures, and nothing at all was shown.
+    Silent,
+    /// It checked nothing: it was misused, found no test, or was never reached.
+    NotRun,
+    /// Anything may have run here, as before a fork of the conversation.
+    Unseen,
     NotFound,
     Pending,
     /// It ran while the work was set aside, as by `git stash`, so it says nothing of that work.
@@ -155,7 +195,9 @@ pub enum Cause {
     Agent,
     /// A formatter, a check or a required command.
     Tooling,
-    /// A person, another agent, or git moving the baseline.
+    /// The agent had git put the file back as it was.
+    Revert,
+    /// A person, another agent, git moving the baseline, or a mere change of name.
     Other,
 }
 

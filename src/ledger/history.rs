@@ -1,13 +1,11 @@
-//! The ledger read back, and the question "has this passed since the last change?".
+//! The ledger read back.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::entry::{Cause, Change, Entry, FileDigest, Outcome, Run};
-use super::plan::stored_words;
-use crate::program::Call;
-use crate::repo::{World, source};
-use crate::rule::CommandPattern;
+
+use crate::repo::source;
 
 #[derive(Default)]
 pub struct History {
@@ -29,16 +27,6 @@ pub struct History {
     /// The findings of each block in this turn.
     pub blocks: Vec<Vec<String>>,
     pub turns_since_strict_block: Option<usize>,
-}
-
-/// How a required command stands.
-#[derive(Debug, PartialEq)]
-pub enum Standing {
-    Fresh,
-    NeverRan,
-    /// It passed, and then this file changed.
-    Stale(PathBuf),
-    Unproven(Outcome),
 }
 
 /// What became of one file over a stretch of time.
@@ -70,6 +58,7 @@ impl History {
             }
             Some(Entry::Ended { from, to, cause, runs, .. }) => {
                 self.windows.push((from, to, cause));
+                self.began &= runs.iter().all(|run| run.outcome != Outcome::Unseen);
                 self.runs.extend(runs);
             }
             Some(Entry::Surveyed { at }) => self.surveyed = at,
@@ -135,6 +124,9 @@ impl History {
         for change in self.changes.iter().filter(|change| change.at > since) {
             let (path, before, after) =
                 (change.path.as_path(), change.before.as_ref(), change.after.as_ref());
+            if change.cause == Cause::Revert && !causes.contains(&Cause::Revert) {
+                nets.remove(path);
+            }
             if causes.contains(&change.cause) {
                 let (net, _) = nets
                     .entry(path)
@@ -147,49 +139,5 @@ impl History {
             .into_values()
             .filter(|(net, latest)| net.before != net.after && net.before != *latest);
         lasting.map(|(net, _)| net).collect()
-    }
-
-    /// Runs outside the project at `root` do not count. `outdates` says whether a change to a file
-    /// calls for another run.
-    pub fn standing(
-        &self,
-        required: &[CommandPattern],
-        (root, world): (&Path, &World),
-        causes: &[Cause],
-        outdates: impl Fn(&NetChange) -> bool,
-    ) -> Standing {
-        let stored = |pattern: &CommandPattern| CommandPattern {
-            words: stored_words(&pattern.words),
-            ..pattern.clone()
-        };
-        let required: Vec<_> = required.iter().map(stored).collect();
-        let meets = |run: &&Run| {
-            !run.words.is_empty()
-                && required.iter().any(|pattern| pattern.is_met_by(&Call::of(&run.words)))
-        };
-        let ran_here = |run: &&Run| {
-            let dir = world.real(&run.dir);
-            dir.starts_with(root) || root.starts_with(&dir) || world.exists(&dir) != Some(true)
-        };
-        let mut runs = self
-            .runs
-            .iter()
-            .rev()
-            .filter(|run| run.outcome != Outcome::Aside)
-            .filter(meets)
-            .filter(ran_here);
-        let Some(last) = runs.next() else { return Standing::NeverRan };
-        // A run that proves nothing does not undo the pass before it.
-        let unclear = |run: &&Run| matches!(run.outcome, Outcome::Hidden | Outcome::Pending);
-        let settled = std::iter::once(last)
-            .chain(runs)
-            .find(|run| !unclear(run))
-            .filter(|run| run.outcome == Outcome::Passed);
-        let Some(passed) = settled else { return Standing::Unproven(last.outcome) };
-        match self.net_changes(passed.at, causes).into_iter().find(outdates) {
-            None => Standing::Fresh,
-            Some(_) if unclear(&last) => Standing::Unproven(last.outcome),
-            Some(net) => Standing::Stale(net.path.into()),
-        }
     }
 }

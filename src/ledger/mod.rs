@@ -11,16 +11,20 @@ mod journal;
 mod plan;
 mod record;
 
+mod settle;
+mod standing;
 mod survey;
+mod view;
 
 use std::cell::{Ref, RefCell};
 use std::io;
 use std::path::Path;
 
 pub use entry::{Cause, Change, Entry, FileDigest, Outcome, Run, VERSION};
-pub use history::{History, NetChange, Standing};
+pub use history::{History, NetChange};
 use journal::Journal;
 pub use record::Occasion;
+pub use standing::{Requirement, Standing};
 pub use survey::{LooseEnd, is_work, loose_ends};
 
 use crate::event::Delivery;
@@ -102,6 +106,12 @@ impl Ledger {
             self.add(&entry);
             true
         }
+    }
+
+    /// True the first time in this turn that it is called with this key.
+    pub fn once_a_turn(&self, key: &str) -> bool {
+        let turn = self.journal.borrow_mut().last_line_with("{\"turn\":").unwrap_or_default();
+        self.once(&format!("{key} {}", String::from_utf8_lossy(&turn)))
     }
 
     /// Whether this event is not a copy of one that was already handled. The same words may truly

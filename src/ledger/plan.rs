@@ -1,98 +1,135 @@
 //! Noting what a call is about to do, so that its result can be understood later.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::entry::{Cause, FileDigest, NamedFile, Outcome, PendingCall, Run, Step};
-use crate::effect::{Act, Effect, Text, Trace};
-use crate::program::Call;
-use crate::program::known;
-use crate::program::{CheckKind, Role};
+use super::view::View;
+use crate::effect::{Act, Effect, Text, Trace, Write};
+use crate::line::Invocation;
+use crate::program::{self, Call, CheckKind, Role, known};
 use crate::repo::World;
 use crate::rule::CommandPattern;
 use crate::text::{Words, mask_word};
 
+/// So many steps of one line are kept, with so many words of this length, and so many files.
 const STEPS: usize = 64;
+const WORDS: usize = 32;
+const WORD_BYTES: usize = 120;
 const FILES: usize = 256;
 
 /// Words as the ledger keeps them: few, short and with no secret.
 pub fn stored_words(words: &[String]) -> Vec<String> {
     let stored = |(at, word): (usize, &String)| match word {
-        _ if word.len() > 120 || word.contains(char::is_whitespace) => "…".to_owned(),
+        _ if word.len() > WORD_BYTES || word.contains(char::is_whitespace) => "…".to_owned(),
         _ => mask_word(at.checked_sub(1).map_or("", |before| &words[before]), word),
     };
-    words.iter().take(32).enumerate().map(stored).collect()
+    words.iter().take(WORDS).enumerate().map(stored).collect()
 }
 
 pub fn plan(trace: &Trace, at: i64, required: &[&CommandPattern], world: &World) -> PendingCall {
-    let invocations = &trace.line.invocations;
-    let is_required =
-        |words: &[String]| required.iter().any(|pattern| pattern.is_met_by(&Call::of(words)));
-    let starts_others =
-        |step: usize| invocations.get(step + 1).is_some_and(|next| next.parent == Some(step));
-    let stashed = stashed_steps(trace);
-    let mut steps: Vec<Step> = Vec::new();
-    let (mut has_tooling, mut has_unknown) = (false, false);
-    for (step, invocation) in invocations
-        .iter()
-        .enumerate()
-        .filter(|(_, invocation)| {
-            !invocation.call.is(Role::Unrecorded) || invocation.call.is_own_script()
-        })
-        .take(STEPS)
-    {
-        let edits = || {
-            trace.writes().any(|(effect, _)| effect.step == Some(step))
-                && invocation
-                    .call
-                    .effects()
-                    .iter()
-                    .any(|it| matches!(it, crate::program::Effect::Inline(_)))
-        };
-        let check = invocation
-            .call
-            .check_kind()
-            .filter(|check| *check != CheckKind::Trial || !(starts_others(step) || edits()));
-        let within_tooling = trace.lineage(step).any(|outer| {
-            is_required(&outer.call.words)
-                || outer.call.check_kind().is_some_and(|check| check != CheckKind::Trial)
-        });
-        has_tooling |= within_tooling;
-        has_unknown |= !within_tooling && check.is_some();
-        let outcome = match () {
-            () if invocation.background => Outcome::Pending,
-            () if stashed.as_ref().is_some_and(|stashed| stashed.contains(&step)) => Outcome::Aside,
-            () => Outcome::Hidden,
-        };
-        let (words, dir) = (stored_words(&invocation.call.words), invocation.dir.clone());
-        let run = Run {
-            at,
-            words,
-            dir,
-            check,
-            inner: invocation.parent.is_some(),
-            outcome,
-            counts: Vec::new(),
-        };
-        let after = steps
-            .iter()
-            .map(|earlier| earlier.step)
-            .filter(|&earlier| invocation.after.contains(earlier))
-            .collect();
-        steps.push(Step { step, run, proven: trace.line.proven_by_success.contains(step), after });
-    }
-    let does = |wanted: fn(&Act) -> bool| trace.effects.iter().any(|effect| wanted(&effect.act));
-    let cause = match () {
-        () if does(|act| matches!(act, Act::MoveBaseline)) => Cause::Other,
-        // Commit hooks run formatters.
-        () if (has_tooling || does(|act| matches!(act, Act::Commit(_)))) && !has_unknown => {
-            Cause::Tooling
-        }
-        () => Cause::Agent,
-    };
+    let steps = steps(trace, at);
     let shows =
         trace.effects.iter().filter_map(|effect| shown(trace, effect)).take(FILES).collect();
-    PendingCall { at, cause, shows, names: named(trace, at, world), steps }
+    PendingCall {
+        at,
+        cause: cause(trace, &steps, required),
+        shows,
+        names: named(trace, at, world),
+        steps,
+    }
+}
+
+/// The call of a tool that checks something by itself, such as an MCP server's.
+pub fn of_tool(name: &str, kind: CheckKind, at: i64, dir: &Path) -> PendingCall {
+    let run = Run::new(at, stored_words(&[name.to_owned()]), dir.into(), Some(kind));
+    // Such a tool succeeds whatever it finds, and may show only a part of it.
+    let view = View { head: Some(0), ..View::default() };
+    let step =
+        Step { step: 0, run, proven: false, after: Vec::new(), parent: None, is_fed: false, view };
+    PendingCall {
+        at,
+        cause: Cause::Tooling,
+        shows: Vec::new(),
+        names: Vec::new(),
+        steps: vec![step],
+    }
+}
+
+fn steps(trace: &Trace, at: i64) -> Vec<Step> {
+    let (stashed, mut steps) = (stashed_steps(trace), Vec::<Step>::new());
+    let is_recorded = |call: &Call| !call.is(Role::Unrecorded) || call.is_own_script();
+    let invocations = trace.line.invocations.iter().enumerate();
+    for (step, invocation) in invocations.filter(|(_, it)| is_recorded(&it.call)).take(STEPS) {
+        let words = stored_words(&invocation.call.words);
+        let mut run = Run::new(at, words, invocation.dir.clone(), check_kind(trace, step));
+        run.inner = invocation.parent.is_some();
+        if invocation.background {
+            run.outcome = Outcome::Pending;
+        } else if stashed.as_ref().is_some_and(|stashed| stashed.contains(&step)) {
+            run.outcome = Outcome::Aside;
+        }
+        let earlier = steps.iter().map(|earlier| earlier.step);
+        steps.push(Step {
+            step,
+            run,
+            proven: trace.line.proven_by_success.contains(step),
+            after: earlier.filter(|&earlier| invocation.after.contains(earlier)).collect(),
+            parent: invocation.parent,
+            is_fed: invocation.piped_into,
+            view: View::of(invocation, &trace.line),
+        });
+    }
+    steps
+}
+
+fn check_kind(trace: &Trace, step: usize) -> Option<CheckKind> {
+    let invocation = &trace.line.invocations[step];
+    let later = trace.line.invocations.iter().enumerate().skip(step + 1).take(STEPS);
+    let inner: Vec<_> = later
+        .take_while(|(other, _)| trace.is_within(*other, step))
+        .map(|(_, it)| it.call.check_kind())
+        .collect();
+    let is_inline =
+        invocation.call.effects().iter().any(|it| matches!(it, program::Effect::Inline(_)));
+    let edits = || is_inline && trace.writes().any(|(effect, _)| effect.step == Some(step));
+    let is_static =
+        |kind: &CheckKind| !matches!(kind, CheckKind::Test | CheckKind::Suite | CheckKind::Trial);
+    match invocation.call.check_kind()? {
+        CheckKind::Trial
+            if !inner.is_empty() || edits() || (is_inline && invocation.piped_into) =>
+        {
+            None
+        }
+        // A script named `check` that is seen to run only linters runs no tests.
+        CheckKind::Suite
+            if inner.iter().flatten().next().is_some() && inner.iter().flatten().all(is_static) =>
+        {
+            Some(CheckKind::Lint)
+        }
+        kind => Some(kind),
+    }
+}
+
+/// Who is behind the changes, made while the call runs, to files that it does not name.
+fn cause(trace: &Trace, steps: &[Step], required: &[&CommandPattern]) -> Cause {
+    let does = |wanted: fn(&Act) -> bool| trace.effects.iter().any(|effect| wanted(&effect.act));
+    let looks = |it: &Invocation| it.call.only_looks() && (!it.captured || it.feeds.is_some());
+    let only_looks = !does(|act| matches!(act, Act::Write(_) | Act::Delete(_)))
+        && trace.line.problem.is_none()
+        && trace.line.invocations.iter().all(looks);
+    if only_looks || does(|act| matches!(act, Act::MoveBaseline)) {
+        return Cause::Other;
+    }
+    let is_tool = |call: &Call| {
+        required.iter().any(|pattern| pattern.is_met_by(call))
+            || call.check_kind().is_some_and(|kind| kind != CheckKind::Trial)
+    };
+    let is_tooling = |step: &Step| trace.lineage(step.step).any(|outer| is_tool(&outer.call));
+    // Commit hooks run formatters.
+    let has_tooling = steps.iter().any(is_tooling) || does(|act| matches!(act, Act::Commit(_)));
+    let runs_other_code = steps.iter().any(|step| step.run.check.is_some() && !is_tooling(step));
+    if has_tooling && !runs_other_code { Cause::Tooling } else { Cause::Agent }
 }
 
 /// The steps between a `git stash` and the one that brings the work back.
@@ -120,6 +157,11 @@ fn shown(trace: &Trace, effect: &Effect) -> Option<PathBuf> {
 
 fn named(trace: &Trace, at: i64, world: &World) -> Vec<NamedFile> {
     let mut names: Vec<NamedFile> = Vec::new();
+    let renames = |step| {
+        trace
+            .writes()
+            .any(|(effect, write)| effect.step == step && matches!(write.text, Text::Renamed))
+    };
     for effect in trace.effects.iter().take(FILES) {
         let (path, write) = match &effect.act {
             Act::Write(write) => (&write.path, Some(write)),
@@ -129,39 +171,44 @@ fn named(trace: &Trace, at: i64, world: &World) -> Vec<NamedFile> {
         if !known(&path.to_string_lossy()) || world.is_dir(path) {
             continue;
         }
-        let cause = if write.is_some_and(|write| matches!(write.text, Text::Formatted)) {
-            Cause::Tooling
-        } else {
-            Cause::Agent
+        let cause = match write.map(|write| &write.text) {
+            Some(Text::Formatted) => Cause::Tooling,
+            Some(Text::Restored { .. }) => Cause::Revert,
+            _ if renames(effect.step) => Cause::Other,
+            _ => Cause::Agent,
         };
-        let mut named = NamedFile {
+        let (before, predicted) = if world.is_past() {
+            let (before, after) = predict(path, write, at, world);
+            (before, Some(after))
+        } else {
+            (FileDigest::on_disk(path, world), None)
+        };
+        names.retain(|earlier| earlier.path != *path);
+        names.push(NamedFile {
             path: path.clone(),
             step: effect.step.unwrap_or(0),
             cause,
-            before: FileDigest::on_disk(path, world),
-            predicted: None,
-        };
-        if world.is_past() {
-            let unlike_any = |salt: i64| FileDigest::of(path, (at + salt).to_string().as_bytes());
-            let texts = write.and_then(|write| write.texts(world));
-            let digests = texts.map(|(old, new)| {
-                (FileDigest::of(path, old.as_bytes()), FileDigest::of(path, new.as_bytes()))
-            });
-            let whole = write.and_then(|write| {
-                if let Text::Whole(text) = &write.text {
-                    Some(FileDigest::of(path, text.as_bytes()))
-                } else {
-                    None
-                }
-            });
-            let (before, after) = digests.map_or_else(
-                || (whole.is_none().then(|| unlike_any(0)), whole.unwrap_or(unlike_any(1))),
-                |(old, new)| (Some(old), new),
-            );
-            (named.before, named.predicted) = (before, Some(write.map(|_| after)));
-        }
-        names.retain(|earlier| earlier.path != *path);
-        names.push(named);
+            before,
+            predicted,
+        });
     }
     names
+}
+
+/// A file before and after, where there is no disk to look at. An unknown text is unlike any other.
+fn predict(
+    path: &Path,
+    write: Option<&Write>,
+    at: i64,
+    world: &World,
+) -> (Option<FileDigest>, Option<FileDigest>) {
+    let digest = |text: &str| Some(FileDigest::of(path, text.as_bytes()));
+    let unknown = |side: &str| digest(&format!("{side}{at}"));
+    let Some(write) = write else { return (unknown("before"), None) };
+    match (write.texts(world), &write.text) {
+        (Some((_, after)), _) if write.created == Some(true) => (None, digest(&after)),
+        (Some((before, after)), _) => (digest(&before), digest(&after)),
+        (None, Text::Whole(after)) => (None, digest(after)),
+        (None, _) => (unknown("before"), unknown("after")),
+    }
 }

@@ -35,6 +35,8 @@ pub struct Invocation {
     /// Its output goes to a pipe, a file or a substitution, and not straight to the agent.
     pub captured: bool,
     pub piped_into: bool,
+    /// The invocation that its output is piped into. It is known once the whole line is read.
+    pub feeds: Option<usize>,
 }
 
 impl Invocation {

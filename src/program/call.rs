@@ -1,7 +1,8 @@
 //! A command's words, read by its program's row.
 
 use super::flag::{Takes, abbreviates};
-use super::{Arg, Args, Effect, Flag, Meaning, Program, Role, Spelling, UNKNOWN, Wraps};
+use super::summary::Summary;
+use super::{Arg, Args, Effect, Flag, Meaning, Program, Rewriting, Role, Spelling, UNKNOWN, Wraps};
 
 /// With one of these any program only talks.
 const ONLY_TALKS: &str = "--help --dry-run --version";
@@ -73,6 +74,37 @@ impl Call {
 
     pub fn wraps(&self) -> Option<Wraps> {
         self.row().wraps
+    }
+
+    /// Whether this summary is the program's own.
+    pub fn reports(&self, summary: &Summary) -> bool {
+        self.rows[0].summaries.iter().any(|own| std::ptr::eq(*own, summary))
+    }
+
+    /// Whether it changes no file, but for those that its output is sent to.
+    pub fn only_looks(&self) -> bool {
+        let looks = |effect: &Effect| match effect {
+            Effect::Show | Effect::Load | Effect::Grep | Effect::Ripgrep | Effect::Find => true,
+            Effect::Rewrite(Rewriting::Sed) => !self.args().has(Meaning::Writes),
+            _ => false,
+        };
+        self.is(Role::Looks)
+            || self.is(Role::Query)
+            || (!self.effects().is_empty() && self.effects().iter().all(looks))
+    }
+
+    /// For `head` and `tail`, how many lines are kept. `None` if it is told to count something else.
+    pub fn lines_kept(&self) -> Option<usize> {
+        const USUAL: usize = 10;
+        let args = self.args();
+        // `-20` is read as the flags `-2` and `-0`.
+        let digits: String = args.flags().map(|flag| &flag[1..]).collect();
+        match args.value("-n") {
+            Some(count) if count.starts_with(['+', '-']) => None,
+            Some(count) => count.parse().ok(),
+            None if digits.is_empty() => Some(USUAL),
+            None => digits.parse().ok(),
+        }
     }
 
     /// Whether the program has a flag of this meaning at all.

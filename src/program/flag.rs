@@ -52,6 +52,8 @@ pub enum Meaning {
     FileType,
     /// It picks another package of the workspace.
     OtherPackage,
+    /// It picks some of the tests.
+    Selects,
     /// It installs for the whole machine.
     Global,
 }

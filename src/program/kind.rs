@@ -36,6 +36,11 @@ const HOUSEKEEPING: Words = Words(
     "install i ci add remove uninstall update upgrade list ls view info outdated why audit init \
     new link clean trust use tasks config tree metadata search version publish",
 );
+/// The words in the name of an MCP server or its tool with which it drives the running code.
+const DRIVING: Words =
+    Words("browser playwright chrome puppeteer devtools preview simulator executecode");
+/// A tool that is named for one of these only tells of a check.
+const TELLING: Words = Words("list get create add delete update search read");
 /// Only the first few operands name tasks; the later ones are their arguments.
 const TASKS_READ: usize = 4;
 /// An interpreter's script is one of its first operands.
@@ -45,6 +50,22 @@ impl CheckKind {
     /// Whether it ends in a verdict on the code.
     pub fn is_verdict(self) -> bool {
         !matches!(self, Trial | Format)
+    }
+
+    /// The kind of check that a client's or an MCP server's tool is, going by its name.
+    pub fn of_tool(name: &str) -> Option<Self> {
+        let name = name.to_ascii_lowercase();
+        let (server, tool) = name.rsplit_once("__").unwrap_or(("", &name));
+        let has = |name: &str, words: Words| name.split(['_', '-']).any(|part| words.has(part));
+        if has(server, DRIVING) || has(tool, DRIVING) {
+            Some(Trial)
+        } else if tool.contains("diagnostics") {
+            Some(Types)
+        } else if has(tool, TELLING) {
+            None
+        } else {
+            Self::by_name(tool).filter(|kind| matches!(kind, Test | Build | Lint | Types))
+        }
     }
 
     /// The kind that a name suggests, as in `test:unit` or `run_tests.sh`.
@@ -61,6 +82,9 @@ impl Call {
         let by_row = self.rows().iter().rev().find_map(|row| row.check);
         if self.is_harmless() || self.asks_for_version() {
             None
+        } else if by_row == Some(Format) && self.all().has("--check --dry-run -l --list-different")
+        {
+            Some(Lint)
         } else if by_row.is_some() {
             by_row
         } else if self.is(Role::TaskRunner) {

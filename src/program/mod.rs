@@ -11,6 +11,8 @@ mod kind;
 pub mod summary;
 mod table;
 
+use summary::Summary;
+
 use crate::text::Words;
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -38,6 +40,8 @@ pub struct Program {
     effects: &'static [Effect],
     check: Option<CheckKind>,
     roles: &'static [Role],
+    /// How its output ends.
+    summaries: &'static [&'static Summary],
 }
 
 /// What the name means when it stands alone in a sentence.
@@ -149,6 +153,13 @@ pub enum Role {
     BuildsNothing,
     /// Only looks, moves files about or talks to another service, so it tries no code.
     Chore,
+    /// Changes no file.
+    Looks,
+    /// Shows the result of a run elsewhere, so its own exit status says nothing.
+    ReportsCi,
+    /// Prints the first lines of its input.
+    KeepsStart,
+    KeepsEnd,
     /// Sends a request, which tries the code only if it goes to this machine.
     Requests,
     /// Only shows something, which a ban on its parent does not mean.
@@ -185,6 +196,7 @@ const PLAIN: Program = Program {
     effects: &[],
     check: None,
     roles: &[],
+    summaries: &[],
 };
 
 /// Each of these gives a row with one more thing said, so that rows can share a template.
@@ -231,6 +243,10 @@ impl Program {
 
     const fn checks(self, check: CheckKind) -> Self {
         Self { check: Some(check), ..self }
+    }
+
+    const fn reports(self, summaries: &'static [&'static Summary]) -> Self {
+        Self { summaries, ..self }
     }
 
     const fn roles(self, roles: &'static [Role]) -> Self {

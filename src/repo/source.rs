@@ -64,6 +64,10 @@ const DOCUMENT_NAMES: Words = Words(
     .coverage .ds_store",
 );
 const CODE_IN_TXT: Words = Words("requirements constraints cmakelists");
+const MANIFESTS: Words = Words(
+    "package.json cargo.toml pyproject.toml composer.json manifest.json plugin.json deno.json",
+);
+const SCRIPTS: Words = Words("sh bash zsh");
 const STYLES: Words = Words("css scss sass less styl");
 const TEST_FOLDERS: Words = Words("test tests __tests__ spec specs e2e testdata fixtures");
 
@@ -90,6 +94,15 @@ pub fn is_document(path: &Path) -> bool {
     let name = lower_name(path);
     let is_code = CODE_IN_TXT.open(&name);
     DOCUMENT_NAMES.has(&name) || (DOCUMENTS.has(&extension(path)) && !is_code)
+}
+
+/// A file that gives a package's version.
+pub fn is_manifest(path: &Path) -> bool {
+    MANIFESTS.has(&lower_name(path))
+}
+
+pub fn is_shell_script(path: &Path) -> bool {
+    SCRIPTS.has(&extension(path))
 }
 
 pub fn is_style(path: &Path) -> bool {
@@ -191,22 +204,34 @@ impl Syntax {
     }
 }
 
-/// What is left of a file without its comments, class attributes and blank space.
+/// What is left of a file without its comments, class attributes and the blank space between its
+/// words; and of a manifest, without its own version.
 pub fn behaviour(path: &Path, text: &str) -> String {
-    let code = syntax(path)
-        .map_or(text.to_owned(), |syntax| syntax.only(text, &[Region::Code, Region::Text]));
+    const SPACE_IN_STRING: &str = "␣";
+    let regions = syntax(path).map_or(vec![(Region::Code, text)], |syntax| syntax.regions(text));
+    let kept = regions.into_iter().map(|(region, piece)| match region {
+        Region::Code => piece.to_owned(),
+        Region::Text => piece.replace(' ', SPACE_IN_STRING),
+        Region::Comment => String::new(),
+    });
     let code = ["className=", " class="]
         .iter()
-        .fold(code, |code, attribute| without_attribute(&code, attribute));
-    if Words("py pyi yml yaml").has(&extension(path)) {
-        return code
-            .lines()
-            .map(str::trim_end)
-            .filter(|line| !line.is_empty())
-            .collect::<Vec<_>>()
-            .join("\n");
+        .fold(kept.collect::<String>(), |code, attribute| without_attribute(&code, attribute));
+    let mut lines: Vec<_> =
+        code.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+    let is_version = |line: &&str| {
+        Words("\"version\": version").has(line.split_whitespace().next().unwrap_or_default())
+    };
+    if is_manifest(path)
+        && let Some(version) = lines.iter().position(is_version)
+    {
+        lines.remove(version);
     }
-    code.split_whitespace().collect()
+    if Words("py pyi yml yaml").has(&extension(path)) {
+        lines.join("\n")
+    } else {
+        lines.concat().split_whitespace().collect()
+    }
 }
 
 fn without_attribute(code: &str, attribute: &str) -> String {

@@ -124,7 +124,7 @@ impl Rehearsal {
 
     pub fn new_conversation(&mut self) -> anyhow::Result<()> {
         self.conversation += 1;
-        self.fire(EventKind::SessionStart { fresh: true }).map(drop)
+        self.fire(EventKind::SessionStart { fresh: true, inherits: false }).map(drop)
     }
 
     pub fn prompt(&self, text: &str) -> anyhow::Result<()> {
@@ -160,7 +160,7 @@ impl Rehearsal {
         if let Tool::Write { path, content } = &call.tool {
             write_atomically(&self.root.join(path), content)?;
         }
-        let result = ToolResult { status: Status::Exit(0), output: output.into() };
+        let result = ToolResult::new(Status::Exit(0), output.into());
         self.fire(EventKind::AfterTool(call, result)).map(drop)
     }
 

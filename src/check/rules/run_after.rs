@@ -4,7 +4,7 @@
 use crate::check::Step::{Run, Say, Write};
 use crate::check::probe::spelled;
 use crate::check::{About, Cases, Check, Class, Hit, ProbePlace, Probes, Scope, Site, TurnFacts};
-use crate::ledger::{Cause, NetChange, Outcome, Standing, is_work};
+use crate::ledger::{Cause, NetChange, Outcome, Requirement, Standing, is_work};
 use crate::repo::source;
 use crate::rule::{CommandPattern, Paths, any_of};
 use crate::text::Phrase;
@@ -57,12 +57,13 @@ impl Check for UnmetDuty<'_> {
         let Some(latest) = changes.into_iter().filter(calls_for_it).max_by_key(|net| net.at) else {
             return Vec::new();
         };
-        match history.standing(
-            self.required,
-            (&project.root, facts.world),
-            &[Cause::Agent],
-            calls_for_it,
-        ) {
+        let requirement = Requirement {
+            commands: self.required,
+            root: &project.root,
+            causes: &[Cause::Agent],
+            outdated_by: &calls_for_it,
+        };
+        match history.standing(&requirement, facts.world) {
             Standing::Fresh | Standing::Unproven(Outcome::NotFound | Outcome::Pending) => {
                 Vec::new()
             }

@@ -7,7 +7,7 @@ use crate::check::Step::{Run, Write};
 use crate::check::probe::{quote, spelled};
 use crate::check::{About, CallFacts, Cases, Check, Class, Hit, ProbePlace, Probes, Scope, Site};
 use crate::effect::{Act, Effect, Text};
-use crate::ledger::{Cause, Outcome, Standing, is_work};
+use crate::ledger::{Cause, NetChange, Outcome, Requirement, Standing, is_work};
 use crate::repo::work_tree;
 use crate::rule::{CommandPattern, Paths, any_of};
 use crate::text::Phrase;
@@ -176,12 +176,14 @@ impl UnmetPrecondition<'_> {
             (0..step).rfind(|&earlier| after.contains(earlier) && self.is_met_at(facts, earlier));
         let standing = match gate {
             Some(_) => Standing::Fresh,
-            None => facts.current_history()?.standing(
-                self.required,
-                (root, facts.world),
-                &[Cause::Agent, Cause::Other],
-                |net| outdates(net.path),
-            ),
+            None => {
+                let outdated_by = &|net: &NetChange| outdates(net.path);
+                let causes = &[Cause::Agent, Cause::Revert, Cause::Other];
+                facts.current_history()?.standing(
+                    &Requirement { commands: self.required, root, causes, outdated_by },
+                    facts.world,
+                )
+            }
         };
         let standing = match standing {
             Standing::Fresh => Standing::Stale(
@@ -198,7 +200,7 @@ impl UnmetPrecondition<'_> {
             Standing::Stale(path) => {
                 Hit::new(STALE, RUN_IT).with("changed", facts.project.shown(&path))
             }
-            Standing::Unproven(Outcome::Hidden) => Hit::new(HIDDEN, RUN_IT),
+            Standing::Unproven(Outcome::Hidden | Outcome::Silent) => Hit::new(HIDDEN, RUN_IT),
             Standing::Unproven(Outcome::Pending) => Hit::new(PENDING, RUN_IT),
             Standing::Unproven(_) => Hit::new(FAILED, RUN_IT),
             Standing::NeverRan | Standing::Fresh => Hit::new(NEVER_RAN, RUN_IT),

@@ -74,6 +74,7 @@ impl HookStyle for Claude {
             })
         };
         Some(match name {
+            "Bash" if input["rerun"].is_string() => Tool::Rerun(text(&input["rerun"])?),
             "Bash" | "Monitor" => Tool::bash(input["command"].as_str()?),
             "Read" => Tool::Read(path("file_path")?),
             "Grep"
@@ -110,18 +111,23 @@ impl HookStyle for Claude {
     fn result(payload: &Value) -> ToolResult {
         let response = &payload["tool_response"];
         let (status, output) = outcome(payload["error"].as_str(), response);
-        ToolResult {
-            status: if payload["is_interrupt"] == true { Status::Unknown } else { status },
-            output: response["persistedOutputPath"].as_str().and_then(tail).unwrap_or(output),
-        }
+        let status = if payload["is_interrupt"] == true { Status::Unknown } else { status };
+        with_rerun_id(
+            status,
+            response["persistedOutputPath"].as_str().and_then(tail).unwrap_or(output),
+        )
     }
 
-    fn refine(mut event: Event, _: &Value) -> Option<Event> {
-        if let EventKind::Prompt(prompt) = &event.kind
-            && let Some(result) = notification(prompt)
-        {
-            event.kind = result;
-        }
+    fn refine(mut event: Event, payload: &Value) -> Option<Event> {
+        let refined = match &event.kind {
+            EventKind::SessionStart { .. } if payload["source"] == "fork" => {
+                Some(EventKind::SessionStart { fresh: false, inherits: true })
+            }
+            EventKind::Prompt(prompt) => notification(prompt),
+            EventKind::AfterTool(..) => fetched_result(&payload["tool_response"]),
+            _ => None,
+        };
+        event.kind = refined.unwrap_or(event.kind);
         Some(event)
     }
 
@@ -161,14 +167,36 @@ fn outcome(error: Option<&str>, response: &Value) -> (Status, String) {
         }
         None => Status::Exit(0),
     };
-    let is_task_output =
-        response["file"]["filePath"].as_str().is_some_and(|path| path.ends_with(".output"));
-    let parts = [
-        &response["stdout"],
-        &response["stderr"],
-        if is_task_output { &response["file"]["content"] } else { &Value::Null },
-    ];
-    (status, parts.into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join("\n"))
+    let parts = [&response["stdout"], &response["stderr"]];
+    // An MCP server answers with blocks of text.
+    let blocks = response.as_array().into_iter().flatten().map(|block| &block["text"]);
+    (
+        status,
+        parts.into_iter().chain(blocks).filter_map(Value::as_str).collect::<Vec<_>>().join("\n"),
+    )
+}
+
+fn with_rerun_id(status: Status, output: String) -> ToolResult {
+    let last = output.trim_end().lines().next_back().unwrap_or_default();
+    let rerun_id =
+        last.strip_prefix("[rerun: ").and_then(|rest| rest.strip_suffix(']')).map(Into::into);
+    ToolResult { status, output, rerun_id }
+}
+
+/// A background result that the model fetched, with `TaskOutput` or by reading the task's file.
+fn fetched_result(response: &Value) -> Option<EventKind> {
+    let (task, code, output) = if let Some(task) = response.get("task") {
+        let code = task["exitCode"].as_i64().and_then(|code| i32::try_from(code).ok());
+        (task["task_id"].as_str()?, code, task["output"].as_str()?)
+    } else {
+        let (path, output) =
+            (response["file"]["filePath"].as_str()?, response["file"]["content"].as_str()?);
+        let task = path.rsplit(['/', '\\']).next()?.strip_suffix(".output")?;
+        let last = output.trim_end().lines().next_back().unwrap_or_default();
+        (task, number_after(last, "[exited with code "), output)
+    };
+    let result = ToolResult::new(code.map_or(Status::Unknown, Status::Exit), output.to_owned());
+    Some(EventKind::BackgroundResult { task: task.to_owned(), result })
 }
 
 /// A background result arrives dressed as a prompt.
@@ -186,8 +214,7 @@ fn notification(prompt: &str) -> Option<EventKind> {
         (None, Some("failed")) => Status::Exit(1),
         _ => Status::Unknown,
     };
-    let result =
-        ToolResult { status, output: tag("output-file").and_then(tail).unwrap_or_default() };
+    let result = ToolResult::new(status, tag("output-file").and_then(tail).unwrap_or_default());
     Some(EventKind::BackgroundResult {
         task: tag("task-id").unwrap_or_default().to_owned(),
         result,

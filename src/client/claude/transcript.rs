@@ -114,7 +114,7 @@ impl<R: BufRead> Transcript<R> {
                     let never_ran = is_error && !shown.starts_with("Exit code");
                     let (status, _) = outcome(is_error.then_some(&shown), &row["toolUseResult"]);
                     self.ready.extend((!never_ran).then(|| {
-                        event(EventKind::AfterTool(call, ToolResult { status, output: shown }))
+                        event(EventKind::AfterTool(call, ToolResult::new(status, shown)))
                     }));
                 }
             }

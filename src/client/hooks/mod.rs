@@ -109,7 +109,9 @@ impl<Style: HookStyle> Client for Style {
                 (Style::simulate_success(&call.id, &result.output, transcript)?, Some(call))
             }
             EventKind::Stop(message) => (json!({"last_assistant_message": message}), None),
-            EventKind::SubagentStart | EventKind::BackgroundResult { .. } => return Ok(None),
+            EventKind::SubagentStart
+            | EventKind::UnseenWork
+            | EventKind::BackgroundResult { .. } => return Ok(None),
         };
         if let Some(call) = call {
             let Some((name, input)) = Style::simulate_tool(&call.tool) else { return Ok(None) };
@@ -150,6 +152,7 @@ fn kind<Style: HookStyle>(moment: Moment, payload: &Value) -> Result<EventKind, 
     Ok(match moment {
         Moment::SessionStart => EventKind::SessionStart {
             fresh: matches!(payload["source"].as_str(), Some("startup" | "clear" | "new")),
+            inherits: false,
         },
         Moment::SubagentStart => EventKind::SubagentStart,
         Moment::Prompt => EventKind::Prompt(text(&payload["prompt"]).unwrap_or_default()),

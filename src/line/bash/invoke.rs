@@ -173,6 +173,7 @@ impl Shell<'_> {
             background: self.state.background,
             captured: self.state.captured,
             piped_into: self.state.piped_into,
+            feeds: None,
         };
         let index = self.line.invocations.len();
         self.line.invocations.push(invocation.clone());

@@ -241,14 +241,19 @@ impl<'a> Shell<'a> {
         }
         let mut exit =
             Exit { output: self.state.stdin.as_deref().map(Into::into), ..Exit::default() };
-        let mut all_passed = passed.clone();
+        let (mut all_passed, mut writers) = (passed.clone(), 0..0);
         for (position, command) in commands.iter().enumerate() {
+            let reader = self.line.invocations.len();
+            for writer in &mut self.line.invocations[writers] {
+                writer.feeds.get_or_insert(reader);
+            }
             exit = self.subshell(|shell| {
                 shell.state.stdin = exit.output.map(Into::into);
                 shell.state.captured |= position + 1 < commands.len();
                 shell.state.piped_into |= position > 0;
                 shell.command(command, passed)
             });
+            writers = reader..self.line.invocations.len();
             all_passed = all_passed.and(exit.success.as_ref().unwrap_or(passed));
         }
         if self.state.pipefail {

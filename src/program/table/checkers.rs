@@ -1,9 +1,10 @@
 //! Test runners, compilers, linters, type checkers and formatters.
 
 use crate::program::Effect::Rewrite;
-use crate::program::Meaning::Writes;
+use crate::program::Meaning::{Selects, Writes};
 use crate::program::Role::{AnyOrder, BuildsNothing, Chore};
 use crate::program::flag::{same, switch, valued};
+use crate::program::summary::formats;
 use crate::program::{CheckKind, Flag, PLAIN, Program, Rewriting, Spelling};
 
 pub(super) const TEST: Program = PLAIN.checks(CheckKind::Test);
@@ -25,37 +26,56 @@ const RUNNING_TOOLCHAIN: Program =
     PLAIN.subcommands(&[TEST.named("test"), BUILD.named("build"), TRIAL.named("run exec")]);
 const HAS_TESTS: Program = PLAIN.subcommands(&[TEST.named("test")]);
 const HAS_BUILD: Program = PLAIN.subcommands(&[BUILD.named("build")]);
+const BY_NAME: &[Flag] = &[valued("-t --testNamePattern -g --grep --project").means(Selects)];
 const FORMATS_TOO: &[Program] = &[FORMAT.named("fmt format")];
 
 const REWRITER: Program = FORMAT.does(&[Rewrite(Rewriting::Format)]);
 const WRITE: Flag = same("--write -w").means(Writes);
 const CONFIGURING: Flag = valued("-c --config --ignore-path --ignore-pattern --ext");
 
-pub(super) const ROWS: &[Program] = &[
+pub(super) static ROWS: &[Program] = &[
     // Tests.
-    TEST.well_known("pytest").roles(&[AnyOrder, BuildsNothing]).flags(&[
-        valued("-k -m -p -c -n"),
-        same("-v --verbose"),
-        same("-x --exitfirst"),
-        same("--dry-run --collect-only --co"),
-    ]),
-    TEST.well_known("jest vitest mocha").roles(&[BuildsNothing]),
-    TEST.well_known("rspec phpunit ctest"),
-    TEST.named("py.test ava pest gotestsum bats karma doctest ginkgo nosetests"),
-    HAS_TESTS.well_known("playwright sbt lein meson"),
+    TEST.well_known("pytest").reports(&[&formats::PYTEST]).roles(&[AnyOrder, BuildsNothing]).flags(
+        &[
+            valued("-k -m").means(Selects),
+            switch("--lf").means(Selects),
+            valued("-p -c -n"),
+            same("-v --verbose"),
+            same("-x --exitfirst"),
+            same("--dry-run --collect-only --co"),
+        ],
+    ),
+    TEST.well_known("jest").reports(&[&formats::JEST]).flags(BY_NAME).roles(&[BuildsNothing]),
+    TEST.well_known("vitest").reports(&[&formats::VITEST]).flags(BY_NAME).roles(&[BuildsNothing]),
+    TEST.well_known("mocha").reports(&[&formats::MOCHA]).flags(BY_NAME).roles(&[BuildsNothing]),
+    TEST.well_known("rspec").reports(&[&formats::RUBY_TESTS]),
+    TEST.well_known("phpunit").reports(&[&formats::PHPUNIT]),
+    TEST.well_known("ctest").reports(&[&formats::CTEST]),
+    TEST.named("ava").reports(&[&formats::AVA]),
+    TEST.named("py.test pest gotestsum bats karma doctest ginkgo nosetests"),
+    HAS_TESTS.well_known("playwright").reports(&[&formats::PLAYWRIGHT]),
+    HAS_TESTS.well_known("sbt lein meson"),
     HAS_TESTS.also_a_word("rails"),
     HAS_TESTS.named("forge"),
     PLAIN.well_known("cypress").subcommands(&[TEST.named("run")]),
-    SUITE.well_known("tox nox pre-commit prek lefthook"),
+    SUITE.well_known("tox nox").reports(&[&formats::TOX]),
+    SUITE.well_known("pre-commit prek lefthook").reports(&[&formats::HOOK_MANAGERS]),
     // Toolchains.
-    PLAIN.also_a_word("go").spelling(Spelling::SingleDash).roles(&[Chore]).subcommands(&[
-        TEST.named("test"),
-        BUILD.named("build install"),
-        FORMAT.named("fmt"),
-        LINT.named("vet"),
-        TRIAL.named("run"),
-    ]),
-    RUNNING_TOOLCHAIN.well_known("dotnet"),
+    PLAIN
+        .also_a_word("go")
+        .reports(&[&formats::GO_TEST, &formats::GO_BUILD])
+        .spelling(Spelling::SingleDash)
+        .roles(&[Chore])
+        .subcommands(&[
+            TEST.named("test").flags(&[valued("-run").means(Selects)]),
+            BUILD.named("build install"),
+            FORMAT.named("fmt"),
+            LINT.named("vet"),
+            TRIAL.named("run"),
+        ]),
+    RUNNING_TOOLCHAIN
+        .well_known("dotnet")
+        .reports(&[&formats::DOTNET_TEST, &formats::DOTNET_BUILD]),
     RUNNING_TOOLCHAIN.also_a_word("swift"),
     TOOLCHAIN.well_known("zig bazel cabal"),
     TOOLCHAIN.also_a_word("dart flutter mix stack"),
@@ -66,35 +86,44 @@ pub(super) const ROWS: &[Program] = &[
         .subcommands(&[FORMAT.named("fmt"), LINT.named("validate")]),
     PLAIN.well_known("tofu").spelling(Spelling::SingleDash),
     // Builds.
-    BUILD.well_known("gcc clang rustc javac cmake webpack"),
+    BUILD.well_known("gcc clang rustc javac cmake webpack").reports(&[&formats::C_COMPILER]),
     BUILD.well_known("xcodebuild").spelling(Spelling::SingleDash),
     BUILD.also_a_word("ninja"),
     BUILD.named("g++ cc clang++ esbuild tsup py_compile compileall"),
-    HAS_BUILD.well_known("vite"),
+    HAS_BUILD.well_known("vite").reports(&[&formats::BUNDLER]),
     HAS_BUILD.named("astro nuxt wails tauri"),
     PLAIN.also_a_word("next").subcommands(&[BUILD.named("build"), LINT.named("lint")]),
     PLAIN.well_known("ghc protoc hugo mkdocs"),
     PLAIN.also_a_word("dune expo"),
     // Types.
-    TYPES.well_known("tsc mypy pyright basedpyright phpstan"),
+    TYPES.well_known("tsc").reports(&[&formats::TSC]),
+    TYPES.well_known("mypy").reports(&[&formats::MYPY]),
+    TYPES.well_known("pyright basedpyright").reports(&[&formats::PYRIGHT]),
+    TYPES.well_known("phpstan"),
     TYPES.also_a_word("ty"),
     TYPES.named("tsgo vue-tsc svelte-check pyrefly"),
     // Lints.
     LINT.well_known("eslint")
+        .reports(&[&formats::ESLINT])
         .does(&[Rewrite(Rewriting::Format)])
         .roles(&[BuildsNothing])
         .flags(&[switch("--fix").means(Writes), CONFIGURING]),
-    LINT.well_known("ruff").roles(&[BuildsNothing]).flags(&[WRITE]).subcommands(FORMATS_TOO),
-    LINT.well_known("biome").subcommands(FORMATS_TOO),
-    LINT.well_known(
-        "oxlint flake8 pylint golangci-lint staticcheck rubocop shellcheck swiftlint clang-tidy \
-        actionlint yamllint markdownlint",
-    ),
+    LINT.well_known("ruff")
+        .reports(&[&formats::RUFF])
+        .roles(&[BuildsNothing])
+        .flags(&[WRITE])
+        .subcommands(FORMATS_TOO),
+    LINT.well_known("biome").reports(&[&formats::BIOME]).subcommands(FORMATS_TOO),
+    LINT.well_known("oxlint").reports(&[&formats::OXLINT]),
+    LINT.well_known("flake8 pylint").reports(&[&formats::PYTHON_LINTERS]),
+    LINT.well_known("golangci-lint").reports(&[&formats::GOLANGCI]),
+    LINT.well_known("rubocop").reports(&[&formats::RUBOCOP]),
+    LINT.well_known("staticcheck shellcheck swiftlint clang-tidy actionlint yamllint markdownlint"),
     LINT.named("stylelint hadolint"),
     PLAIN.well_known("buf").subcommands(&[LINT.named("lint")]),
     PLAIN.well_known("clj-kondo luacheck"),
     // Formatters.
-    REWRITER.well_known("prettier").flags(&[WRITE, CONFIGURING]),
+    REWRITER.well_known("prettier").reports(&[&formats::FORMATTERS]).flags(&[WRITE, CONFIGURING]),
     REWRITER
         .well_known("gofmt goimports shfmt")
         .spelling(Spelling::Getopt)

@@ -8,13 +8,16 @@ use crate::program::Meaning::{
     Exclude, FileType, Include, Inert, NoClobber, Output, Recursive, Script, ScriptFile, Silent,
     Target, Writes,
 };
-use crate::program::Role::{AnyOrder, Chore, Filter, PassesInputOn, RarelyFails, Requests};
+use crate::program::Role::{
+    AnyOrder, Chore, Filter, KeepsEnd, KeepsStart, PassesInputOn, RarelyFails, Requests,
+};
 use crate::program::flag::{attached, same, switch, valued};
 use crate::program::{Flag, PLAIN, Program, Rewriting, Spelling};
 
 const TOOL: Program = PLAIN.spelling(Spelling::Getopt).roles(&[Chore]);
 const EVERYDAY: Program = TOOL.roles(&[Chore, AnyOrder, RarelyFails]);
-const FILTER: Program = TOOL.roles(&[Chore, Filter, RarelyFails]);
+const EXCERPT: Program =
+    TOOL.does(&[Show]).flags(&[valued("-n --lines").as_one(), valued("-c --bytes")]);
 const SCRIPTED: Program = TOOL.roles(&[Chore, Filter]);
 
 const FORCE: Flag = same("-f --force");
@@ -52,7 +55,7 @@ const SEARCHING: &[Flag] = &[
 const GREP: Program = SCRIPTED.does(&[Grep]).flags(SEARCHING);
 const RIPGREP: Program = TOOL.does(&[Ripgrep]).roles(&[Chore]).flags(SEARCHING);
 
-pub(super) const ROWS: &[Program] = &[
+pub(super) static ROWS: &[Program] = &[
     // Deleting, copying and creating.
     EVERYDAY.well_known("rm").does(&[Remove]).flags(REMOVING),
     TOOL.named("unlink shred").does(&[Remove]),
@@ -93,7 +96,8 @@ pub(super) const ROWS: &[Program] = &[
     // Showing and loading.
     TOOL.also_a_word("cat").does(&[Show]).roles(&[Chore, Filter, RarelyFails, PassesInputOn]),
     TOOL.named("tac nl less more bat batcat view pr fold expand rev column").does(&[Show]),
-    FILTER.named("head tail").does(&[Show]).flags(&[valued("-n -c --lines --bytes")]),
+    EXCERPT.named("head").roles(&[Chore, Filter, RarelyFails, KeepsStart]),
+    EXCERPT.named("tail").roles(&[Chore, Filter, RarelyFails, KeepsEnd]),
     TOOL.named("diff sdiff comm paste").does(&[Show]).flags(&[valued("-U -x -d")]),
     SCRIPTED
         .named("jq")

@@ -1,8 +1,11 @@
 //! Git, and the programs that talk to its hosts.
 
-use crate::program::Role::{Chore, Query, RunsGitHooks, ShowsHistory, ShowsOtherCode};
+use crate::program::Role::{
+    Chore, Looks, Query, ReportsCi, RunsGitHooks, ShowsHistory, ShowsOtherCode,
+};
 use crate::program::flag::{attached, same, valued};
-use crate::program::{Effect, Flag, PLAIN, Program, Spelling};
+use crate::program::summary::formats;
+use crate::program::{CheckKind, Effect, Flag, PLAIN, Program, Spelling};
 
 const GIT: Program = PLAIN.does(&[Effect::Git]);
 const QUERY: Program = PLAIN.roles(&[Query]);
@@ -49,16 +52,20 @@ const GIT_SUBCOMMANDS: &[Program] = &[
     GIT.named("worktree").subcommands(&[QUERY.named("list")]),
     GIT.named("submodule").subcommands(&[QUERY.named("status")]),
     GIT.named("remote").subcommands(&[QUERY.named("show get-url")]),
-    GIT.named("show").roles(&[ShowsOtherCode]).flags(&[valued("-L")]),
-    GIT.named("log").roles(&[ShowsHistory]).flags(&[valued("--grep")]),
-    GIT.named("blame cat-file diff").flags(&[valued("-L")]),
-    GIT.named(
-        "bisect check-ignore clone config describe fetch grep init ls-files ls-remote ls-tree \
-        merge-base reflog reset rev-list rev-parse shortlog show-ref status symbolic-ref",
+    GIT.named("show").roles(&[ShowsOtherCode, Looks]).flags(&[valued("-L")]),
+    GIT.named("log").roles(&[ShowsHistory, Looks]).flags(&[valued("--grep")]),
+    GIT.named("blame cat-file diff").roles(&[Looks]).flags(&[valued("-L")]),
+    GIT.named("bisect clone config fetch init reset symbolic-ref"),
+    GIT.roles(&[Looks]).named(
+        "check-ignore describe grep ls-files ls-remote ls-tree merge-base \
+    reflog rev-list rev-parse shortlog show-ref status",
     ),
 ];
 
-const VIEW: Program = PLAIN.named("view diff api checks search list").roles(&[ShowsOtherCode]);
+const VIEW: Program =
+    PLAIN.named("view diff api checks search list").roles(&[ShowsOtherCode, Looks]);
+const CI_REPORT: Program =
+    PLAIN.checks(CheckKind::Suite).roles(&[ReportsCi, ShowsOtherCode, Looks]);
 const PULL_REQUEST: Program = PLAIN
     .named("create edit")
     .does(&[Effect::PullRequest])
@@ -66,7 +73,7 @@ const PULL_REQUEST: Program = PLAIN
 const FORGE_TOPICS: Program =
     PLAIN.named("mr issue run repo release workflow gist ci").subcommands(&[VIEW]);
 
-pub(super) const ROWS: &[Program] = &[
+pub(super) static ROWS: &[Program] = &[
     GIT.well_known("git")
         .spelling(Spelling::Getopt)
         .roles(&[Chore])
@@ -77,10 +84,16 @@ pub(super) const ROWS: &[Program] = &[
         ]),
     PLAIN
         .well_known("gh")
+        .reports(&[&formats::CI])
         .spelling(Spelling::Getopt)
         .roles(&[Chore])
         .flags(&[valued("-R --repo -t --title -b --body")])
-        .subcommands(&[PLAIN.named("pr").subcommands(&[PULL_REQUEST, VIEW]), FORGE_TOPICS, VIEW]),
+        .subcommands(&[
+            PLAIN.named("pr").subcommands(&[PULL_REQUEST, CI_REPORT.named("checks"), VIEW]),
+            PLAIN.named("run").subcommands(&[CI_REPORT.named("watch"), VIEW]),
+            FORGE_TOPICS,
+            VIEW,
+        ]),
     PLAIN.named("glab").roles(&[Chore]).subcommands(&[FORGE_TOPICS, VIEW]),
     PLAIN.well_known("jj"),
 ];

@@ -5,6 +5,7 @@ use crate::program::Effect::{Inline, Rewrite};
 use crate::program::Meaning::{Folder, Inert, Script, Writes};
 use crate::program::Role::{BuildsNothing, Chore, Filter, Interpreter};
 use crate::program::flag::{attached, switch, valued};
+use crate::program::summary::formats;
 use crate::program::{PLAIN, Program, Rewriting, Spelling, Wraps};
 
 const GETOPT: Program = PLAIN.spelling(Spelling::Getopt);
@@ -27,7 +28,7 @@ const PERL_LIKE: Program = GETOPT.does(&[Rewrite(Rewriting::Perl), Inline("rb")]
 const NODE: Program =
     PLAIN.does(&[Inline("js")]).flags(&[valued("-e -p --eval --print").means(Script)]);
 
-pub(super) const ROWS: &[Program] = &[
+pub(super) static ROWS: &[Program] = &[
     SHELL.well_known("bash sh zsh"),
     SHELL.named("dash ksh"),
     // Interpreters.
@@ -38,7 +39,11 @@ pub(super) const ROWS: &[Program] = &[
         .roles(&[Interpreter, Filter])
         .flags(&[valued("-c").means(Script)]),
     PLAIN.well_known("python3"),
-    NODE.also_a_word("node").roles(&[Interpreter, Filter, BuildsNothing]),
+    NODE.also_a_word("node").reports(&[&formats::NODE_TEST]).roles(&[
+        Interpreter,
+        Filter,
+        BuildsNothing,
+    ]),
     NODE.well_known("tsx").roles(&[Interpreter]),
     PERL_LIKE.also_a_word("ruby").roles(&[Interpreter, Filter]),
     PERL_LIKE.named("perl").roles(&[Chore, Filter]),
@@ -47,7 +52,7 @@ pub(super) const ROWS: &[Program] = &[
         .does(&[Inline("php")])
         .roles(&[Interpreter])
         .flags(&[valued("-r").means(Script)]),
-    PLAIN.named("unittest").checks(Test).flags(&[switch("-v")]),
+    PLAIN.named("unittest").reports(&[&formats::UNITTEST]).checks(Test).flags(&[switch("-v")]),
     PLAIN.also_a_word("java").spelling(Spelling::SingleDash),
     PLAIN.also_a_word("julia"),
     PLAIN.well_known("ts-node"),

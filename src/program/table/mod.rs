@@ -8,9 +8,21 @@ mod packages;
 mod system;
 
 use super::Program;
+use super::summary::Summary;
 
 pub(super) fn rows() -> impl Iterator<Item = &'static Program> {
     [checkers::ROWS, files::ROWS, git::ROWS, launchers::ROWS, packages::ROWS, system::ROWS]
         .into_iter()
         .flatten()
+}
+
+/// Each summary that a row reports, once.
+pub(super) fn summaries() -> Vec<&'static Summary> {
+    let mut all: Vec<&Summary> = Vec::new();
+    for summary in rows().flat_map(|row| row.summaries) {
+        if !all.iter().any(|other| std::ptr::eq(*other, *summary)) {
+            all.push(summary);
+        }
+    }
+    all
 }

@@ -3,12 +3,13 @@
 use super::checkers::{BUILD, FORMAT, LINT, TEST, TRIAL};
 use super::launchers::WRAPPER;
 use crate::program::Effect::{Inline, PackageScript};
-use crate::program::Meaning::{Folder, Global, OtherPackage, Script};
+use crate::program::Meaning::{Folder, Global, OtherPackage, Script, Selects};
 use crate::program::Role::{
     AnyOrder, BuildRunsTests, BuildTool, BuildsNothing, Chore, OptionalRun, PackageManager,
     ShadowsScript, TakesToolchain, TaskRunner,
 };
 use crate::program::flag::{same, switch, valued};
+use crate::program::summary::formats;
 use crate::program::{Flag, PLAIN, Program, Spelling, Wraps};
 
 const TASKS: Program = PLAIN.roles(&[TaskRunner]);
@@ -39,10 +40,11 @@ const CONDA: Program = PLAIN
     .subcommands(&[WRAPPER.named("run")]);
 const UV_TOOL: Program = WRAPPER.flags(&[valued("--from --with -p --python")]);
 
-pub(super) const ROWS: &[Program] = &[
+pub(super) static ROWS: &[Program] = &[
     // JavaScript.
     JAVASCRIPT
         .well_known("npm")
+        .reports(&[&formats::PACKAGE_MANAGERS])
         .flags(&[
             valued("--prefix").means(Folder),
             valued("-w --workspace").as_one().means(OtherPackage),
@@ -81,6 +83,7 @@ pub(super) const ROWS: &[Program] = &[
         ]),
     JAVASCRIPT
         .well_known("bun")
+        .reports(&[&formats::BUN_TEST])
         .does(&[Inline("js"), PackageScript])
         .flags(&[
             valued("-e -p --eval --print").means(Script).leading(),
@@ -98,14 +101,14 @@ pub(super) const ROWS: &[Program] = &[
             OWN_SUBCOMMANDS,
         ]),
     WRAPPER.well_known("npx bunx pnpx").flags(PACKAGE),
-    TASKS.well_known("deno").subcommands(&[
+    TASKS.well_known("deno").reports(&[&formats::DENO_TEST]).subcommands(&[
         TEST.named("test"),
         FORMAT.named("fmt"),
         LINT.named("lint check"),
         TRIAL.named("run bench"),
     ]),
-    TASKS.well_known("nx lerna"),
-    TASKS.also_a_word("turbo moon"),
+    TASKS.well_known("nx lerna").reports(&[&formats::NX]),
+    TASKS.also_a_word("turbo moon").reports(&[&formats::TURBO]),
     // Python.
     PLAIN.well_known("pip pip3").roles(&[Chore]),
     PLAIN
@@ -133,9 +136,12 @@ pub(super) const ROWS: &[Program] = &[
     // Rust.
     PLAIN
         .well_known("cargo")
+        .reports(&[&formats::CARGO_TEST, &formats::RUSTC])
         .roles(&[TaskRunner, TakesToolchain])
         .flags(&[
-            valued("-p --package").as_one(),
+            valued("-p --package").as_one().means(OtherPackage),
+            valued("--test").means(Selects),
+            switch("--lib").means(Selects),
             valued("--manifest-path -F --features -Z"),
             same("--workspace --all"),
             same("-r --release"),
@@ -156,9 +162,10 @@ pub(super) const ROWS: &[Program] = &[
     PLAIN.also_a_word("bundle").subcommands(&[WRAPPER.named("exec")]),
     PLAIN
         .well_known("gradle gradlew mvn mvnw")
+        .reports(&[&formats::JVM_TESTS, &formats::JVM_BUILD])
         .roles(&[TaskRunner, BuildTool, BuildRunsTests, AnyOrder])
         .flags(&[valued("-pl -p -f -x")]),
-    MAKE.also_a_word("make"),
+    MAKE.also_a_word("make").reports(&[&formats::MAKE]),
     MAKE.named("gmake"),
     PLAIN.also_a_word("just").roles(&[TaskRunner, BuildTool]),
     TASKS.also_a_word("task"),

@@ -2,14 +2,15 @@
 
 use super::checkers::{BUILD, TRIAL};
 use crate::program::Role::{
-    Chore, Digest, Filter, HaltsWithH, RarelyFails, ShowsOtherCode, Unrecorded,
+    Chore, Digest, Filter, HaltsWithH, Looks, RarelyFails, ShowsOtherCode, Unrecorded,
 };
 use crate::program::flag::{same, valued};
 use crate::program::{Flag, PLAIN, Program, Spelling};
 
 const CHORE: Program = PLAIN.roles(&[Chore]);
-const OF_THE_SHELL: Program = PLAIN.spelling(Spelling::Getopt).roles(&[Chore, Unrecorded]);
-const STEADY: Program = PLAIN.roles(&[Chore, RarelyFails]);
+const OF_THE_SHELL: Program = PLAIN.spelling(Spelling::Getopt).roles(&[Chore, Unrecorded, Looks]);
+const LOOKS: Program = PLAIN.roles(&[Chore, Looks]);
+const STEADY: Program = PLAIN.roles(&[Chore, Looks, RarelyFails]);
 
 const CONTAINER_FLAGS: &[Flag] = &[
     valued("-f --file -p --project-name --profile --context -H --env-file"),
@@ -21,22 +22,24 @@ const INSIDE: Program = PLAIN.named("exec logs run").roles(&[ShowsOtherCode]);
 const CLUSTER: Program =
     PLAIN.flags(&[valued("-n --namespace --context --kubeconfig -f"), same("-A --all-namespaces")]);
 
-pub(super) const ROWS: &[Program] = &[
+pub(super) static ROWS: &[Program] = &[
     OF_THE_SHELL.well_known("cd"),
     OF_THE_SHELL.named("read").flags(&[valued("-d -p -t -n -N -u")]),
     OF_THE_SHELL.named(
         "echo printf pushd popd export set unset true false : exit return local eval test [ pwd",
     ),
     STEADY.well_known("ls"),
-    STEADY.named("mkdir sleep"),
-    PLAIN.named("wc").roles(&[Chore, Digest, Filter, RarelyFails]),
-    PLAIN.named("sha256sum sha1sum md5sum shasum cksum").roles(&[Chore, Digest]),
+    STEADY.named("sleep"),
+    PLAIN.named("mkdir").roles(&[Chore, RarelyFails]),
+    PLAIN.named("wc").roles(&[Chore, Looks, Digest, Filter, RarelyFails]),
+    PLAIN.named("sha256sum sha1sum md5sum shasum cksum").roles(&[Chore, Looks, Digest]),
     CHORE.well_known("fd killall pkill"),
     CHORE.also_a_word("kill"),
-    CHORE.named(
-        "rmdir tr cmp which type whereis file stat tree du df date basename dirname realpath \
-        readlink ps pgrep lsof open code tar zip unzip gzip wait mktemp uname whoami cloc tokei \
-        scc eza exa lsd ack seq man tldr id hostname printenv locate nproc free uptime clear",
+    CHORE.named("rmdir open code tar zip unzip gzip wait mktemp"),
+    LOOKS.named(
+        "tr cmp which type whereis file stat tree du df date basename dirname realpath \
+    readlink ps pgrep lsof uname whoami cloc tokei scc eza exa lsd ack seq man tldr id \
+    hostname printenv locate nproc free uptime clear",
     ),
     CHORE.named("rulebind").spelling(Spelling::Getopt).flags(&[valued("--file --hash")]),
     PLAIN.also_a_word("shutdown").roles(&[HaltsWithH]),

@@ -1,0 +1,306 @@
+//! The result of each step of a line, as far as its status, its shape and its output reveal it.
+//!
+//! The exit status decides where the shape of the line lets it through. Otherwise a runner's summary
+//! does, for the step that it speaks of. What neither shows stays unknown.
+
+use super::entry::{Outcome, Step};
+use super::view::{Filter, View};
+use crate::event::{Status, ToolResult};
+use crate::program::summary::{self, Counts, Extent, Reading, Verdict};
+use crate::program::{Call, CheckKind, Role};
+use crate::text::{Words, find_words};
+
+const COUNTS_KEPT: usize = 256;
+/// A command is named by one of its first few words, other than these.
+const NAMING_WORDS: usize = 4;
+const NAME_NOTHING: Words = Words("run sh bash exec");
+const NOT_FOUND_STATUS: Status = Status::Exit(127);
+
+struct Settling<'a> {
+    steps: &'a [Step],
+    calls: Vec<Call>,
+    result: &'a ToolResult,
+    readings: Vec<Reading>,
+}
+
+pub fn settle(steps: &mut [Step], result: &ToolResult) {
+    let calls: Vec<_> = steps.iter().map(|step| Call::of(&step.run.words)).collect();
+    let may_check =
+        |(step, call): (&Step, &Call)| step.run.check.is_some() || call.is(Role::RunsGitHooks);
+    let is_worth_reading =
+        result.status != Status::Exit(0) || steps.iter().zip(&calls).any(may_check);
+    let readings = if is_worth_reading { summary::read(&result.output) } else { Vec::new() };
+    find_hidden_checks(steps, &calls, &readings);
+    let line = Settling { steps, calls, result, readings };
+    let settled: Vec<_> = (0..line.steps.len()).map(|at| line.settle(at)).collect();
+    for (step, settled) in steps.iter_mut().zip(settled) {
+        if step.run.outcome == Outcome::Hidden {
+            (step.run.outcome, step.run.counts, step.run.is_cut) = settled;
+        }
+    }
+    follow_the_chain(steps, result);
+}
+
+/// Checks also run inside scripts of any name, and inside git's hooks.
+fn find_hidden_checks(steps: &mut [Step], calls: &[Call], readings: &[Reading]) {
+    let shows = |wanted: fn(Option<CheckKind>) -> bool| {
+        readings.iter().any(|it| {
+            matches!(it.verdict, Verdict::Passed | Verdict::Failed) && wanted(it.summary.kind)
+        })
+    };
+    let has =
+        |wanted: fn(CheckKind) -> bool| steps.iter().any(|step| step.run.check.is_some_and(wanted));
+    let shows_other_tests = shows(|kind| kind == Some(CheckKind::Test))
+        && !has(|kind| matches!(kind, CheckKind::Test | CheckKind::Suite));
+    let shows_other_checks = shows(|_| true) && !has(CheckKind::is_verdict);
+    let holds_them = |(step, call): &(&mut Step, &Call)| match step.run.check {
+        Some(_) => shows_other_tests,
+        None => call.is(Role::RunsGitHooks) && (shows_other_tests || shows_other_checks),
+    };
+    if let Some((step, _)) = steps.iter_mut().zip(calls).rfind(holds_them) {
+        step.run.check = Some(CheckKind::Suite);
+    }
+}
+
+impl Settling<'_> {
+    /// The outcome, the counts, and whether those may be only a part of the run's.
+    fn settle(&self, at: usize) -> (Outcome, Vec<Counts>, bool) {
+        let (step, own) = (&self.steps[at], self.readings_of(at));
+        let view = step.view.given(self.result.output.lines().count());
+        let mut counts: Vec<_> = own.iter().filter_map(|it| it.counts).take(COUNTS_KEPT).collect();
+        let of_tests = || own.iter().filter(|it| it.summary.kind == Some(CheckKind::Test));
+        let found_no_tests = of_tests().map(|it| it.verdict).max() == Some(Verdict::NoTests);
+        if found_no_tests && counts.is_empty() {
+            counts.push(Counts::default());
+        }
+        let closes_run =
+            |it: &&Reading| it.summary.extent == Extent::Run && self.calls[at].reports(it.summary);
+        let is_cut = view != View::default() && !own.iter().any(closes_run);
+        let outcome = match self.outcome(at, &own, view) {
+            Outcome::Failed | Outcome::Hidden
+                if found_no_tests
+                    && view.keeps_ending()
+                    && step.run.check == Some(CheckKind::Test) =>
+            {
+                Outcome::NotRun
+            }
+            outcome => outcome,
+        };
+        (outcome, counts, is_cut)
+    }
+
+    fn outcome(&self, at: usize, own: &[&Reading], view: View) -> Outcome {
+        let (step, status) = (&self.steps[at], &self.result.status);
+        let says = |verdict| own.iter().any(|reading| reading.verdict == verdict);
+        let status_speaks = step.proven && !self.calls[at].is(Role::ReportsCi);
+        let passes = own.iter().any(|reading| proves_pass(reading, view));
+        let tests_ran = own.iter().any(|it| {
+            it.summary.kind == Some(CheckKind::Test)
+                && matches!(it.verdict, Verdict::Passed | Verdict::Failed)
+        });
+        let is_to_blame =
+            matches!(status, Status::Exit(1..)) && status_speaks && self.is_only_suspect(at);
+        if status_speaks && *status == Status::Exit(0) {
+            Outcome::Passed
+        } else if !tests_ran
+            && (self.is_named_as_missing(at) || (is_to_blame && *status == NOT_FOUND_STATUS))
+        {
+            Outcome::NotFound
+        } else if !tests_ran && says(Verdict::Misused) {
+            Outcome::NotRun
+        } else if says(Verdict::Failed) || says(Verdict::Failing) {
+            Outcome::Failed
+        } else if says(Verdict::Pending) {
+            Outcome::Pending
+        } else if is_to_blame && !(passes && self.is_awaited(at)) {
+            Outcome::Failed
+        } else if passes {
+            Outcome::Passed
+        } else {
+            self.without_summary(at, says(Verdict::Suspect), view)
+        }
+    }
+
+    /// The outcome of a step whose status is hidden and whose output holds no verdict.
+    fn without_summary(&self, at: usize, looks_wrong: bool, view: View) -> Outcome {
+        let (step, status) = (&self.steps[at], &self.result.status);
+        let Some(kind) = step.run.check.filter(|kind| *kind != CheckKind::Trial) else {
+            return Outcome::Hidden;
+        };
+        let is_static = !matches!(kind, CheckKind::Test | CheckKind::Suite);
+        // It may have been left out, or be what made the line fail.
+        let surely_ended = *status == Status::Exit(0)
+            || (matches!(status, Status::Exit(_)) && step.after.is_empty() && !step.proven);
+        let has_unplaced_failure = self
+            .readings
+            .iter()
+            .any(|it| it.verdict >= Verdict::Failing && self.fit(it, at) == self.best_fit(it));
+        if !surely_ended || has_unplaced_failure {
+            Outcome::Hidden
+        } else if kind == CheckKind::Test && self.result.output.trim().is_empty() {
+            if view.filter == Some(Filter::KeepsFailures) {
+                Outcome::Silent
+            } else {
+                Outcome::NotRun
+            }
+        } else if looks_wrong && view.keeps_ending() && self.is_only_speaker(at) {
+            Outcome::Failed
+        } else if is_static && view.keeps_ending() && !looks_wrong {
+            Outcome::Passed
+        } else {
+            Outcome::Hidden
+        }
+    }
+
+    fn is_within(&self, inner: usize, outer: usize) -> bool {
+        let parent = |&at: &usize| {
+            self.steps.iter().position(|step| Some(step.step) == self.steps[at].parent)
+        };
+        std::iter::successors(Some(inner), parent).any(|at| at == outer)
+    }
+
+    /// The other steps, but for those that started this one or that it started.
+    fn others(&self, at: usize) -> impl Iterator<Item = usize> {
+        (0..self.steps.len())
+            .filter(move |&other| !self.is_within(at, other) && !self.is_within(other, at))
+    }
+
+    fn is_only_suspect(&self, at: usize) -> bool {
+        let may_fail = |at: usize| self.steps[at].proven && !self.calls[at].is(Role::RarelyFails);
+        may_fail(at) && !self.others(at).any(may_fail)
+    }
+
+    /// Whether nothing else in the line would print an error of its own.
+    fn is_only_speaker(&self, at: usize) -> bool {
+        self.others(at).all(|other| self.calls[other].is(Role::Filter) && self.steps[other].is_fed)
+    }
+
+    fn is_awaited(&self, at: usize) -> bool {
+        self.others(at).any(|other| self.steps[other].after.contains(&self.steps[at].step))
+    }
+
+    fn is_named_in(&self, at: usize, line: &str) -> bool {
+        let mut names = self.steps[at].run.words.iter().take(NAMING_WORDS);
+        names.any(|word| {
+            word.len() > 1
+                && !word.starts_with('-')
+                && !NAME_NOTHING.has(word)
+                && find_words(line, word).next().is_some()
+        })
+    }
+
+    /// A task whose first program was not found has checked nothing either.
+    fn is_named_as_missing(&self, at: usize) -> bool {
+        let first_inner = std::iter::successors(Some(at), |&outer| {
+            self.steps
+                .get(outer + 1)
+                .filter(|next| next.parent == Some(self.steps[outer].step))
+                .map(|_| outer + 1)
+        });
+        let missing: Vec<_> =
+            self.readings.iter().filter(|it| it.verdict == Verdict::NotFound).collect();
+        first_inner
+            .into_iter()
+            .any(|at| missing.iter().any(|reading| self.is_named_in(at, &reading.line)))
+    }
+
+    /// How likely it is that the reading speaks of the step, from 0 for not at all.
+    fn fit(&self, reading: &Reading, at: usize) -> u8 {
+        use CheckKind::{Build, Suite, Test, Trial, Types};
+        match (reading.summary.kind, self.steps[at].run.check) {
+            (_, None) => 0,
+            (None, Some(_))
+                if self.calls[at]
+                    .targets()
+                    .first()
+                    .is_some_and(|task| find_words(&reading.line, task).next().is_some()) =>
+            {
+                5
+            }
+            (Some(said), Some(kind)) if said == kind => 4,
+            (_, Some(Trial)) => 1,
+            (None, _) | (_, Some(Suite)) => 3,
+            // A test run compiles first, and ends there if that fails.
+            (Some(Build | Types), Some(Test)) if reading.verdict > Verdict::Passed => 1,
+            (Some(Test), _) | (_, Some(Test)) => 0,
+            _ => 2,
+        }
+    }
+
+    fn best_fit(&self, reading: &Reading) -> u8 {
+        (0..self.steps.len()).map(|at| self.fit(reading, at)).max().unwrap_or(0).max(1)
+    }
+
+    /// What the output says of this step. A summary speaks only for its own step of a line.
+    fn readings_of(&self, at: usize) -> Vec<&Reading> {
+        let is_outermost_check = |at: &usize| {
+            (0..*at)
+                .all(|outer| !self.is_within(*at, outer) || self.steps[outer].run.check.is_none())
+        };
+        let rivals: Vec<_> =
+            self.others(at).filter(|&other| self.steps[other].run.check.is_some()).collect();
+        let separate_rivals: Vec<_> = rivals.iter().copied().filter(is_outermost_check).collect();
+        let family_fit = |reading: &Reading| {
+            let inner = (at..self.steps.len()).filter(|&inner| self.is_within(inner, at));
+            inner.map(|inner| self.fit(reading, inner)).max().unwrap_or(0)
+        };
+        let (mut own, mut shared) = (Vec::new(), Vec::new());
+        for reading in &self.readings {
+            let (fit, rival) = (
+                family_fit(reading),
+                rivals.iter().map(|&it| self.fit(reading, it)).max().unwrap_or(0),
+            );
+            if fit > rival {
+                own.push(reading)
+            } else if fit == rival && fit > 0 {
+                shared.push(reading)
+            }
+        }
+        // Steps of one kind printed their summaries in the order in which they ran.
+        let closing: Vec<_> = shared
+            .iter()
+            .copied()
+            .filter(|it| matches!(it.verdict, Verdict::NoTests | Verdict::Passed | Verdict::Failed))
+            .collect();
+        let alike: Vec<_> = separate_rivals
+            .into_iter()
+            .filter(|&other| closing.iter().any(|it| self.fit(it, other) == family_fit(it)))
+            .collect();
+        if closing.len() == alike.len() + 1 {
+            own.push(closing[alike.iter().filter(|&&other| other < at).count()]);
+        } else if shared.iter().all(|reading| reading.verdict < Verdict::Failing) {
+            let surely_ran = self.result.status == Status::Exit(0) && closing.len() > alike.len();
+            own.extend(
+                shared.into_iter().filter(|it| surely_ran || it.verdict == Verdict::Suspect),
+            );
+        }
+        own
+    }
+}
+
+/// Output that was cut proves a pass only if it holds the whole run's verdict.
+fn proves_pass(reading: &Reading, view: View) -> bool {
+    let would_show_failure = view.head.is_none() && view.filter != Some(Filter::Other);
+    reading.verdict == Verdict::Passed
+        && (would_show_failure || reading.summary.extent == Extent::Run)
+}
+
+/// In `a && b`, a `b` that ran shows that `a` passed, and an `a` that failed that `b` did not run.
+fn follow_the_chain(steps: &mut [Step], result: &ToolResult) {
+    for at in 0..steps.len() {
+        let (earlier, [step, ..]) = steps.split_at_mut(at) else { continue };
+        let has_run =
+            (step.run.outcome == Outcome::Passed && step.proven) || !step.run.counts.is_empty();
+        for awaited in earlier.iter_mut().filter(|awaited| step.after.contains(&awaited.step)) {
+            let has_failed = matches!(
+                awaited.run.outcome,
+                Outcome::Failed | Outcome::NotFound | Outcome::NotRun
+            );
+            if has_run && awaited.run.outcome == Outcome::Hidden {
+                awaited.run.outcome = Outcome::Passed;
+            } else if has_failed && !has_run && result.status != Status::Exit(0) {
+                step.run.outcome = Outcome::NotRun;
+            }
+        }
+    }
+}

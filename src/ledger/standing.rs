@@ -1,0 +1,105 @@
+//! The question "has this command passed since the last change?".
+
+use std::path::{Path, PathBuf};
+
+use super::entry::{Cause, Outcome, Run};
+use super::history::{History, NetChange};
+use super::plan::stored_words;
+use crate::program::{Call, Meaning};
+use crate::repo::{World, source, work_tree};
+use crate::rule::CommandPattern;
+
+#[derive(Debug, PartialEq)]
+pub enum Standing {
+    Fresh,
+    NeverRan,
+    /// It ran, and then this file changed.
+    Stale(PathBuf),
+    /// The last run did not pass, or is not known to have.
+    Unproven(Outcome),
+}
+
+pub struct Requirement<'a> {
+    /// Any one of them will do.
+    pub commands: &'a [CommandPattern],
+    /// Runs in another work tree do not count.
+    pub root: &'a Path,
+    /// Whose changes call for another run, and to which files.
+    pub causes: &'a [Cause],
+    pub outdated_by: &'a dyn Fn(&NetChange) -> bool,
+}
+
+impl History {
+    pub fn standing(&self, requirement: &Requirement, world: &World) -> Standing {
+        let changes_since = |at: i64| {
+            let mut changes = self.net_changes(at, requirement.causes);
+            changes.retain(|net| {
+                (requirement.outdated_by)(net)
+                    && (net.changes_behaviour() || !source::is_manifest(net.path))
+            });
+            changes
+        };
+        let stored = |pattern: &CommandPattern| CommandPattern {
+            words: stored_words(&pattern.words),
+            ..pattern.clone()
+        };
+        let (commands, changed): (Vec<_>, _) =
+            (requirement.commands.iter().map(stored).collect(), changes_since(0));
+        let counts = |run: &&Run| {
+            let call = Call::of(&run.words);
+            run.outcome == Outcome::Unseen
+                || (!run.words.is_empty()
+                    && !matches!(run.outcome, Outcome::Aside | Outcome::NotRun)
+                    && commands.iter().any(|pattern| pattern.is_met_by(&call))
+                    && ran_in(run, requirement.root, world)
+                    && !leaves_out(run, &call, &changed, requirement.root, world))
+        };
+        let mut runs = self.runs.iter().rev().filter(counts).peekable();
+        let Some(&last) = runs.peek() else { return Standing::NeverRan };
+        // A run that proves nothing leaves the one before it standing, if no change came between.
+        let is_clear = |run: &&Run| {
+            !matches!(run.outcome, Outcome::Hidden | Outcome::Silent | Outcome::Pending)
+        };
+        let settled =
+            runs.find(is_clear).filter(|run| changes_since(run.at).is_empty()).unwrap_or(last);
+        match (settled.outcome, changes_since(settled.at).first()) {
+            (Outcome::Passed | Outcome::Unseen, None) => Standing::Fresh,
+            (Outcome::Unseen, Some(_)) => Standing::NeverRan,
+            (Outcome::Passed | Outcome::Hidden, Some(change)) => {
+                Standing::Stale(change.path.into())
+            }
+            (outcome, _) => Standing::Unproven(outcome),
+        }
+    }
+}
+
+fn ran_in(run: &Run, root: &Path, world: &World) -> bool {
+    let dir = world.real(&run.dir);
+    let is_related = dir.starts_with(root) || root.starts_with(&dir);
+    world.exists(&dir) != Some(true) || (is_related && work_tree(&dir) == work_tree(root))
+}
+
+/// Whether the run was kept to a package that none of the changes is in.
+fn leaves_out(run: &Run, call: &Call, changes: &[NetChange], root: &Path, world: &World) -> bool {
+    let dir = world.real(&run.dir);
+    let is_elsewhere = dir != root
+        && dir.starts_with(root)
+        && changes.iter().all(|net| !net.path.starts_with(&dir));
+    // A package's name need not be its folder's, so it counts only if such a folder is seen.
+    let is_neighbour = |package: &&str| {
+        let name = package.rsplit('/').next().unwrap_or_default();
+        let folders = || {
+            changes
+                .iter()
+                .flat_map(|net| net.path.ancestors().skip(1))
+                .filter(|it| it.starts_with(root))
+        };
+        !name.is_empty()
+            && !name.contains('.')
+            && folders().all(|folder| !folder.ends_with(name))
+            && folders().any(|folder| folder != root && world.is_dir(&folder.with_file_name(name)))
+    };
+    let packages = call.all().values(Meaning::OtherPackage);
+    !changes.is_empty()
+        && (is_elsewhere || (!packages.is_empty() && packages.iter().all(is_neighbour)))
+}
