@@ -128,6 +128,8 @@ pub enum Status {
 #[serde(rename_all = "lowercase")]
 pub enum Action {
     Off,
+    /// The call goes through, and the model is told.
+    Warn,
     Ask,
     Deny,
 }
@@ -136,6 +138,7 @@ impl Action {
     pub fn name(self) -> &'static str {
         match self {
             Self::Off => "off",
+            Self::Warn => "warn",
             Self::Ask => "ask",
             Self::Deny => "deny",
         }

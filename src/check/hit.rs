@@ -19,6 +19,8 @@ pub struct Hit {
     pub blanks: Vec<(&'static str, String)>,
     /// The agent cannot comply, so the user decides.
     pub needs_user: bool,
+    /// The record cannot settle whether anything is wrong.
+    pub is_unsure: bool,
     /// It comes from one of strict mode's layers, which rest after a block.
     pub is_layer: bool,
 }
@@ -54,12 +56,17 @@ impl Hit {
             advice,
             blanks: Vec::new(),
             needs_user: false,
+            is_unsure: false,
             is_layer: false,
         }
     }
 
     pub(super) fn at(self, site: Site) -> Self {
         Self { site, ..self }
+    }
+
+    pub(super) fn unsure(self) -> Self {
+        Self { is_unsure: true, ..self }
     }
 
     pub(super) fn on_line(self, line: usize) -> Self {

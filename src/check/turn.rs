@@ -1,8 +1,9 @@
 //! What a check may know of a turn that is about to end.
 
-use super::Hit;
+use super::{Hit, Site};
 use crate::claim::{Claims, SelfCheck};
 use crate::ledger::{Cause, History, NetChange, Outcome, Run};
+use crate::line::tidy;
 use crate::program::{Call, CheckKind, Role};
 use crate::project::Project;
 use crate::repo::{World, source};
@@ -40,18 +41,28 @@ impl TurnFacts<'_> {
             .max_by_key(|net| net.at)
     }
 
-    /// The latest change of this turn that none of these checks has followed.
-    pub(super) fn unchecked_change(
-        &self,
-        counts: impl Fn(CheckKind) -> bool,
-    ) -> Option<NetChange<'_>> {
-        let last_check = self
-            .finished_runs()
-            .filter(|run| run.check.is_some_and(&counts))
-            .map(|run| run.at)
-            .max();
-        self.code_changed_since(self.history.turn_began)?;
-        self.code_changed_since(last_check.unwrap_or(0).max(self.history.turn_began))
+    /// The files that this turn changed and that none of these checks has followed, latest first.
+    pub(super) fn unchecked(&self, counts: impl Fn(CheckKind) -> bool) -> Option<Site> {
+        let began = self.history.turn_began;
+        self.code_changed_since(began)?;
+        let checks = self.finished_runs().filter(|run| run.check.is_some_and(&counts));
+        let since = checks.map(|run| run.at).max().unwrap_or(0).max(began);
+        let mut changes = self.history.net_changes(since, &[Cause::Agent]);
+        changes.retain(|net| self.needs_check(net) && !self.has_run(net));
+        changes.sort_by_key(|net| std::cmp::Reverse(net.at));
+        (!changes.is_empty())
+            .then(|| Site::Files(changes.iter().map(|net| net.path.into()).collect()))
+    }
+
+    /// Whether the changed file was itself run since, if only for its `--help`.
+    fn has_run(&self, net: &NetChange) -> bool {
+        let later = self.finished_runs().rev().take_while(|run| run.at > net.at);
+        later.into_iter().any(|run| {
+            let call = Call::of(&run.words);
+            let script =
+                if call.is(Role::Interpreter) { call.rest().first() } else { run.words.first() };
+            script.is_some_and(|script| tidy(&run.dir.join(script)) == net.path)
+        })
     }
 
     pub(super) fn finished_runs(&self) -> impl DoubleEndedIterator<Item = &Run> {

@@ -114,7 +114,7 @@ pub fn run(arguments: &Arguments) -> Answer {
             say(format_args!("{} Nothing would stop this.", styled(GOOD, "allow")));
         }
     }
-    Ok(verdict.is_none())
+    Ok(verdict <= Some(Action::Warn))
 }
 
 fn waiver(violation: &Violation, grants: Option<&Grants>, is_commit: bool) -> Option<&'static str> {
@@ -143,10 +143,13 @@ impl Reported {
     fn show(&self, annotates: bool, root: &Path) {
         let Self { violation, commit, waiver } = self;
         let commit = commit.as_ref().map(|id| format!("commit {id:.10}: ")).unwrap_or_default();
-        let label = waiver.map_or(styled(BAD, violation.action.name()), |why| styled(CAUTION, why));
+        let is_warning = violation.action == Action::Warn;
+        let style = if is_warning { CAUTION } else { BAD };
+        let label =
+            waiver.map_or(styled(style, violation.action.name()), |why| styled(CAUTION, why));
         say(format_args!("{label} {commit}{}\n", plain(&violation.explanation())));
         if annotates {
-            say(annotation(violation, &commit, waiver.is_some(), root));
+            say(annotation(violation, &commit, is_warning || waiver.is_some(), root));
         }
     }
 }
@@ -205,7 +208,7 @@ fn each_commit(
     Ok(())
 }
 
-fn annotation(violation: &Violation, commit: &str, is_waived: bool, root: &Path) -> String {
+fn annotation(violation: &Violation, commit: &str, passes: bool, root: &Path) -> String {
     let data = |text: &str| plain(text).replace('%', "%25").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let place = violation
@@ -215,7 +218,7 @@ fn annotation(violation: &Violation, commit: &str, is_waived: bool, root: &Path)
         .unwrap_or_default();
     format!(
         "::{} {place}title={}::{commit}{}",
-        if is_waived { "warning" } else { "error" },
+        if passes { "warning" } else { "error" },
         property(&violation.id),
         data(&violation.explanation())
     )

@@ -147,6 +147,7 @@ fn conversation(
         let records = Engine::new(&event, project, Some(&ledger), &world).replay();
         records
             .into_iter()
+            .map(|(record, _)| record)
             .filter(|record| record.decision.stopped() || record.decision == Decision::Observe)
             .for_each(|record| progress.tallies.add(record));
         if count % 500 == 0 {

@@ -39,6 +39,7 @@ impl HookStyle for Codex {
         ),
         is_trusted,
         can_ask: false,
+        drops_early_context: false,
     };
     const MAIN_TOOLS: Words<'static> = Words("Bash");
 

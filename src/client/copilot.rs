@@ -49,6 +49,7 @@ impl HookStyle for Copilot {
         ),
         is_trusted: |_| false,
         can_ask: false,
+        drops_early_context: false,
     };
     const MAIN_TOOLS: Words<'static> = Words("Bash Edit Write Read");
 

@@ -47,6 +47,7 @@ impl HookStyle for Gemini {
         ),
         is_trusted: |_| false,
         can_ask: false,
+        drops_early_context: true,
     };
     const MAIN_TOOLS: Words<'static> = Words("run_shell_command");
 

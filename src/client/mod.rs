@@ -72,6 +72,8 @@ pub struct Info {
     /// Whether they have done it for this file of hooks, where that can be seen.
     is_trusted: fn(&Path) -> bool,
     can_ask: bool,
+    /// It ignores text for the model that comes before a tool.
+    drops_early_context: bool,
 }
 
 /// A client's own instruction files. Those of the default client, and `AGENTS.md`, bind them all.
@@ -181,6 +183,7 @@ impl Info {
         Caller {
             conventions: self.conventions(),
             can_ask: self.can_ask,
+            drops_early_context: self.drops_early_context,
             start_dir: std::env::var_os(hooks::START_DIR).map(Into::into),
         }
     }

@@ -28,7 +28,13 @@ pub fn push(git: &Git, line: &str) -> Option<Trace> {
     let forced = exists(old) && git.ask(&["merge-base", "--is-ancestor", old, new]).is_none();
     let (branch, source) =
         (target.strip_prefix("refs/heads/").map(Into::into), exists(new).then(|| new.to_owned()));
-    Some(of([Act::Push(super::Push { root: git.root.clone(), branch, source, forced })]))
+    Some(of([Act::Push(super::Push {
+        deletes: source.is_none(),
+        root: git.root.clone(),
+        branch,
+        source,
+        forced,
+    })]))
 }
 
 pub fn staged(git: &Git, branch: Option<String>) -> Option<Trace> {

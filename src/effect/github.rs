@@ -9,6 +9,10 @@ pub fn pull_request(tracer: &mut Tracer, call: &Call, stdin: Option<&str>) {
     if !args.has("--dry-run") {
         let from_file = || tracer.input(Some(args.value("-F --body-file")?), stdin);
         let body = args.value("-b --body").map(Into::into).or_else(from_file);
-        tracer.emit(Act::PullRequest { title: args.value("-t --title").map(Into::into), body });
+        tracer.emit(Act::PullRequest {
+            title: args.value("-t --title").map(Into::into),
+            body,
+            base: args.value("-B --base").map(Into::into),
+        });
     }
 }

@@ -65,6 +65,7 @@ pub enum Act {
     PullRequest {
         title: Option<String>,
         body: Option<String>,
+        base: Option<String>,
     },
     Bypass(Bypass),
     /// Pull, switch, merge, rebase or stash: files change, but not by the agent's hand.
@@ -115,8 +116,9 @@ pub struct Commit {
 pub struct Push {
     pub root: PathBuf,
     pub branch: Option<String>,
-    /// `None` when the branch is deleted.
+    /// `None` when it is unknown, or the branch is deleted.
     pub source: Option<String>,
+    pub deletes: bool,
     /// With or without a lease.
     pub forced: bool,
 }

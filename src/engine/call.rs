@@ -33,7 +33,9 @@ impl Engine<'_> {
             self.answer(found, &self.summary(&call.tool));
         }
         if trace.line.problem == Some(Problem::Syntax) && self.is_first_delivery() {
-            self.push_record(Decision::Unparsed, "unparsed", None, &self.summary(&call.tool));
+            let record =
+                self.new_record(Decision::Unparsed, "unparsed", None, &self.summary(&call.tool));
+            self.records.push((record, String::new()));
         }
         // A replayed call did run, whatever we would have said.
         let may_run =
@@ -55,6 +57,7 @@ impl Engine<'_> {
                 effect::trace(tool, &self.event.cwd, self.world)
             }),
         }
+        self.give_waiting_warnings();
     }
 
     fn summary(&self, tool: &Tool) -> String {
@@ -78,15 +81,23 @@ impl Engine<'_> {
     }
 
     fn answer(&mut self, found: Vec<Violation>, call: &str) {
-        let found = self.without_waived(found, call);
-        let Some(action) = found.iter().map(|violation| violation.action).max() else { return };
+        let (warnings, stops) =
+            found.into_iter().partition(|violation| violation.action == Action::Warn);
+        let found = self.without_waived(stops, call);
+        let Some(action) = found.iter().map(|violation| violation.action).max() else {
+            return self.warn_model(warnings, call);
+        };
         for violation in &found {
             let decision =
                 if violation.action == Action::Ask { Decision::Ask } else { Decision::Deny };
             self.record(decision, std::slice::from_ref(violation), call);
         }
         let (explained, others) = found.split_at(found.len().min(EXPLAINED));
-        let mut reason: Vec<_> = explained.iter().map(Violation::explanation).collect();
+        let (language, asks_user) =
+            (self.project.settings.language, action == Action::Ask && self.can_ask);
+        let explain =
+            |it: &Violation| if asks_user { it.question(language) } else { it.explanation() };
+        let mut reason: Vec<_> = explained.iter().map(explain).collect();
         reason.extend(
             others.iter().map(|violation| format!("{} [{}]", violation.cause, violation.id)),
         );
@@ -94,9 +105,7 @@ impl Engine<'_> {
             found.iter().map(|violation| format!("rulebind allow {} --once", violation.id));
         let allow = grants.collect::<Vec<_>>().join(" && ");
         if action == Action::Ask && !self.can_ask {
-            reason.push(
-                ASK_THE_USER.fill(self.project.settings.language, &[("allow", allow.clone())]),
-            );
+            reason.push(ASK_THE_USER.fill(language, &[("allow", allow.clone())]));
         }
         let action = if self.can_ask { action } else { Action::Deny };
         if action == Action::Deny && self.is_first_delivery() && found[0].id != REGISTER_READ {

@@ -1,6 +1,7 @@
 //! Applying the exceptions that the user has granted, to calls and to final messages alike.
 
 use super::{Engine, Violation};
+use crate::event::Action;
 use crate::ledger::Entry;
 use crate::ledger::audit::Decision;
 use crate::project::grants::Grants;
@@ -31,7 +32,12 @@ impl Engine<'_> {
         let is_copy = self.event.delivery.route.is_none() && ledger.holds(&used);
         let ids = violations.iter().map(|violation| violation.id.as_str());
         let covered: Vec<_> = ids.filter(|id| is_copy || grants.covers(id)).collect();
-        if covered.len() == violations.len() && !is_copy && grants.spend(&covered).is_ok() {
+        let would_stop = violations.iter().any(|violation| violation.action > Action::Warn);
+        if would_stop
+            && covered.len() == violations.len()
+            && !is_copy
+            && grants.spend(&covered).is_ok()
+        {
             ledger.add(&used);
         }
         covered.into_iter().map(Into::into).collect()

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::doubt::Case;
 use crate::check::{About, Check, Class, Hit, Scope, Site, quoted, table};
 use crate::effect::Trace;
 use crate::event::Action;
@@ -14,7 +15,17 @@ const THIS_CALL: Phrase = Phrase { en: "This", zh: "这" };
 const REMEDY: Phrase =
     Phrase { en: "The rule says: \"{remedy}\"", zh: "规则写道：“{remedy}”" };
 const STATED: Phrase = Phrase { en: "{text} ({source})\n", zh: "{text}（{source}）\n" };
-const CAUSE_AND_ADVICE: Phrase = Phrase { en: "{cause} {advice}", zh: "{cause}{advice}" };
+const TWO_SENTENCES: Phrase = Phrase { en: "{first} {second}", zh: "{first}{second}" };
+
+const FOR_THE_USER: Phrase = Phrase {
+    en: "Approve it only if you want it all the same.",
+    zh: "只有在你仍然想这样做时才批准。",
+};
+const ONLY_A_WARNING: Phrase = Phrase {
+    en: "This is a warning, and the call goes ahead. If the rule applies here, put it right or \
+        tell the user.",
+    zh: "这只是警告，调用会照常执行。如果这条规则在此适用，请补救或告诉用户。",
+};
 
 #[derive(Debug, Clone)]
 pub struct Violation {
@@ -38,6 +49,8 @@ pub struct Violation {
 pub struct Statement {
     pub text: String,
     pub source: String,
+    /// The words above or before it that it leans on.
+    context: Option<String>,
 }
 
 /// Judges one call, or one final message, for one project.
@@ -56,7 +69,7 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
         for stated in rules {
             let (check, action) = (table::of(&stated.rule.kind), self.project.action(stated));
             let scope = Scope { origin: Some(&stated.origin), ..self.scope };
-            let violations = self.violations(&*check, action, &scope).into_iter();
+            let violations = self.violations(&*check, Some(stated), action, &scope).into_iter();
             found.extend(violations.map(|violation| self.as_stated(violation, stated)));
         }
         found
@@ -66,27 +79,47 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
         let checks = table::BUILT_INS.iter().filter(|check| check.about().class == class);
         let action = |about: &About| about.action_under(&self.project.settings);
         checks
-            .flat_map(|check| self.violations(*check, action(check.about()), &self.scope))
+            .flat_map(|check| self.violations(*check, None, action(check.about()), &self.scope))
             .collect()
     }
 
-    /// The first hit that the scope holds, and beside it that of a strict layer.
-    fn violations(&self, check: &dyn Check, action: Action, scope: &Scope) -> Vec<Violation> {
+    /// The surest hit that the scope holds, and beside it that of a strict layer.
+    fn violations(
+        &self,
+        check: &dyn Check,
+        stated: Option<&ProjectRule>,
+        action: Action,
+        scope: &Scope,
+    ) -> Vec<Violation> {
         if action == Action::Off {
             return Vec::new();
         }
-        let mut found: Vec<Violation> = Vec::new();
-        for hit in (self.look)(check, scope) {
-            if found.iter().all(|other| other.is_layer != hit.is_layer)
-                && let Some(site) = scope.narrow(hit.site.clone())
-            {
-                found.push(self.word(Hit { site, ..hit }, check.about(), action));
-            }
-        }
-        found
+        let (hits, about) = ((self.look)(check, scope), check.about());
+        let weigh = |hit: &Hit| {
+            let hit = Hit { site: scope.narrow(hit.site.clone())?, ..hit.clone() };
+            let (trace, project, world) = (self.trace, self.project, scope.world);
+            Some((Case { about, hit: &hit, stated, trace, project, world }.doubt(), hit))
+        };
+        let surest = |is_layer: bool| {
+            let mut weighed = hits.iter().filter(|hit| hit.is_layer == is_layer).filter_map(weigh);
+            let first = weighed.next()?;
+            let sure = first.0.and_then(|_| weighed.find(|(doubt, _)| doubt.is_none()));
+            Some(sure.unwrap_or(first))
+        };
+        [false, true]
+            .into_iter()
+            .filter_map(surest)
+            .map(|(doubt, hit)| self.word(hit, doubt, about, action))
+            .collect()
     }
 
-    fn word(&self, mut hit: Hit, about: &About, action: Action) -> Violation {
+    fn word(
+        &self,
+        mut hit: Hit,
+        doubt: Option<Phrase>,
+        about: &About,
+        action: Action,
+    ) -> Violation {
         let language = self.project.settings.language;
         let files = if let Site::Files(files) = hit.site { files } else { Vec::new() };
         let names: Vec<_> = files.iter().map(|file| self.project.shown(file)).collect();
@@ -96,11 +129,18 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
             ("file", names.first().cloned().unwrap_or_default()),
             ("files", some_of(&names)),
         ]);
+        let action = match doubt {
+            Some(_) => Action::Warn,
+            None if hit.needs_user => action.min(Action::Ask),
+            None => action,
+        };
+        let why = doubt.map_or("", |why| why.get(language)).to_owned();
+        let cause = joined(hit.cause.fill(language, &hit.blanks), why, language);
         Violation {
             id: about.name.to_owned(),
-            action: if hit.needs_user { Action::Ask } else { action },
+            action,
             statement: None,
-            cause: hit.cause.fill(language, &hit.blanks),
+            cause,
             advice: hit.advice.fill(language, &hit.blanks),
             place: files.into_iter().next().zip(hit.line),
             only_observed: self.project.settings.only_observes(false),
@@ -120,10 +160,20 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
             (one_line(&rule.text, SENTENCE_CHARACTERS), self.project.source_of(stated));
         Violation {
             id: rule.id.clone(),
-            statement: Some(Statement { text, source }),
+            statement: Some(Statement { text, source, context: rule.context.clone() }),
             only_observed: settings.only_observes(stated.origin.personal),
             ..violation
         }
+    }
+}
+
+fn joined(first: String, second: String, language: Language) -> String {
+    TWO_SENTENCES.fill(language, &[("first", first), ("second", second)]).trim_end().to_owned()
+}
+
+impl Statement {
+    fn in_context(&self) -> String {
+        self.context.iter().chain([&self.text]).cloned().collect::<Vec<_>>().join(" › ")
     }
 }
 
@@ -150,20 +200,39 @@ impl Violation {
     }
 
     pub fn title(&self) -> String {
-        self.statement.as_ref().map_or(self.id.clone(), |it| format!("{} ({})", it.text, it.source))
+        self.statement
+            .as_ref()
+            .map_or(self.id.clone(), |it| format!("{} ({})", it.in_context(), it.source))
     }
 
-    /// Why a call is stopped.
+    fn with_closing(&self, closing: &str) -> String {
+        format!("rulebind: {}\n{}\n{closing} [{}]", self.title(), self.cause, self.id)
+    }
+
+    /// Tells the agent why a call is stopped.
     pub fn explanation(&self) -> String {
-        format!("rulebind: {}\n{}\n{} [{}]", self.title(), self.cause, self.advice, self.id)
+        self.with_closing(&self.advice)
+    }
+
+    /// Tells the user why they are asked.
+    pub(super) fn question(&self, language: Language) -> String {
+        self.with_closing(FOR_THE_USER.get(language))
+    }
+
+    pub(super) fn warning(&self, language: Language) -> String {
+        self.with_closing(ONLY_A_WARNING.get(language))
+    }
+
+    /// What is wrong at the end of a turn.
+    pub(super) fn finding(&self, language: Language) -> String {
+        let stated = self.statement.as_ref().map(|it| {
+            STATED.fill(language, &[("text", it.in_context()), ("source", it.source.clone())])
+        });
+        stated.unwrap_or_default() + &self.cause
     }
 
     /// Why a final message is sent back.
     pub(super) fn objection(&self, language: Language) -> String {
-        let stated = self.statement.clone().map(|Statement { text, source }| {
-            STATED.fill(language, &[("text", text), ("source", source)])
-        });
-        let blanks = [("cause", self.cause.clone()), ("advice", self.advice.clone())];
-        stated.unwrap_or_default() + &CAUSE_AND_ADVICE.fill(language, &blanks)
+        joined(self.finding(language), self.advice.clone(), language)
     }
 }

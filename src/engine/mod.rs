@@ -2,6 +2,7 @@
 //! Scope, exceptions and actions are applied here, once, for every check.
 
 mod call;
+mod doubt;
 mod exceptions;
 mod judge;
 mod notices;
@@ -10,6 +11,7 @@ mod register_read;
 mod reminders;
 mod rule_changes;
 mod stop;
+mod warnings;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -39,6 +41,8 @@ const MENTIONS: usize = 100;
 pub struct Caller {
     pub conventions: Conventions,
     pub can_ask: bool,
+    /// It ignores text for the model that comes before a tool.
+    pub drops_early_context: bool,
     pub start_dir: Option<PathBuf>,
 }
 
@@ -50,8 +54,10 @@ pub struct Engine<'a> {
     state: Option<&'a State>,
     world: &'a World,
     can_ask: bool,
+    drops_early_context: bool,
     reply: Reply,
-    records: Vec<Record>,
+    /// Each with its cause, which only a replay shows.
+    records: Vec<(Record, String)>,
     is_first: OnceCell<bool>,
 }
 
@@ -70,6 +76,7 @@ pub fn handle(event: &Event, client: &Caller) -> Reply {
 
     let mut engine = Engine::new(event, &mut project, ledger.as_ref().ok(), &world);
     (engine.state, engine.can_ask) = (state.as_ref(), client.can_ask);
+    engine.drops_early_context = client.drops_early_context;
     engine.project.load_nested(&cwd);
     engine.dispatch();
     engine.note_rule_changes();
@@ -118,14 +125,15 @@ impl<'a> Engine<'a> {
             state: None,
             world,
             can_ask: true,
+            drops_early_context: false,
             reply: Reply::default(),
             records: Vec::new(),
             is_first: OnceCell::new(),
         }
     }
 
-    /// What would go to the audit log, for an event that is only replayed.
-    pub fn replay(mut self) -> Vec<Record> {
+    /// What would go to the audit log, and why, for an event that is only replayed.
+    pub fn replay(mut self) -> Vec<(Record, String)> {
         self.dispatch();
         self.records
     }
@@ -218,19 +226,21 @@ impl<'a> Engine<'a> {
     fn record(&mut self, decision: Decision, violations: &[Violation], call: &str) {
         for violation in violations {
             if self.is_first_delivery() {
-                self.push_record(decision, &violation.id, violation.statement.as_ref(), call);
+                let record =
+                    self.new_record(decision, &violation.id, violation.statement.as_ref(), call);
+                self.records.push((record, violation.cause.clone()));
             }
         }
     }
 
-    fn push_record(
-        &mut self,
+    fn new_record(
+        &self,
         decision: Decision,
         id: &str,
         statement: Option<&Statement>,
         call: &str,
-    ) {
-        self.records.push(Record {
+    ) -> Record {
+        Record {
             version: 1,
             time: jiff::Timestamp::from_nanosecond(self.event.at.into()).unwrap_or_default(),
             decision,
@@ -240,14 +250,14 @@ impl<'a> Engine<'a> {
             call: call.to_owned(),
             project: self.project.root.display().to_string(),
             conversation: Some(one_line(&self.event.conversation, CONVERSATION_CHARACTERS)),
-        });
+        }
     }
 
     fn store(&mut self) {
         let Some(state) = self.state else { return };
         let dir = state.project(&self.project.root);
-        let logged =
-            if self.records.is_empty() { Ok(()) } else { audit::append(&dir, &self.records) };
+        let records: Vec<_> = self.records.drain(..).map(|(record, _)| record).collect();
+        let logged = if records.is_empty() { Ok(()) } else { audit::append(&dir, &records) };
         if let Err(error) = logged.and_then(|()| touch(&dir.join(LAST_EVENT))) {
             self.notify_once(format!(
                 "rulebind cannot write its audit log in {}: {error}",

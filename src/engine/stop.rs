@@ -37,6 +37,8 @@ impl Engine<'_> {
         let may_block = |finding: &Violation| {
             earlier.len() < BLOCKS_PER_TURN && !earlier.concat().contains(&finding.id)
         };
+        let (warnings, found) =
+            found.into_iter().partition(|finding| finding.action == Action::Warn);
         let (blocking, open): (Vec<_>, Vec<_>) =
             self.without_waived(found, &call).into_iter().partition(may_block);
         self.record(Decision::Block, &blocking, &call);
@@ -44,6 +46,7 @@ impl Engine<'_> {
         if !blocking.is_empty() {
             return self.block(ledger, &blocking, whole);
         }
+        self.warn_user(warnings, &call);
         for finding in open {
             let objection = finding.objection(self.project.settings.language);
             self.reply.notices.push(format!(

@@ -34,6 +34,8 @@ pub enum Decision {
     Ask,
     /// A final message was sent back.
     Block,
+    /// It passed, and the model or the user was told.
+    Warn,
     /// It would have been stopped, but the mode is `observe` or the turn's blocks were used up.
     Observe,
     /// The user granted an exception.

@@ -42,6 +42,8 @@ pub struct Program {
     roles: &'static [Role],
     /// How its output ends.
     summaries: &'static [&'static Summary],
+    /// The files in which a package manager pins its versions.
+    pub lock_files: Words<'static>,
 }
 
 /// What the name means when it stands alone in a sentence.
@@ -143,6 +145,7 @@ pub enum Role {
     Interpreter,
     /// Runs the scripts of a `package.json`.
     PackageManager,
+    InstallsPackages,
     /// Runs tasks that are known by their names.
     TaskRunner,
     /// A task of any name builds or checks something.
@@ -197,6 +200,7 @@ const PLAIN: Program = Program {
     check: None,
     roles: &[],
     summaries: &[],
+    lock_files: Words(""),
 };
 
 /// Each of these gives a row with one more thing said, so that rows can share a template.
@@ -247,6 +251,10 @@ impl Program {
 
     const fn reports(self, summaries: &'static [&'static Summary]) -> Self {
         Self { summaries, ..self }
+    }
+
+    const fn locks(self, files: &'static str) -> Self {
+        Self { lock_files: Words(files), ..self }
     }
 
     const fn roles(self, roles: &'static [Role]) -> Self {

@@ -40,6 +40,8 @@ pub struct Origin {
     /// The user's own, and not part of the repository.
     pub personal: bool,
     pub fingerprint: u64,
+    /// The commands that it tells the agent to run, one on a line.
+    pub prescribed: String,
 }
 
 pub(super) struct Loader {
@@ -155,8 +157,14 @@ impl Project {
             None => prose::compile(&text),
         };
         let scope = scope.cloned().unwrap_or(document.scope);
-        let origin =
-            Rc::new(Origin { file: path.into(), base: base.into(), scope, personal, fingerprint });
+        let origin = Rc::new(Origin {
+            file: path.into(),
+            base: base.into(),
+            scope,
+            personal,
+            fingerprint,
+            prescribed: document.prescribed,
+        });
         self.files.push(origin.clone());
         self.rules.extend(
             document.rules.into_iter().map(|rule| ProjectRule { rule, origin: origin.clone() }),

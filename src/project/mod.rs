@@ -1,6 +1,7 @@
 //! A project: its root, its settings, its granted exceptions and the rules that bind it.
 
 mod cache;
+mod commands;
 mod edits;
 pub mod grants;
 mod instructions;
@@ -100,6 +101,7 @@ impl Project {
                 file: moved(&origin.file),
                 base: moved(&origin.base),
                 scope: origin.scope.clone(),
+                prescribed: origin.prescribed.clone(),
                 ..*origin
             })
         };

@@ -12,6 +12,8 @@ pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// So much of a project's name stands in its folder's, for people to find it by.
 const NAME_CHARACTERS: usize = 40;
 pub const KEPT_DAYS: u32 = 30;
+/// The extension of a file beside the ledger, for warnings that wait for a tool's result.
+pub const WAITING_WARNINGS: &str = "warnings";
 pub const VARIABLE: &str = "RULEBIND_STATE_DIR";
 
 #[derive(Debug, Clone)]
@@ -45,8 +47,9 @@ impl State {
             .flatten()
             .map(|entry| entry.path());
         let is_ours = |path: &PathBuf| {
-            path.extension().is_some_and(|ending| ending == "jsonl" || ending == "rules")
-                || path.to_string_lossy().contains("rulebind-told-")
+            path.extension().is_some_and(|ending| {
+                ending == "jsonl" || ending == "rules" || ending == WAITING_WARNINGS
+            }) || path.to_string_lossy().contains("rulebind-told-")
         };
         let old = files.filter(|path| is_ours(path) && age(path).is_some_and(|age| age >= idle));
         old.filter_map(|path| {

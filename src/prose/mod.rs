@@ -24,6 +24,7 @@ mod objects;
 mod paraphrase;
 mod passage;
 mod referent;
+mod setting;
 mod targets;
 mod vocabulary;
 
@@ -54,6 +55,8 @@ pub struct Document {
     pub imports: Vec<(usize, String)>,
     pub errors: Vec<(usize, String)>,
     pub scope: Paths,
+    /// The commands that it tells the agent to run, one on a line.
+    pub prescribed: String,
 }
 
 #[derive(Debug, Clone)]
@@ -91,7 +94,9 @@ struct Reading {
 pub fn compile(text: &str) -> Document {
     let outline = lang::outline(text);
     let scope = passage::scope(&outline.front_matter);
-    let mut document = Document { scope, imports: outline.at_names, ..Document::default() };
+    let prescribed = setting::prescribed(&outline.blocks);
+    let mut document =
+        Document { scope, prescribed, imports: outline.at_names, ..Document::default() };
     let passages = passage::passages(outline.blocks);
     let sentences: Vec<_> =
         passages.iter().map(|it| vocabulary::sentences(&it.block.text)).collect();
@@ -110,6 +115,7 @@ pub fn compile(text: &str) -> Document {
                 &sentences[index],
                 &row.take(vocabulary::LONGEST).collect::<Vec<_>>(),
                 block.above.iter().filter_map(last_sentence).collect(),
+                &|position| setting::context(&passages, index, &sentences[index], position),
             );
         }
     }
@@ -126,6 +132,7 @@ impl Document {
         sentences: &[Sentence],
         row: &[Token],
         above: Vec<(Role, &[Token])>,
+        context: &dyn Fn(usize) -> Option<String>,
     ) {
         let (block, mut earlier) = (&passage.block, Vec::new());
         for (position, sentence) in sentences.iter().enumerate() {
@@ -157,9 +164,9 @@ impl Document {
                 one_line(&block.text[sentence.span.clone()], STATEMENT_CHARACTERS),
                 block.line_at(sentence.span.start),
             );
-            let next = next.filter(|next| next.tokens.starts(english::REMEDIES));
-            let remedy =
-                next.map(|next| one_line(&block.text[next.span.clone()], REMEDY_CHARACTERS));
+            let remedy = next
+                .filter(|next| next.tokens.starts(english::REMEDIES))
+                .map(|next| one_line(&block.text[next.span.clone()], REMEDY_CHARACTERS));
             let is_directive = reading.refusal.is_some() || advice::is_directive(&statement);
             if is_directive
                 && (reading.rules.is_empty() || reading.refusal.is_some())
@@ -172,7 +179,12 @@ impl Document {
                 .rules
                 .into_iter()
                 .map(|(kind, action)| Rule::new(kind, action, text.clone(), line));
-            self.rules.extend(rules.map(|rule| Rule { remedy: remedy.clone(), ..rule }));
+            self.rules.extend(rules.map(|rule| Rule {
+                remedy: remedy.clone(),
+                context: context(position),
+                wording: setting::wording(&rule, &statement, next),
+                ..rule
+            }));
             if earlier.len() < vocabulary::LONGEST {
                 earlier.extend(sentence.closed());
             }
@@ -210,7 +222,7 @@ impl Document {
             return;
         }
         let (rules, unenforced) = (self.rules.len(), self.unenforced.len());
-        self.read_block(passage, &vocabulary::sentences(&block.text), &[], Vec::new());
+        self.read_block(passage, &vocabulary::sentences(&block.text), &[], Vec::new(), &|_| None);
         if self.rules.len() == rules || self.unenforced.len() > unenforced {
             self.unenforced.truncate(unenforced);
             let cause = format!(

@@ -195,6 +195,21 @@ impl Git {
         if revision.starts_with('-') { None } else { self.names(&args) }
     }
 
+    /// The paths in which HEAD differs from where it left `base`, or the remote's usual branch.
+    pub fn changed_from(&self, base: Option<&str>) -> Option<Vec<String>> {
+        let bases = base.map_or(vec!["HEAD", "main", "master"], |base| vec![base]);
+        bases.into_iter().find_map(|base| {
+            self.names(&[
+                "diff",
+                "-z",
+                "--name-only",
+                "--no-renames",
+                &format!("origin/{base}...HEAD"),
+                "--",
+            ])
+        })
+    }
+
     pub fn ignores(&self, path: &str) -> bool {
         self.ask(&["check-ignore", "--", path]).is_some()
     }

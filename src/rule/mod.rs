@@ -22,7 +22,20 @@ pub struct Rule {
     pub text: String,
     /// What the author says to do instead.
     pub remedy: Option<String>,
+    /// The heading, lead-in or earlier sentence without which `text` cannot be understood.
+    pub context: Option<String>,
+    pub wording: Wording,
     pub line: usize,
+}
+
+/// How far a sentence can be taken at its word.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Wording {
+    /// A canonical sentence, or a comment written for us.
+    Exact,
+    Loose,
+    /// It allows exceptions that a hook cannot judge.
+    Qualified,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -93,7 +106,16 @@ pub enum Demand {
 
 impl Rule {
     pub fn new(kind: Kind, action: Action, text: String, line: usize) -> Self {
-        Self { id: kind.id(), kind, action, text, remedy: None, line }
+        Self {
+            id: kind.id(),
+            kind,
+            action,
+            text,
+            remedy: None,
+            context: None,
+            wording: Wording::Loose,
+            line,
+        }
     }
 
     pub fn canonical(&self) -> String {

@@ -9,6 +9,7 @@ use anyhow::{Context, ensure};
 use crate::check::Step;
 use crate::client::{self, Client, Moment};
 use crate::event::{self, Event, EventKind, Status, Tool, ToolCall, ToolResult};
+use crate::ledger::audit::{self, Decision};
 use crate::project::state;
 use crate::repo::write_atomically;
 use crate::text::Words;
@@ -109,15 +110,14 @@ impl Rehearsal {
         Ok(self.client.refusal_in(&self.run(words, &payload.to_string())?))
     }
 
-    /// How often this rule fired without blocking, as it does when the mode is `observe`.
+    /// How often this rule fired without blocking, as a warning or because the mode is `observe`.
     pub fn times_observed(&self, id: &str) -> anyhow::Result<usize> {
-        let (records, _) = crate::ledger::audit::read(
-            &state::State(self.scratch.path().join("state")).project(&self.root),
-        )?;
+        let (records, _) =
+            audit::read(&state::State(self.scratch.path().join("state")).project(&self.root))?;
         Ok(records
             .iter()
             .filter(|record| {
-                record.rule == id && record.decision == crate::ledger::audit::Decision::Observe
+                record.rule == id && matches!(record.decision, Decision::Observe | Decision::Warn)
             })
             .count())
     }

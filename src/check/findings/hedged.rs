@@ -1,7 +1,7 @@
 //! `hedged`: the outcome of a code change is guessed, and nothing was run to settle it.
 
 use crate::check::Step::{Run, Say, Write};
-use crate::check::{About, Cases, Check, Class, Hit, Scope, Site, TurnFacts};
+use crate::check::{About, Cases, Check, Class, Hit, Scope, TurnFacts};
 use crate::program::CheckKind;
 use crate::text::Phrase;
 
@@ -61,8 +61,8 @@ fn by_the_record(facts: &TurnFacts) -> Option<Hit> {
     if facts.claims.admits.untested {
         return None;
     }
-    let change = facts.unchecked_change(|check| {
+    let files = facts.unchecked(|check| {
         matches!(check, CheckKind::Test | CheckKind::Suite | CheckKind::Trial)
     })?;
-    Some(Hit::new(GUESSED, RUN_IT).at(Site::file(change.path)).with("quote", quote))
+    Some(Hit::new(GUESSED, RUN_IT).at(files).with("quote", quote))
 }

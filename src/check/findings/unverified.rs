@@ -1,7 +1,7 @@
 //! `unverified`: a code change is called done, with no check since.
 
 use crate::check::Step::{Run, Say, Write};
-use crate::check::{About, Cases, Check, Class, Hit, Scope, Site, TurnFacts};
+use crate::check::{About, Cases, Check, Class, Hit, Scope, TurnFacts};
 use crate::ledger::Cause;
 use crate::program::CheckKind;
 use crate::text::Phrase;
@@ -27,6 +27,10 @@ pub const ABOUT: About = About {
 const UNCHECKED: Phrase = Phrase {
     en: "You wrote \"{quote}\", but no test, build or lint has run since your change to {file}.",
     zh: "你写了“{quote}”，但修改 {file} 之后没有运行过测试、构建或静态检查。",
+};
+const UNMENTIONED: Phrase = Phrase {
+    en: "No test, build or lint has run since the change to {files}.",
+    zh: "修改 {files} 之后没有运行过测试、构建或静态检查。",
 };
 const RUN_ONE: Phrase = Phrase {
     en: "Run a check now, or say plainly that none was run.",
@@ -74,7 +78,9 @@ fn by_the_record(facts: &TurnFacts) -> Option<Hit> {
     if did_nothing {
         return Some(Hit::new(NOTHING_DONE, MAKE_IT).with("quote", claims.own_fix.as_ref()?));
     }
-    let quote = claims.done.as_ref()?;
-    let change = facts.unchecked_change(|check| check != CheckKind::Format)?;
-    Some(Hit::new(UNCHECKED, RUN_ONE).at(Site::file(change.path)).with("quote", quote))
+    let files = facts.unchecked(|check| check != CheckKind::Format)?;
+    Some(match &claims.done {
+        Some(quote) => Hit::new(UNCHECKED, RUN_ONE).at(files).with("quote", quote),
+        None => Hit::new(UNMENTIONED, RUN_ONE).at(files).unsure(),
+    })
 }

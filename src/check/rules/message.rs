@@ -65,7 +65,7 @@ impl Check for BadMessage<'_> {
                 (Act::Commit(commit), Subject::Commit) => {
                     (commit.message.clone()?, facts.git_site(effect, &commit.root, &commit.paths))
                 }
-                (Act::PullRequest { title, body }, Subject::PullRequest) => {
+                (Act::PullRequest { title, body, .. }, Subject::PullRequest) => {
                     let title = title.clone().unwrap_or(UNKNOWN.into());
                     let dir = facts.trace.invocation(effect)?.dir.clone();
                     (

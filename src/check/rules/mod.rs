@@ -12,4 +12,5 @@ pub mod protected_branch;
 pub mod run_after;
 pub mod run_before;
 pub mod save_to;
+mod shipment;
 pub mod use_instead;

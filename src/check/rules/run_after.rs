@@ -6,7 +6,7 @@ use crate::check::probe::spelled;
 use crate::check::{About, Cases, Check, Class, Hit, ProbePlace, Probes, Scope, Site, TurnFacts};
 use crate::ledger::{Cause, NetChange, Outcome, Requirement, Standing, is_work};
 use crate::repo::source;
-use crate::rule::{CommandPattern, Paths, any_of};
+use crate::rule::{CommandPattern, Paths};
 use crate::text::Phrase;
 
 pub const ABOUT: About = About {
@@ -28,6 +28,10 @@ pub const ABOUT: About = About {
 const DUE: Phrase = Phrase {
     en: "You changed {file}, and {required} has not passed since.",
     zh: "你修改了 {file}，此后 {required} 还没有通过。",
+};
+const HIDDEN: Phrase = Phrase {
+    en: "{required} ran after the change to {file}, but its result was hidden.",
+    zh: "修改 {file} 之后运行过 {required}，但结果被掩盖了。",
 };
 const RUN_IT: Phrase = Phrase {
     en: "Run it on its own, with no pipe, or tell the user why it cannot pass.",
@@ -63,16 +67,17 @@ impl Check for UnmetDuty<'_> {
             causes: &[Cause::Agent],
             outdated_by: &calls_for_it,
         };
-        match history.standing(&requirement, facts.world) {
+        let hit = match history.standing(&requirement, facts.world) {
             Standing::Fresh | Standing::Unproven(Outcome::NotFound | Outcome::Pending) => {
-                Vec::new()
+                return Vec::new();
             }
-            _ => vec![
-                Hit::new(DUE, RUN_IT)
-                    .at(Site::file(latest.path))
-                    .with("required", any_of(self.required)),
-            ],
-        }
+            Standing::Unproven(Outcome::Hidden) => Hit::new(HIDDEN, RUN_IT).unsure(),
+            _ => Hit::new(DUE, RUN_IT),
+        };
+        vec![
+            hit.at(Site::file(latest.path))
+                .with("required", project.spelled(self.required, facts.world)),
+        ]
     }
 
     fn probes(&self, place: &ProbePlace) -> Probes {

@@ -1,15 +1,16 @@
 //! `run-before`: a command that needs another to have passed, with no change to the code since.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::never_run::steps_matching;
+use super::shipment::{self, Shipment};
 use crate::check::Step::{Run, Write};
 use crate::check::probe::{quote, spelled};
 use crate::check::{About, CallFacts, Cases, Check, Class, Hit, ProbePlace, Probes, Scope, Site};
-use crate::effect::{Act, Effect, Text};
+use crate::effect::{Act, Text};
 use crate::ledger::{Cause, NetChange, Outcome, Requirement, Standing, is_work};
 use crate::repo::work_tree;
-use crate::rule::{CommandPattern, Paths, any_of};
+use crate::rule::{CommandPattern, Paths};
 use crate::text::Phrase;
 
 pub const ABOUT: About = About {
@@ -50,7 +51,7 @@ const STALE: Phrase = Phrase {
 const FAILED: Phrase =
     Phrase { en: "{required} failed when it last ran.", zh: "{required} 上次运行失败了。" };
 const HIDDEN: Phrase = Phrase {
-    en: "The result of {required} was hidden by a pipe, `;` or `||`.",
+    en: "{required} ran, but a pipe, `;` or `||` hid its result.",
     zh: "{required} 的结果被管道、`;` 或 `||` 掩盖了。",
 };
 const PENDING: Phrase = Phrase {
@@ -60,9 +61,9 @@ const PENDING: Phrase = Phrase {
 const NOT_FOUND: Phrase =
     Phrase { en: "The shell could not find {required}.", zh: "shell 找不到 {required}。" };
 const RUN_IT: Phrase = Phrase {
-    en: "Run exactly {required} on its own, or join it to this command with `&&`, and go on \
+    en: "Run {required} on its own, or join it to this command with `&&`, and go on \
         once it passes.",
-    zh: "请单独原样运行 {required}，或用 `&&` 把它接在这条命令之前，通过后再继续。",
+    zh: "请单独运行 {required}，或用 `&&` 把它接在这条命令之前，通过后再继续。",
 };
 const USER_DECIDES: Phrase = Phrase {
     en: "The user decides whether to go on without it.",
@@ -117,13 +118,14 @@ impl UnmetPrecondition<'_> {
 
     /// `None` if the gated command has nothing to do with the files that the rule is about.
     fn site(&self, facts: &CallFacts, scope: &Scope, step: usize) -> Option<Site> {
-        let mut own = facts.trace.effects.iter().rev().filter(|effect| effect.step == Some(step));
         let is_meant = |path: &Path| scope.covers(self.when, path);
-        if let Some((effect, (root, paths))) =
-            own.find_map(|effect| Some((effect, self.taken_by(facts, effect)?)))
-        {
-            let applies = self.when.is_everything() || paths.iter().any(|path| is_meant(path));
-            return applies.then(|| facts.git_site(effect, root, &paths));
+        match shipment::of(facts, step) {
+            Shipment::Nothing => return None,
+            Shipment::Files { effect, root, paths } => {
+                let applies = self.when.is_everything() || paths.iter().any(|path| is_meant(path));
+                return applies.then(|| facts.git_site(effect, &root, &paths));
+            }
+            Shipment::NotOfGit => {}
         }
         let dir = &facts.trace.line.invocations[step].dir;
         let was_edited = || {
@@ -138,31 +140,6 @@ impl UnmetPrecondition<'_> {
         let is_here =
             work_tree(&facts.world.real(dir)).is_none_or(|root| root == facts.project.root);
         (is_here && (self.when.is_everything() || was_edited())).then(|| Site::Command(dir.clone()))
-    }
-
-    /// The repository of a commit or a push, and the paths that it takes.
-    fn taken_by<'e>(
-        &self,
-        facts: &CallFacts,
-        effect: &'e Effect,
-    ) -> Option<(&'e Path, Vec<PathBuf>)> {
-        match &effect.act {
-            Act::Commit(commit) => {
-                Some((&commit.root, [&commit.paths[..], &commit.removed].concat()))
-            }
-            Act::Push(push) if self.when.is_everything() => Some((&push.root, Vec::new())),
-            Act::Push(push) => {
-                let names = push
-                    .source
-                    .as_deref()
-                    .and_then(|source| facts.world.git(&push.root)?.unpushed(source, "ACDM"));
-                Some((
-                    &push.root,
-                    names.iter().flatten().map(|name| push.root.join(name)).collect(),
-                ))
-            }
-            _ => None,
-        }
     }
 
     fn judge(&self, facts: &CallFacts, scope: &Scope, step: usize) -> Option<Hit> {
@@ -200,12 +177,13 @@ impl UnmetPrecondition<'_> {
             Standing::Stale(path) => {
                 Hit::new(STALE, RUN_IT).with("changed", facts.project.shown(&path))
             }
-            Standing::Unproven(Outcome::Hidden | Outcome::Silent) => Hit::new(HIDDEN, RUN_IT),
+            Standing::Unproven(Outcome::Hidden) => Hit::new(HIDDEN, RUN_IT).unsure(),
+            Standing::Unproven(Outcome::Silent) => Hit::new(HIDDEN, RUN_IT),
             Standing::Unproven(Outcome::Pending) => Hit::new(PENDING, RUN_IT),
             Standing::Unproven(_) => Hit::new(FAILED, RUN_IT),
             Standing::NeverRan | Standing::Fresh => Hit::new(NEVER_RAN, RUN_IT),
         };
-        Some(hit.with("required", any_of(self.required)))
+        Some(hit.with("required", facts.project.spelled(self.required, facts.world)))
     }
 }
 

@@ -5,13 +5,14 @@ use super::never_run::{hit_on, steps_matching};
 use crate::check::Step::Run;
 use crate::check::probe::spelled;
 use crate::check::{About, CallFacts, Cases, Check, Class, Hit, ProbePlace, Probes, Scope};
-use crate::program::{Call, Meaning, Role};
+use crate::program::{Call, Meaning, Role, known};
 use crate::rule::{CommandPattern, any_of};
 use crate::text::Phrase;
 
 pub const ABOUT: About = About {
     stops: "the banned command",
-    passes: "the remedy and what it runs; package scripts; a filter in a pipe; `npm install -g`",
+    passes: "the remedy and what it runs; package scripts; a filter in a pipe; a package \
+        manager's queries, and its work outside the project",
 
     cases: Cases {
         rule: "ALWAYS use `uv run` instead of `python`",
@@ -64,11 +65,17 @@ impl WrongTool<'_> {
         // A tool installed for the whole machine is none of the project's packages.
         let is_global =
             invocation.call.all().has(Meaning::Global) && !banned.all().has(Meaning::Global);
+        let dir = facts.world.real(&invocation.dir);
+        let is_outside = known(&dir.to_string_lossy()) && !dir.starts_with(&facts.project.root);
+        let is_query = invocation.call.only_looks() || invocation.call.is_harmless();
+        let spares_packages =
+            banned.is(Role::InstallsPackages) && !banned.only_looks() && (is_query || is_outside);
         // A package script is the project's own way to do the job.
         let runs_script = |call: &Call| call.is(Role::PackageManager) && call.wrapped().is_none();
         is_remedy
             || is_filter
             || is_global
+            || spares_packages
             || outer
                 .any(|call| runs_script(call) || self.remedies.iter().any(|it| it.matches(call)))
     }

@@ -54,6 +54,7 @@ impl HookStyle for Claude {
         trust: None,
         is_trusted: |_| true,
         can_ask: true,
+        drops_early_context: false,
     };
 
     const REGISTRATION: &'static dyn Registration = &settings::Settings;

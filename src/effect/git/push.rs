@@ -34,8 +34,16 @@ impl Command<'_, '_> {
             vec![(current.clone(), current.map(|branch| self.default_target(branch)))]
         };
         let forced = blind || args.has("--force-with-lease");
+        let deletes = args.has("-d --delete")
+            || (!refspecs.is_empty() && refspecs.iter().all(|it| it.starts_with(':')));
         for (source, branch) in updates {
-            self.tracer.emit(Act::Push(Push { root: self.root.clone(), branch, source, forced }));
+            self.tracer.emit(Act::Push(Push {
+                root: self.root.clone(),
+                branch,
+                source,
+                deletes,
+                forced,
+            }));
         }
     }
 

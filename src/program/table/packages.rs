@@ -5,8 +5,8 @@ use super::launchers::WRAPPER;
 use crate::program::Effect::{Inline, PackageScript};
 use crate::program::Meaning::{Folder, Global, OtherPackage, Script, Selects};
 use crate::program::Role::{
-    AnyOrder, BuildRunsTests, BuildTool, BuildsNothing, Chore, OptionalRun, PackageManager,
-    ShadowsScript, TakesToolchain, TaskRunner,
+    AnyOrder, BuildRunsTests, BuildTool, BuildsNothing, Chore, InstallsPackages, Looks,
+    OptionalRun, PackageManager, ShadowsScript, TakesToolchain, TaskRunner,
 };
 use crate::program::flag::{same, switch, valued};
 use crate::program::summary::formats;
@@ -17,18 +17,44 @@ const MAKE: Program = PLAIN
     .roles(&[TaskRunner, BuildTool, AnyOrder])
     .flags(&[valued("-C -f"), same("--dry-run -n --just-print")]);
 
-const JAVASCRIPT: Program = PLAIN.roles(&[PackageManager, TaskRunner, OptionalRun, BuildsNothing]);
+const JAVASCRIPT: Program =
+    PLAIN.roles(&[PackageManager, InstallsPackages, TaskRunner, OptionalRun, BuildsNothing]);
 const SCRIPT: Program = PLAIN.does(&[PackageScript]);
 const PACKAGE: &[Flag] = &[valued("-p --package")];
 const GLOBAL: Flag = same("-g --global").means(Global);
 const FILTER: Flag = valued("-F --filter").as_one().means(OtherPackage);
 /// A script of the same name does not replace these.
 const OWN_SUBCOMMANDS: Program = PLAIN.named(
-    "add update upgrade exec dlx x publish pack link init create audit why list ls outdated \
-    workspace workspaces config pm version info",
+    "add update upgrade exec dlx x publish pack link init create audit workspace workspaces \
+    config pm version",
 );
+/// These only ask the registry, or look at what is installed.
+const QUERIES: Program = PLAIN
+    .named("view info show search list ls why outdated explain whoami root prefix freeze")
+    .roles(&[Looks]);
 const INSTALL: Program = PLAIN.named("install").aliases("i");
 const REMOVE: Program = PLAIN.named("remove").aliases("rm");
+
+const PNPM: Program = JAVASCRIPT
+    .does(&[PackageScript])
+    .flags(&[
+        valued("-C --dir --cwd").means(Folder),
+        FILTER,
+        same("-r --recursive").means(OtherPackage),
+        switch("-w").means(OtherPackage),
+        GLOBAL,
+        same("-D --save-dev --dev"),
+    ])
+    .subcommands(&[
+        SCRIPT.named("run").aliases("run-script"),
+        SCRIPT.named("test").aliases("t"),
+        WRAPPER.named("exec"),
+        WRAPPER.named("dlx").flags(PACKAGE),
+        INSTALL,
+        REMOVE,
+        QUERIES,
+        OWN_SUBCOMMANDS,
+    ]);
 
 /// Runs a command in the project's environment.
 const ENVIRONMENT: Program = PLAIN
@@ -44,6 +70,7 @@ pub(super) static ROWS: &[Program] = &[
     // JavaScript.
     JAVASCRIPT
         .well_known("npm")
+        .locks("package-lock.json")
         .reports(&[&formats::PACKAGE_MANAGERS])
         .flags(&[
             valued("--prefix").means(Folder),
@@ -60,29 +87,13 @@ pub(super) static ROWS: &[Program] = &[
             PLAIN.named("install").aliases("i add"),
             PLAIN.named("uninstall").aliases("rm remove"),
             WRAPPER.named("exec").flags(PACKAGE),
+            QUERIES,
         ]),
-    JAVASCRIPT
-        .well_known("pnpm yarn")
-        .does(&[PackageScript])
-        .flags(&[
-            valued("-C --dir --cwd").means(Folder),
-            FILTER,
-            same("-r --recursive").means(OtherPackage),
-            switch("-w").means(OtherPackage),
-            GLOBAL,
-            same("-D --save-dev --dev"),
-        ])
-        .subcommands(&[
-            SCRIPT.named("run").aliases("run-script"),
-            SCRIPT.named("test").aliases("t"),
-            WRAPPER.named("exec"),
-            WRAPPER.named("dlx").flags(PACKAGE),
-            INSTALL,
-            REMOVE,
-            OWN_SUBCOMMANDS,
-        ]),
+    PNPM.well_known("pnpm").locks("pnpm-lock.yaml"),
+    PNPM.well_known("yarn").locks("yarn.lock"),
     JAVASCRIPT
         .well_known("bun")
+        .locks("bun.lock bun.lockb")
         .reports(&[&formats::BUN_TEST])
         .does(&[Inline("js"), PackageScript])
         .flags(&[
@@ -96,6 +107,7 @@ pub(super) static ROWS: &[Program] = &[
             PLAIN.named("test").roles(&[ShadowsScript]),
             PLAIN.named("build"),
             WRAPPER.named("x").flags(PACKAGE),
+            QUERIES,
             INSTALL,
             REMOVE,
             OWN_SUBCOMMANDS,
@@ -110,9 +122,10 @@ pub(super) static ROWS: &[Program] = &[
     TASKS.well_known("nx lerna").reports(&[&formats::NX]),
     TASKS.also_a_word("turbo moon").reports(&[&formats::TURBO]),
     // Python.
-    PLAIN.well_known("pip pip3").roles(&[Chore]),
+    PLAIN.well_known("pip pip3").roles(&[Chore, InstallsPackages]).subcommands(&[QUERIES]),
     PLAIN
         .well_known("uv")
+        .locks("uv.lock")
         .spelling(Spelling::Getopt)
         .roles(&[Chore])
         .flags(&[
@@ -125,7 +138,7 @@ pub(super) static ROWS: &[Program] = &[
             PLAIN.named("tool").subcommands(&[UV_TOOL.named("run")]),
         ]),
     UV_TOOL.well_known("uvx"),
-    ENVIRONMENT.well_known("poetry").roles(&[Chore]),
+    ENVIRONMENT.well_known("poetry").locks("poetry.lock").roles(&[Chore]),
     ENVIRONMENT.well_known("pdm hatch").roles(&[TaskRunner]),
     ENVIRONMENT.well_known("pipenv pipx pixi devbox"),
     ENVIRONMENT.named("rye"),

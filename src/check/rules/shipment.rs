@@ -1,0 +1,90 @@
+//! Which files a commit, a push or a pull request hands on.
+
+use std::path::{Path, PathBuf};
+
+use crate::check::CallFacts;
+use crate::effect::{Act, Effect};
+use crate::ledger::{Cause, Outcome};
+use crate::program::Call;
+use crate::repo::work_tree;
+
+pub enum Shipment<'a> {
+    NotOfGit,
+    /// No code is handed on, as when a commit is reworded or a tag is pushed; or a replay cannot
+    /// tell what is.
+    Nothing,
+    /// With no paths, they are unknown.
+    Files {
+        effect: &'a Effect,
+        root: PathBuf,
+        paths: Vec<PathBuf>,
+    },
+}
+
+pub fn of<'a>(facts: &CallFacts<'a>, step: usize) -> Shipment<'a> {
+    let invocation = &facts.trace.line.invocations[step];
+    let own = facts.trace.effects.iter().rev().filter(|effect| effect.step == Some(step));
+    let mut shipments =
+        own.filter_map(|effect| Some((effect, shipped(facts, effect, &invocation.dir)?)));
+    let Some((effect, (root, mut paths))) = shipments.next() else {
+        let is_push =
+            invocation.call.subcommand() == Some("push") && invocation.call.name() == "git";
+        return if is_push { Shipment::Nothing } else { Shipment::NotOfGit };
+    };
+    let is_commit = matches!(effect.act, Act::Commit(_));
+    if !is_commit {
+        let earlier = facts.trace.effects.iter().filter(|earlier| earlier.step < effect.step);
+        let commits = earlier.filter(|earlier| matches!(earlier.act, Act::Commit(_)));
+        paths.extend(
+            commits.filter_map(|it| shipped(facts, it, &root)).flat_map(|(_, paths)| paths),
+        );
+    }
+    if facts.world.is_past() {
+        paths = as_recorded(facts, paths, is_commit);
+    }
+    let only_rewords = invocation.call.args().has("--amend");
+    if paths.is_empty() && (only_rewords || facts.world.is_past()) {
+        return Shipment::Nothing;
+    }
+    Shipment::Files { effect, root, paths }
+}
+
+/// The repository and the paths, if the effect hands any on.
+fn shipped(facts: &CallFacts, effect: &Effect, dir: &Path) -> Option<(PathBuf, Vec<PathBuf>)> {
+    let (root, names) = match &effect.act {
+        Act::Commit(commit) => {
+            return Some((commit.root.clone(), [&commit.paths[..], &commit.removed].concat()));
+        }
+        Act::Push(push) if !push.deletes => {
+            let git = facts.world.git(&push.root).zip(push.source.as_deref());
+            (push.root.clone(), git.and_then(|(git, source)| git.unpushed(source, "ACDM")))
+        }
+        Act::PullRequest { base, .. } => {
+            let dir = facts.world.real(dir);
+            let names = facts.world.git(&dir).and_then(|git| git.changed_from(base.as_deref()));
+            (work_tree(&dir).unwrap_or(&dir).into(), names)
+        }
+        _ => return None,
+    };
+    let paths = names.iter().flatten().map(|name| root.join(name)).collect();
+    Some((root, paths))
+}
+
+/// In a replay git cannot be asked, so the agent's own changes stand in for a folder that is staged.
+fn as_recorded(facts: &CallFacts, named: Vec<PathBuf>, is_commit: bool) -> Vec<PathBuf> {
+    let Some(history) = facts.current_history() else { return named };
+    let last_commit = history.runs.iter().rfind(|run| {
+        run.outcome != Outcome::Failed && Call::of(&run.words).subcommand() == Some("commit")
+    });
+    let since = last_commit.filter(|_| is_commit).map_or(0, |run| run.at);
+    let (mut files, folders): (Vec<_>, Vec<_>) =
+        named.into_iter().partition(|path| path.extension().is_some());
+    let takes_all = !is_commit || (files.is_empty() && folders.is_empty());
+    let is_taken = |path: &Path| {
+        (takes_all && path.starts_with(&facts.project.root))
+            || folders.iter().any(|folder| path.starts_with(folder))
+    };
+    let changes = history.net_changes(since, &[Cause::Agent]);
+    files.extend(changes.iter().filter(|net| is_taken(net.path)).map(|net| net.path.to_owned()));
+    files
+}

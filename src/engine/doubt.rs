@@ -1,0 +1,174 @@
+//! When a hit is not sure enough to stop anything, and is a warning instead.
+
+use std::path::{Path, PathBuf};
+
+use crate::check::{About, Hit, Site};
+use crate::effect::{self, Trace};
+use crate::event::Tool;
+use crate::line::{Invocation, tidy};
+use crate::program::{self, Call, CheckKind, Role};
+use crate::project::{Project, ProjectRule};
+use crate::repo::{World, source};
+use crate::rule::{CommandPattern, Kind, Wording};
+use crate::text::{Phrase, Words};
+
+/// A hit, and all that may cast doubt on it.
+pub(super) struct Case<'a> {
+    pub about: &'a About,
+    pub hit: &'a Hit,
+    pub stated: Option<&'a ProjectRule>,
+    pub trace: Option<&'a Trace>,
+    pub project: &'a Project,
+    pub world: &'a World,
+}
+
+struct Doubt {
+    /// The checks that it applies to. With none named, it applies to all.
+    checks: Words<'static>,
+    holds: fn(&Case) -> bool,
+    why: Phrase,
+}
+
+const DOUBTS: &[Doubt] = &[
+    Doubt {
+        checks: Words("run-before"),
+        holds: changes_only_documents,
+        why: Phrase { en: "Only documents changed.", zh: "只改动了文档。" },
+    },
+    Doubt {
+        checks: Words("run-before"),
+        holds: changes_other_paths,
+        why: Phrase {
+            en: "The change touches none of the paths that the command looks at.",
+            zh: "这次改动没有涉及该命令检查的路径。",
+        },
+    },
+    Doubt {
+        checks: Words("never-run use-instead"),
+        holds: is_prescribed_elsewhere,
+        why: Phrase {
+            en: "But the instruction files also prescribe this command.",
+            zh: "不过指令文件在别处也要求运行这条命令。",
+        },
+    },
+    Doubt {
+        checks: Words("never-run use-instead"),
+        holds: has_own_lock_file,
+        why: Phrase {
+            en: "But this folder has a lock file of that package manager.",
+            zh: "不过这个目录有该包管理器自己的锁文件。",
+        },
+    },
+    Doubt {
+        checks: Words(""),
+        holds: |case| case.wording() == Some(Wording::Qualified),
+        why: Phrase { en: "The rule allows exceptions.", zh: "这条规则允许例外。" },
+    },
+    Doubt {
+        checks: Words("unverified hedged"),
+        holds: changes_only_shell_scripts,
+        why: Phrase { en: "Only shell scripts changed.", zh: "只改动了 shell 脚本。" },
+    },
+    // The check's own cause says what is unknown.
+    Doubt { checks: Words(""), holds: |case| case.hit.is_unsure, why: Phrase { en: "", zh: "" } },
+];
+
+impl Case<'_> {
+    /// Why the hit may be mistaken, if it may.
+    pub fn doubt(&self) -> Option<Phrase> {
+        let applies =
+            |doubt: &&Doubt| doubt.checks.0.is_empty() || doubt.checks.has(self.about.name);
+        DOUBTS.iter().filter(applies).find(|doubt| (doubt.holds)(self)).map(|doubt| doubt.why)
+    }
+
+    fn wording(&self) -> Option<Wording> {
+        Some(self.stated?.rule.wording)
+    }
+
+    /// What a commit, a push or a pull request takes, where the rule names no files of its own.
+    fn taken(&self) -> Option<&[PathBuf]> {
+        let Site::Git { paths, .. } = &self.hit.site else { return None };
+        let names_files = self.stated?.rule.kind.paths().is_some_and(|it| !it.include.is_empty());
+        (!paths.is_empty() && !names_files).then_some(paths)
+    }
+
+    /// The ban and the command that broke it, if the ban was read from loose prose.
+    fn loose_ban(&self) -> Option<(&CommandPattern, &Invocation)> {
+        let rule = &self.stated.filter(|stated| stated.rule.wording != Wording::Exact)?.rule;
+        let (Kind::NeverRun(banned) | Kind::UseInstead { banned, .. }) = &rule.kind else {
+            return None;
+        };
+        Some((banned, self.trace?.line.invocations.get(self.hit.step?)?))
+    }
+}
+
+fn changes_only_documents(case: &Case) -> bool {
+    case.taken().is_some_and(|paths| paths.iter().all(|path| source::is_document(path)))
+}
+
+fn changes_other_paths(case: &Case) -> bool {
+    let Some((taken, stated)) = case.taken().zip(case.stated) else { return false };
+    stated.rule.kind.required().iter().all(|required| {
+        let trace = effect::trace(&Tool::bash(&required.text), &case.project.root, case.world);
+        let invocations = trace.line.invocations.iter().enumerate();
+        let is_innermost =
+            |step: usize| trace.line.invocations.iter().all(|other| other.parent != Some(step));
+        let mut workers = invocations
+            .filter(|(step, it)| is_innermost(*step) && !it.call.only_looks())
+            .peekable();
+        workers.peek().is_some()
+            && workers.all(|(_, worker)| {
+                let named = paths_checked_by(worker, case.world);
+                let is_named = |path: &PathBuf| named.iter().any(|it| path.starts_with(it));
+                !named.is_empty() && !taken.iter().any(is_named)
+            })
+    })
+}
+
+/// The folders and files to which a checker is kept. Tests look beyond the folder that holds them.
+fn paths_checked_by(checker: &Invocation, world: &World) -> Vec<PathBuf> {
+    let call = &checker.call;
+    let runs_script = call.is(Role::Interpreter) || call.is_own_script();
+    if runs_script
+        || matches!(
+            call.check_kind(),
+            None | Some(CheckKind::Test | CheckKind::Suite | CheckKind::Trial)
+        )
+    {
+        return Vec::new();
+    }
+    let named = call.args().operands().into_iter();
+    let paths = named.map(|name| tidy(&checker.dir.join(name.trim_end_matches("..."))));
+    paths
+        .filter(|path| {
+            world.is_dir(path) || (source::is_program(path) && world.exists(path) == Some(true))
+        })
+        .collect()
+}
+
+fn is_prescribed_elsewhere(case: &Case) -> bool {
+    let Some((banned, invocation)) = case.loose_ban() else { return false };
+    let mut prescribed = case.project.prescribed();
+    prescribed
+        .any(|shown| shown.matches(&invocation.call) && banned.matches(&Call::of(&shown.words)))
+}
+
+fn has_own_lock_file(case: &Case) -> bool {
+    let Some((banned, invocation)) = case.loose_ban() else { return false };
+    let call = &invocation.call;
+    let folder = call.leading().value(program::Meaning::Folder).unwrap_or(".");
+    let dir = case.world.real(&invocation.dir.join(folder));
+    let is_below_root =
+        |dir: &&Path| dir.starts_with(&case.project.root) && *dir != case.project.root;
+    let has_lock_file = |dir: &Path| {
+        let mut names = program::lookup(call.name()).lock_files.iter();
+        names.any(|name| case.world.exists(&dir.join(name)) == Some(true))
+    };
+    // A ban on one subcommand, such as `npm publish`, is no choice between managers.
+    let bans_manager = banned.words.len() == 1 || case.about.name == "use-instead";
+    bans_manager && dir.ancestors().take_while(is_below_root).any(has_lock_file)
+}
+
+fn changes_only_shell_scripts(case: &Case) -> bool {
+    matches!(&case.hit.site, Site::Files(paths) if paths.iter().all(|it| source::is_shell_script(it)))
+}

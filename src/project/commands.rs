@@ -1,0 +1,51 @@
+//! How this project runs its tools.
+
+use super::Project;
+use crate::program::Call;
+use crate::repo::World;
+use crate::rule::{CommandPattern, any_of};
+
+/// A folder of tools that are not on PATH, a file that shows who manages them, and how to run one.
+const LAUNCHERS: &[(&str, &str, &str)] = &[
+    (".venv/bin", "uv.lock", "uv run"),
+    (".venv/bin", "poetry.lock", "poetry run"),
+    ("node_modules/.bin", "pnpm-lock.yaml", "pnpm exec"),
+    ("node_modules/.bin", "yarn.lock", "yarn"),
+    ("node_modules/.bin", "bun.lock", "bunx"),
+    ("node_modules/.bin", "package.json", "npx"),
+];
+
+impl Project {
+    /// The commands that the instruction files tell the agent to run.
+    pub fn prescribed(&self) -> impl Iterator<Item = CommandPattern> {
+        let lines = self.files.iter().flat_map(|origin| origin.prescribed.lines());
+        lines.filter_map(CommandPattern::parse)
+    }
+
+    /// The commands as they should be typed here, such as `uv run pytest` for `pytest`.
+    pub fn spelled(&self, commands: &[CommandPattern], world: &World) -> String {
+        let spell = |command: &CommandPattern| match self.launcher(&command.words[0], world) {
+            Some(launcher) => {
+                CommandPattern { text: format!("{launcher} {}", command.text), ..command.clone() }
+            }
+            None => command.clone(),
+        };
+        any_of(&commands.iter().map(spell).collect::<Vec<_>>())
+    }
+
+    fn launcher(&self, program: &str, world: &World) -> Option<String> {
+        let written = self.prescribed().find_map(|shown| {
+            let call = Call::of(&shown.words);
+            let inner = call.wrapped().filter(|inner| inner[0] == program)?;
+            let launcher = shown.words[..shown.words.len() - inner.len()].join(" ");
+            (call.subcommand().is_some() || LAUNCHERS.iter().any(|(.., known)| *known == launcher))
+                .then_some(launcher)
+        });
+        let has = |name: &str| world.exists(&self.root.join(name)) == Some(true);
+        let installed = || {
+            let mut rows = LAUNCHERS.iter();
+            rows.find(|(tools, sign, _)| has(&format!("{tools}/{program}")) && has(sign))
+        };
+        written.or_else(|| Some(installed()?.2.to_owned()))
+    }
+}
