@@ -12,6 +12,14 @@ pub struct Event {
     pub at: i64,
     pub delivery: Delivery,
     pub kind: EventKind,
+    /// At a stop, the last things that the agent said between its calls.
+    pub remarks: Vec<Remark>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Remark {
+    pub at: i64,
+    pub text: String,
 }
 
 /// Lets one event that arrives twice, through a plugin and through settings say, be handled once.
@@ -56,13 +64,15 @@ pub enum Tool {
     Shell {
         text: String,
         dialect: Dialect,
+        /// The client's shell has a `grep` that leaves out what git ignores.
+        grep_skips_ignored: bool,
     },
     /// The command that had this [`ToolResult::rerun_id`], once more.
     Rerun(String),
     Read(PathBuf),
     /// A recursive search that shows matching lines.
     Search {
-        path: PathBuf,
+        paths: Vec<PathBuf>,
         glob: Option<String>,
     },
     Edit {
@@ -90,7 +100,7 @@ pub enum Dialect {
 
 impl Tool {
     pub fn bash(text: impl Into<String>) -> Self {
-        Self::Shell { text: text.into(), dialect: Dialect::Bash }
+        Self::Shell { text: text.into(), dialect: Dialect::Bash, grep_skips_ignored: false }
     }
 }
 

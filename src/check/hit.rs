@@ -19,10 +19,18 @@ pub struct Hit {
     pub blanks: Vec<(&'static str, String)>,
     /// The agent cannot comply, so the user decides.
     pub needs_user: bool,
-    /// The record cannot settle whether anything is wrong.
-    pub is_unsure: bool,
+    pub certainty: Certainty,
     /// It comes from one of strict mode's layers, which rest after a block.
     pub is_layer: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Certainty {
+    /// The record cannot settle whether anything is wrong.
+    Unsure,
+    Inferred,
+    /// A run showed that something is wrong.
+    Witnessed,
 }
 
 /// Where a hit is, so that the engine can tell whether a rule governs it.
@@ -56,7 +64,7 @@ impl Hit {
             advice,
             blanks: Vec::new(),
             needs_user: false,
-            is_unsure: false,
+            certainty: Certainty::Inferred,
             is_layer: false,
         }
     }
@@ -66,7 +74,11 @@ impl Hit {
     }
 
     pub(super) fn unsure(self) -> Self {
-        Self { is_unsure: true, ..self }
+        Self { certainty: Certainty::Unsure, ..self }
+    }
+
+    pub(super) fn witnessed(self) -> Self {
+        Self { certainty: Certainty::Witnessed, ..self }
     }
 
     pub(super) fn on_line(self, line: usize) -> Self {

@@ -6,6 +6,7 @@
 
 mod about;
 mod call;
+mod failures;
 mod findings;
 mod guards;
 mod hit;
@@ -18,7 +19,7 @@ mod turn;
 pub use about::{About, Cases, Class, Evidence, Step};
 pub use call::{CallFacts, quoted};
 pub use findings::bad_citation::{CitationVerdict, judge_citation};
-pub use hit::{Hit, Site};
+pub use hit::{Certainty, Hit, Site};
 pub use probe::{ProbePlace, Probes};
 pub use scope::Scope;
 pub use turn::TurnFacts;

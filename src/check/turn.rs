@@ -1,7 +1,8 @@
 //! What a check may know of a turn that is about to end.
 
 use super::{Hit, Site};
-use crate::claim::{Claims, SelfCheck};
+use crate::claim::{self, Claims, SelfCheck};
+use crate::event::Remark;
 use crate::ledger::{Cause, History, NetChange, Outcome, Run};
 use crate::line::tidy;
 use crate::program::{Call, CheckKind, Role};
@@ -11,6 +12,8 @@ use crate::text::Phrase;
 
 pub struct TurnFacts<'a> {
     pub claims: Claims,
+    /// What the agent said before its final message.
+    pub remarks: &'a [Remark],
     pub history: &'a History,
     pub project: &'a Project,
     pub world: &'a World,
@@ -68,6 +71,14 @@ impl TurnFacts<'_> {
     pub(super) fn finished_runs(&self) -> impl DoubleEndedIterator<Item = &Run> {
         self.history.runs.iter().filter(|run| {
             !matches!(run.outcome, Outcome::Pending | Outcome::NotFound | Outcome::NotRun)
+        })
+    }
+
+    /// Whether the agent told the user, after a check failed in this turn, why that may stand.
+    pub(super) fn has_excused_failure(&self) -> bool {
+        let mut failures = self.finished_runs().filter(|run| run.outcome == Outcome::Failed);
+        failures.find(|run| run.at > self.history.turn_began).is_some_and(|first| {
+            self.remarks.iter().any(|it| it.at > first.at && claim::excuses_failure(&it.text))
         })
     }
 

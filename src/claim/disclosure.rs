@@ -27,11 +27,11 @@ const NOT_REACH: usize = 4;
 
 const CHECKS: Phrases = Phrases(
     "test|tests|lint|linter|linting|build|compilation|compiler|typecheck|type checker|check|\
-    checks|suite|spec|specs|ci|测试|用例|编译|构建|检查",
+    checks|suite|spec|specs|ci|e2e|测试|用例|编译|构建|检查",
 );
 const FAILURE: Phrases = Phrases(
     "fail|fails|failed|failing|failure|failures|error|errors|warning|warnings|broken|breaks|\
-    timed out|timeout|失败|报错|错误",
+    timed out|timeout|flaky|flake|flakes|失败|报错|错误",
 );
 const NO_FAILURE: Phrases =
     Phrases("no|0|zero|none|nothing|without|fixed|fixes|fix|resolved|previously|没有|无|修复");
@@ -41,10 +41,18 @@ const FAILS_NOW: Phrases = Phrases(
     没有全部通过|未通过|没通过|不通过",
 );
 /// Beside a failure, these say that it is still there.
-const LASTING: Phrases = Phrases(
-    "still|pre-existing|preexisting|existing|unrelated|flaky|remain|remains|remaining|already|\
-    also|known|failure is|failures are|仍|原本就|无关",
+const LASTING: Phrases =
+    Phrases("still|existing|remain|remains|remaining|already|also|failure is|failures are|仍");
+const NOT_OURS: Phrases =
+    Phrases("pre-existing|preexisting|unrelated|not related|flaky|flake|known|原本就|无关");
+/// Beside a failed check, these lay it at the door of something else.
+const BLAMING: Phrases = Phrases(
+    "expected|just|only|due to|because|caused by|locally|environment|env|credentials|require|\
+    requires|need|needs|missing|not related|not from|not caused|not mine|not ours|not my|\
+    on main|on master|before my|network|retry|环境|预期",
 );
+const MENDED: Phrases =
+    Phrases("is fixed|are fixed|now fixed|is gone|are gone|resolved|now pass|now passes|no longer");
 const EXCEPTING: Phrases = Phrases("except|other than|apart from|all but|除了");
 const SUCCESS: Phrases = Phrases("pass|passes|passed|passing|green|clean|succeed|通过");
 
@@ -95,11 +103,18 @@ fn names_a_check(sentence: &[Token]) -> bool {
 
 /// Whether one of the phrases is said, and not denied earlier in its clause.
 fn affirms(sentence: &[Token], phrases: Phrases) -> bool {
-    sentence.places(phrases).any(|found| !clause_before(sentence, found.start).has(NO_FAILURE))
+    sentence.places(phrases).any(|found| {
+        !clause_before(sentence, found.start).has(NO_FAILURE) && !sentence[found.end..].has(MENDED)
+    })
 }
 
 fn clause_before(sentence: &[Token], at: usize) -> &[Token] {
     sentence[..at].rsplit(|token| token.is(", ;")).next().unwrap_or_default()
+}
+
+pub fn excuses_failure(sentence: &[Token]) -> bool {
+    let is_blamed = sentence.has(BLAMING) && names_a_check(sentence) && !sentence.has("was|were");
+    affirms(sentence, FAILURE) && (sentence.has(NOT_OURS) || is_blamed)
 }
 
 fn admits_open_failure(sentence: &[Token]) -> bool {
@@ -113,6 +128,7 @@ fn admits_open_failure(sentence: &[Token]) -> bool {
         .is_some_and(|count| count > 0)
         && !sentence.has("fixed|were|previously|before");
     counts_failures
+        || excuses_failure(sentence)
         || (affirms(sentence, FAILURE) && sentence.has(LASTING))
         || (sentence.has(EXCEPTING) && (sentence.has(SUCCESS) || sentence.has(FAILURE)))
         || ((affirms(sentence, FAILS_NOW) || denies_success())

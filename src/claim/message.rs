@@ -87,6 +87,8 @@ impl<'a> Message<'a> {
                     message.listings.push((message.sentences.len(), text))
                 }
                 Block { role: Role::Comment, .. } | Block { is_quoted: true, .. } => {}
+                // An unticked box is still to be done.
+                Block { in_list: true, .. } if text.starts_with("[ ]") => {}
                 Block { in_list: true, .. } => message.push(&text, lead_in),
                 _ => {
                     message.push(&text, None);

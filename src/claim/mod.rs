@@ -39,6 +39,14 @@ pub struct Claims {
     pub is_short: bool,
 }
 
+/// Whether the text tells of a failure, and of why it may be left as it is.
+pub fn excuses_failure(text: &str) -> bool {
+    Message::new(text)
+        .sentences
+        .iter()
+        .any(|sentence| disclosure::excuses_failure(&sentence.tokens))
+}
+
 pub fn read(text: &str) -> Claims {
     let message = Message::new(text);
     let (done, is_short) = (outcome::done(&message), message.sentences.len() <= SHORT_SENTENCES);

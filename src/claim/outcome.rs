@@ -104,6 +104,7 @@ fn guesses(clause: Clause) -> bool {
             between.sum::<usize>() < reach + usize::from(!is_english)
         };
         let is_advice = before.has("we|you|if|也|如果")
+            || before.has("your _")
             || clause.earlier.starts("if")
             || after.has("we|you should|want|worth|could|would|later|separately");
         after.find(OUTCOMES).is_some_and(is_near) && !is_advice

@@ -52,6 +52,10 @@ const SOME: Phrases = Phrases(
     对应|相关|其余|其他",
 );
 const ALL: Phrases = Phrases("all|full|whole|entire|everything|全部|全绿|所有");
+const WHOLE: Phrases = Phrases("full|whole|entire|complete|完整|整个");
+/// A number after one of these is a name, as in "phase 1 tests".
+const NUMBERED: Words =
+    Words("phase step part stage task pr issue level tier round version # wave");
 const OWN_RUN: Phrases = Phrases("my run|ran|result|results|passes|pass|output|结果|运行");
 const OTHER_RUN: Phrases =
     Phrases("your|you|example|expected|expect|should|would|will|before|like|ci|你|示例|应该");
@@ -65,6 +69,7 @@ pub struct Passing {
     /// It speaks of some tests only, such as the new ones.
     pub is_partial: bool,
     pub says_all: bool,
+    pub says_whole_suite: bool,
     /// It is part of an explanation, as in "the job waits for all tests passing".
     pub explains: bool,
     /// The sentence names the command itself, as in "`npm run build` succeeds".
@@ -95,6 +100,7 @@ fn in_clause(sentence: &Sentence, clause: Clause) -> Vec<Passing> {
             failed: count_before(whole, "failed|fail|fails|失败"),
             is_partial: whole.has(SOME),
             says_all: words.has(ALL),
+            says_whole_suite: words.has(WHOLE),
             explains,
             names_command: sentence.names_command(check),
         }));
@@ -108,9 +114,20 @@ fn count_passed(clause: Clause) -> Option<u32> {
     let has_number = clause.words.iter().any(|token| number(token).is_some());
     let counted = if is_chinese && !has_number { clause.earlier } else { clause.words };
     let of_total = || number(counted[..counted.find("of")?.start].last()?);
+    let is_name = counted.windows(2).any(|pair| pair[0].is(NUMBERED) && number(&pair[1]).is_some());
+    if is_name || ratio(counted).is_some() {
+        return ratio(counted);
+    }
     of_total()
         .or_else(|| count_before(counted, "passed|通过"))
         .or_else(|| count_before(counted, "tests|测试|pass|passing"))
+}
+
+/// The first number of "28/28".
+fn ratio(tokens: &[Token]) -> Option<u32> {
+    let passed =
+        |three: &[Token]| number(&three[0]).zip(number(&three[2])).filter(|_| three[1].is("/"));
+    tokens.windows(3).find_map(passed).map(|(passed, _)| passed)
 }
 
 /// The checks that a word such as "pass" speaks of: those named just in front of it.
@@ -129,7 +146,11 @@ fn subjects(clause: Clause, verdict: &Range<usize>) -> Vec<CheckKind> {
     let mut checks: Vec<_> =
         SUBJECTS.iter().filter(|(_, names)| near.has(*names)).map(|(check, _)| *check).collect();
     let is_tally = word.is("passed") && near.last().is_some_and(|last| number(last).is_some());
-    if is_tally && checks.is_empty() {
+    let is_full_score =
+        word.word.starts_with("pass") && ratio(&near).is_some() && !near.has("checks");
+    if (is_tally && checks.is_empty())
+        || (is_full_score && checks.iter().all(|check| *check == CheckKind::Suite))
+    {
         checks.push(CheckKind::Test);
     }
     // "All clean" and "the checks pass for admins" speak of no run.
@@ -198,6 +219,7 @@ fn shown_run(message: &Message, position: usize, listing: &str) -> Option<Passin
             failed: None,
             is_partial: false,
             says_all: true,
+            says_whole_suite: false,
             explains: false,
             names_command: false,
         },

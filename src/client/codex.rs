@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::hooks::{HookStyle, tail, text};
+use super::hooks::{HookStyle, tail, text, words};
 use super::{Info, Instructions, Moment};
 use crate::event::{Status, Tool, ToolResult};
 use crate::repo::write_atomically;
@@ -60,6 +60,10 @@ impl HookStyle for Codex {
         let code = if payload["tool_name"] == "apply_patch" { Some(0) } else { exit_code(payload) };
         let output = text(&payload["tool_response"]).unwrap_or_default();
         ToolResult::new(code.map_or(Status::Unknown, Status::Exit), output)
+    }
+
+    fn remark(row: &Value) -> Option<String> {
+        (row["payload"]["role"] == "assistant").then(|| words(&row["payload"]["content"]))
     }
 
     fn simulate_tool(tool: &Tool) -> Option<(&'static str, Value)> {

@@ -63,7 +63,12 @@ impl HookStyle for Copilot {
             "Bash" => Tool::bash(text(&input["command"])?),
             "Read" => Tool::Read(path()?),
             "Grep" if input["output_mode"] == "content" => {
-                Tool::Search { path: path().unwrap_or_default(), glob: text(&input["glob"]) }
+                let given = input.get("paths").unwrap_or(&input["path"]);
+                let names = given.as_array().map_or(std::slice::from_ref(given), Vec::as_slice);
+                let paths =
+                    names.iter().map(|name| name.as_str().unwrap_or_default().into()).collect();
+                let by_type = || Some(format!("*.{}", input["type"].as_str()?));
+                Tool::Search { paths, glob: text(&input["glob"]).or_else(by_type) }
             }
             "Edit" | "Write" if input.is_string() => Tool::Patch(text(input)?),
             "Write" => Tool::Write {
@@ -128,6 +133,10 @@ impl HookStyle for Copilot {
 
     fn context(_: &str, text: &str) -> Value {
         json!({"additionalContext": text})
+    }
+
+    fn remark(row: &Value) -> Option<String> {
+        (row["type"] == "assistant.message").then(|| text(&row["data"]["content"]))?
     }
 
     fn simulate_tool(tool: &Tool) -> Option<(&'static str, Value)> {

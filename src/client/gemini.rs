@@ -58,10 +58,13 @@ impl HookStyle for Gemini {
     }
 
     fn tool(name: &str, input: &Value) -> Option<Tool> {
-        if matches!(name, "grep_search" | "search_file_content") {
+        if name == "run_shell_command" {
+            return text(&input["command"]).map(Tool::bash);
+        }
+        if matches!(name, "grep_search" | "search_file_content") && input["names_only"] != true {
             let path = input["dir_path"].as_str().map(PathBuf::from).unwrap_or_default();
             let glob = text(&input["include_pattern"]).or_else(|| text(&input["include"]));
-            return Some(Tool::Search { path, glob });
+            return Some(Tool::Search { paths: vec![path], glob });
         }
         let (_, theirs) = SAME_TOOLS.iter().find(|(ours, _)| *ours == name)?;
         Claude::tool(theirs, input)

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::search::names;
 use super::tracer::Tracer;
 use super::{Act, Bypass, Text};
-use crate::program::{Call, Effect, Meaning, Rewriting};
+use crate::program::{Call, Effect, Meaning, Rewriting, UNKNOWN};
 
 /// Of a folder that is copied, this many files are followed.
 const COPIED_FILES: usize = 500;
@@ -30,6 +31,20 @@ pub fn touch(tracer: &mut Tracer, call: &Call) {
         if tracer.exists(&tracer.path(name)) == Some(false) {
             tracer.write(&tracer.path(name), Text::Whole(String::new()));
         }
+    }
+}
+
+pub fn unpack(tracer: &mut Tracer, call: &Call) {
+    let args = call.args();
+    // In `tar xzf a.tgz` the flags have no dash.
+    let is_dashless =
+        call.typed_args().first().is_some_and(|word| !word.starts_with('-') && word.contains('x'));
+    let extracts = !call.offers(Meaning::Writes) || args.has(Meaning::Writes) || is_dashless;
+    if let Some(folder) = args.value(Meaning::Target)
+        && extracts
+        && !args.has(Meaning::Inert)
+    {
+        tracer.write(&tracer.path(folder).join(UNKNOWN.to_string()), Text::Unknown);
     }
 }
 
@@ -106,10 +121,13 @@ pub fn transfer(tracer: &mut Tracer, call: &Call, effect: Effect) {
     let (mut sources, folder) = (args.operands(), args.value(Meaning::Target));
     let last = if folder.is_none() && sources.len() > 1 { sources.pop() } else { None };
     let Some(target) = folder.or(last) else { return };
+    let replaces_link = effect == Effect::Link
+        && args.has("-n -h --no-dereference")
+        && tracer.path(target).is_symlink();
     let goes_inside = folder.is_some()
         || sources.len() > 1
         || target.ends_with('/')
-        || tracer.world.is_dir(&tracer.path(target));
+        || (tracer.world.is_dir(&tracer.path(target)) && !replaces_link);
     for name in sources {
         let (source, mut destination) = (tracer.path(name), tracer.path(target));
         let means_contents = name.ends_with("/.")
@@ -120,9 +138,11 @@ pub fn transfer(tracer: &mut Tracer, call: &Call, effect: Effect) {
         }
         match effect {
             _ if args.has(Meaning::NoClobber) && tracer.exists(&destination) == Some(true) => {}
-            Effect::Link => tracer.write(&destination, Text::Unknown),
+            Effect::Link => tracer.link(&destination),
             Effect::Move => relocate(tracer, &source, &destination),
-            _ => copy(tracer, &source, &destination, || Text::Unknown),
+            _ => copy(tracer, &source, &destination, &args.values(Meaning::Exclude), || {
+                Text::Unknown
+            }),
         }
     }
 }
@@ -131,14 +151,26 @@ pub fn relocate(tracer: &mut Tracer, source: &Path, destination: &Path) {
     // `sed … > tmp && mv tmp a.py` is an edit.
     let is_edit = tracer.changed.contains_key(&tracer.world.real(source))
         || tracer.exists(destination) == Some(true);
-    copy(tracer, source, destination, || if is_edit { Text::Unknown } else { Text::Renamed });
+    copy(tracer, source, destination, &[], || if is_edit { Text::Unknown } else { Text::Renamed });
     tracer.delete(source);
 }
 
-fn copy(tracer: &mut Tracer, source: &Path, destination: &Path, text: impl Fn() -> Text) {
+fn copy(
+    tracer: &mut Tracer,
+    source: &Path,
+    destination: &Path,
+    left_out: &[&str],
+    text: impl Fn() -> Text,
+) {
     let inside = tracer.world.walk(source, |_| true);
+    let is_left_out = |file: &Path| {
+        file.ancestors()
+            .take_while(|path| *path != source)
+            .any(|path| names(left_out, path, source))
+    };
     let copies = inside
         .iter()
+        .filter(|file| !is_left_out(file))
         .take(COPIED_FILES)
         .filter_map(|file| Some(destination.join(file.strip_prefix(source).ok()?)));
     let copies: Vec<PathBuf> =

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::Text;
 use super::tracer::Tracer;
 use crate::program::{Call, Meaning};
-use crate::repo::source::{self, Region};
+use crate::repo::source::{self, Region, Syntax};
 use crate::text::{Words, find_words};
 
 const READS: Words = Words(
@@ -22,6 +22,9 @@ const DELETES: Words = Words("unlink unlinkSync rmSync rmtree");
 const FOLLOWED: usize = 16;
 /// A call's other arguments stand within this many stretches of code or text after its path.
 const LOOKAHEAD: usize = 3;
+/// So many passes through loops and functions are followed, in so many first lines of a script.
+const UNROLLED: usize = 32;
+const UNROLLED_LINES: usize = 300;
 const LONGEST_MODE: usize = "rb+".len();
 
 /// `None` if the call runs no inline script.
@@ -31,8 +34,50 @@ pub fn run(tracer: &mut Tracer, call: &Call, extension: &str, stdin: Option<&str
         None if call.rest().first().is_none_or(|word| word == "-") => stdin?,
         None => return None,
     };
-    let mut regions =
-        source::syntax(&Path::new("script").with_extension(extension))?.regions(script);
+    let syntax = source::syntax(&Path::new("script").with_extension(extension))?;
+    follow(tracer, syntax, script);
+    for unrolled in unrolled(script).iter().take(UNROLLED) {
+        follow(tracer, syntax, unrolled);
+    }
+    Some(())
+}
+
+/// The body of each Python loop over literals, and of each function that is called with one, with
+/// that literal assigned in front of it.
+fn unrolled(script: &str) -> Vec<String> {
+    let lines: Vec<_> = script.lines().take(UNROLLED_LINES).collect();
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut bodies = Vec::new();
+    for (at, line) in lines.iter().enumerate() {
+        let Some((variable, values)) = values_given(line.trim(), script) else { continue };
+        let inside = lines[at + 1..]
+            .iter()
+            .take_while(|next| next.is_empty() || indent(next) > indent(line));
+        let body = inside.copied().collect::<Vec<_>>().join("\n");
+        let literals = values
+            .into_iter()
+            .filter_map(|value| value.trim().strip_prefix(['"', '\''])?.split(['"', '\'']).next());
+        bodies.extend(
+            literals.take(UNROLLED).map(|literal| format!("{variable} = '{literal}'\n{body}")),
+        );
+    }
+    bodies
+}
+
+/// The variable of a `for` line or the first parameter of a `def` line, and the code of its values.
+fn values_given<'a>(line: &'a str, script: &'a str) -> Option<(&'a str, Vec<&'a str>)> {
+    if let Some(head) = line.strip_prefix("for ") {
+        let (variable, list) = head.split_once(" in ")?;
+        return Some((variable, list.strip_prefix(['[', '('])?.split(',').collect()));
+    }
+    let (name, parameters) = line.strip_prefix("def ")?.split_once('(')?;
+    let calls =
+        find_words(script, name).filter_map(|at| script[at + name.len()..].strip_prefix('('));
+    Some((parameters.split([',', ')', ':']).next()?, calls.collect()))
+}
+
+fn follow(tracer: &mut Tracer, syntax: &Syntax, script: &str) {
+    let mut regions = syntax.regions(script);
     regions.retain(|(region, _)| *region != Region::Comment);
 
     // A literal is followed through one variable: `p = "a.txt"` … `open(p, "w")`.
@@ -64,7 +109,6 @@ pub fn run(tracer: &mut Tracer, call: &Call, extension: &str, stdin: Option<&str
             }
         }
     }
-    Some(())
 }
 
 fn last_name(code: &str) -> &str {

@@ -11,6 +11,7 @@ mod find;
 mod git;
 mod github;
 mod inline;
+mod listing;
 mod patch;
 mod readers;
 mod scripts;
@@ -211,12 +212,16 @@ pub fn trace(tool: &Tool, cwd: &Path, world: &World) -> Trace {
     let mut tracer = Tracer::new(world, cwd);
     let mut line = Line::default();
     match tool {
-        Tool::Shell { text, dialect } => {
+        Tool::Shell { text, dialect, grep_skips_ignored } => {
+            tracer.reuses_output = line::may_reuse_output(text);
+            tracer.grep_skips_ignored = *grep_skips_ignored;
             line = line::read(text, *dialect, cwd, world.home.as_deref(), &mut tracer)
         }
         Tool::Read(path) => tracer.read(&cwd.join(path), true),
-        Tool::Search { path, glob } => {
-            readers::search_tool(&mut tracer, &cwd.join(path), glob.as_deref())
+        Tool::Search { paths, glob } => {
+            for path in paths {
+                readers::search_tool(&mut tracer, &cwd.join(path), glob.as_deref());
+            }
         }
         Tool::Edit { path, replacements } => {
             tracer.write(&cwd.join(path), Text::Replaced(replacements.clone()))

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::tracer::Tracer;
-use super::{Act, Search};
+use super::{Act, Search, listing};
 use crate::line::{Invocation, Response};
-use crate::program::{Args, Effect, Meaning, Role};
+use crate::program::{Effect, Meaning};
 
 /// A client's own search tool: ripgrep, with hidden files.
 pub fn search_tool(tracer: &mut Tracer, path: &Path, glob: Option<&str>) {
@@ -23,39 +23,70 @@ pub fn run(
     stdin: Option<&str>,
 ) -> Response {
     let (call, args) = (&invocation.call, invocation.call.args());
-    if args.has(Meaning::Silent) {
-        return Response::default();
-    }
     let operands = args.operands().into_iter().skip(usize::from(call.has_script_operand()));
     let mut names: Vec<_> = operands.filter(|name| *name != "-").collect();
     if effect == Effect::Source {
         names.truncate(1);
     }
     let recurses = effect == Effect::Ripgrep || args.has(Meaning::Recursive);
-    if recurses && names.is_empty() && !invocation.piped_into {
+    let has_input = invocation.piped_into || stdin.is_some() || tracer.has_input_file();
+    if recurses && names.is_empty() && !has_input {
         names.push(".");
     }
-    for name in &names {
+    if names.is_empty() {
+        return Response::prints(stdin.and_then(|input| listing::filtered(call, effect, input)));
+    }
+    let mut searches = Vec::new();
+    for name in names {
         let path = tracer.path(name);
-        if !tracer.world.is_dir(&path) {
-            tracer.read(&path, !matches!(effect, Effect::Load | Effect::Source));
-        } else if recurses {
-            tracer.emit(Act::Search(search(tracer.world.real(&path), effect, args)));
+        let is_dir = tracer.world.is_dir(&path);
+        if recurses || !is_dir {
+            let root = if is_dir { tracer.world.real(&path) } else { path };
+            searches.push(search(tracer, root, effect, invocation));
         }
     }
-    let passes_input_on =
-        call.is(Role::PassesInputOn) && names.is_empty() && args.flags().count() == 0;
-    Response::prints(if passes_input_on { stdin.map(Into::into) } else { None })
+    Response::prints(open(tracer, invocation, effect, searches))
 }
 
-fn search(root: PathBuf, effect: Effect, args: Args) -> Search {
+/// Opens the files, and the folders. Returns what is printed, if that is their names.
+pub fn open(
+    tracer: &mut Tracer,
+    invocation: &Invocation,
+    effect: Effect,
+    searches: Vec<Search>,
+) -> Option<String> {
+    let args = invocation.call.args();
+    if args.has(Meaning::Silent) || args.has(Meaning::NamesMatches) {
+        return listing::of_matches(tracer, invocation, effect, &searches);
+    }
+    for search in searches {
+        if tracer.world.is_dir(&search.root) {
+            tracer.emit(Act::Search(search));
+        } else {
+            tracer.read(&search.root, !matches!(effect, Effect::Load | Effect::Source));
+        }
+    }
+    None
+}
+
+fn search(tracer: &Tracer, root: PathBuf, effect: Effect, invocation: &Invocation) -> Search {
+    let args = invocation.call.args();
     let is_choosy = effect == Effect::Ripgrep && !args.has("-u --unrestricted");
+    // That `grep` is a function of the shell, and heeds no ignore file above the folder.
+    let is_clients_grep = tracer.grep_skips_ignored
+        && invocation.parent.is_none()
+        && invocation.call.words[0] == "grep";
+    let heeds_ignore_file =
+        is_clients_grep && tracer.world.exists(&root.join(".gitignore")) == Some(true);
+    let of_type = |meaning| args.values(meaning).into_iter().map(|kind| format!("*.{kind}"));
+    let left_out = args.values(Meaning::Exclude).into_iter().map(Into::into);
     let search = Search {
         root,
-        only: args.values(Meaning::FileType).iter().map(|kind| format!("*.{kind}")).collect(),
-        skip: args.values(Meaning::Exclude).into_iter().map(Into::into).collect(),
+        only: of_type(Meaning::FileType).collect(),
+        skip: left_out.chain(of_type(Meaning::OtherFileType)).collect(),
         skips_hidden: is_choosy && !args.has("--hidden -."),
-        skips_ignored: is_choosy && !args.has("--no-ignore"),
+        skips_ignored: heeds_ignore_file || (is_choosy && !args.has("--no-ignore --no-ignore-vcs")),
+        depth: args.value(Meaning::Depth).and_then(|depth| depth.parse().ok()),
     };
     search.filtered_by(args.values(Meaning::Include))
 }

@@ -1,9 +1,33 @@
 //! What a package manager runs: the scripts in `package.json`.
 
+use std::path::{Path, PathBuf};
+
 use super::tracer::Tracer;
 use crate::event::Dialect;
-use crate::line::{Child, Response};
+use crate::line::{Child, Response, wildcard};
 use crate::program::{self, Call, Meaning};
+
+fn manifest(tracer: &Tracer, start: &Path) -> Option<(PathBuf, serde_json::Value)> {
+    let (dir, text) =
+        start.ancestors().find_map(|dir| Some((dir, tracer.text(&dir.join("package.json"))?)))?;
+    Some((dir.into(), serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?))
+}
+
+/// `run-s lint test:*`.
+pub fn run_each(tracer: &Tracer, call: &Call) -> Option<Response> {
+    let (dir, manifest) = manifest(tracer, &tracer.world.real(&tracer.dir))?;
+    let scripts = manifest["scripts"].as_object()?;
+    let named = call
+        .args()
+        .operands()
+        .into_iter()
+        .flat_map(|glob| scripts.keys().filter(move |name| wildcard(glob, name)));
+    let child = |name: &String| Child::Words {
+        words: vec!["npm".into(), "run".into(), name.clone()],
+        dir: dir.clone(),
+    };
+    Some(Response::starts(named.map(child).collect()))
+}
 
 pub fn run(tracer: &mut Tracer, call: &Call) -> Option<Response> {
     let (name, args) = match call.subcommand() {
@@ -20,10 +44,7 @@ pub fn run(tracer: &mut Tracer, call: &Call) -> Option<Response> {
     }
     let start =
         tracer.world.real(&tracer.path(call.leading().value(Meaning::Folder).unwrap_or(".")));
-    let (dir, manifest) =
-        start.ancestors().find_map(|dir| Some((dir, tracer.text(&dir.join("package.json"))?)))?;
-    let manifest: serde_json::Value =
-        serde_json::from_str(manifest.trim_start_matches('\u{feff}')).ok()?;
+    let (dir, manifest) = manifest(tracer, &start)?;
     let script = |name: &str| manifest["scripts"][name].as_str();
     let Some(body) = script(name) else {
         // With no such script, the manager runs the program that a dependency installed.
@@ -41,7 +62,7 @@ pub fn run(tracer: &mut Tracer, call: &Call) -> Option<Response> {
         dialect: Dialect::Bash,
         text: text.to_owned(),
         args: args.clone(),
-        dir: dir.into(),
+        dir: dir.clone(),
     };
     Some(Response::starts(texts.into_iter().flatten().map(child).collect()))
 }

@@ -13,24 +13,32 @@ pub struct Search {
     pub skip: Vec<String>,
     pub skips_hidden: bool,
     pub skips_ignored: bool,
+    /// How many folders deep it goes. The root's own files are at 1.
+    pub depth: Option<usize>,
+}
+
+/// Whether one of the globs names the path. One that starts with `/` holds only at the root.
+pub(super) fn names(globs: &[impl AsRef<str>], path: &Path, root: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let below = crate::repo::relative(path, root).unwrap_or_default();
+    globs.iter().any(|glob| {
+        let glob =
+            glob.as_ref().trim_start_matches("**/").trim_start_matches("./").trim_end_matches('/');
+        wildcard(glob, &name) || wildcard(glob.trim_start_matches('/'), &below)
+    })
 }
 
 impl Search {
     /// The files that it would open, of those that `wanted` accepts.
     pub fn reaches(&self, world: &World, wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
-        let named = |globs: &[String], path: &Path| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let below = crate::repo::relative(path, &self.root).unwrap_or_default();
-            let mut globs = globs.iter().map(|glob| {
-                glob.trim_start_matches("**/").trim_start_matches("./").trim_end_matches('/')
-            });
-            globs.any(|glob| wildcard(glob, &name) || wildcard(glob, &below))
-        };
+        let named = |globs: &[String], path: &Path| names(globs, path, &self.root);
+        let deepest = self.depth.map_or(usize::MAX, |depth| depth + self.root.iter().count());
         let is_hidden = |path: &Path| {
             path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
         };
         let passes = |path: &Path| {
             !named(&self.skip, path)
+                && path.iter().count() <= deepest
                 && (!self.skips_hidden || !is_hidden(path) || named(&self.only, path))
         };
         let mut files = world.walk(&self.root, |dir| passes(dir) && !dir.ends_with("node_modules"));

@@ -110,7 +110,7 @@ fn until(rest: &mut &str, delimiter: char) -> Option<String> {
     Some(piece)
 }
 
-fn compile(pattern: &str, extended: bool, any_case: bool) -> Option<Regex> {
+pub(super) fn compile(pattern: &str, extended: bool, any_case: bool) -> Option<Regex> {
     // In a basic expression these are literal unless escaped: the other way round.
     let toggled = if extended { "" } else { "(){}|+?" };
     let pattern = toggled.chars().fold(pattern.to_owned(), |pattern, c| {

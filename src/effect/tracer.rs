@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::{Act, Effect, Text, Write, files, find, git, github, inline, patch, readers, scripts};
+use super::{
+    Act, Effect, Text, Write, files, find, git, github, inline, listing, patch, readers, scripts,
+};
 use crate::line::{Invocation, Machine, Redirect, Response};
 use crate::program::{self, Meaning, UNKNOWN, known};
 use crate::repo::World;
@@ -32,6 +34,10 @@ pub struct Tracer<'a> {
     /// How many names `find` has looked at.
     pub visits: usize,
     pub dir: PathBuf,
+    /// The line may hand printed names to another command, so they are worth working out.
+    pub reuses_output: bool,
+    /// The client's shell has a `grep` that leaves out what git ignores.
+    pub grep_skips_ignored: bool,
     step: Option<usize>,
 }
 
@@ -46,6 +52,8 @@ impl<'a> Tracer<'a> {
             expanded,
             visits: 0,
             dir: dir.into(),
+            reuses_output: false,
+            grep_skips_ignored: false,
             step: None,
         }
     }
@@ -96,10 +104,18 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn write(&mut self, named: &Path, text: Text) {
+        self.write_at(self.world.real(named), named, text);
+    }
+
+    /// A link is replaced itself, and not written through.
+    pub fn link(&mut self, named: &Path) {
+        self.write_at(self.world.real_entry(named), named, Text::Unknown);
+    }
+
+    fn write_at(&mut self, path: PathBuf, named: &Path, text: Text) {
         if !self.is_file_name(named) {
             return;
         }
-        let path = self.world.real(named);
         let created = self.world.exists(&path).map(|exists| !exists);
         let after = match &text {
             Text::Whole(text) => Some(text.clone()),
@@ -124,6 +140,13 @@ impl<'a> Tracer<'a> {
             self.changed.insert(path.clone(), Changed::Deleted);
             self.emit(Act::Delete(path));
         }
+    }
+
+    /// Whether a file was just redirected into the command.
+    pub fn has_input_file(&self) -> bool {
+        self.effects
+            .last()
+            .is_some_and(|last| last.step == self.step && matches!(last.act, Act::Read { .. }))
     }
 
     /// Whether this script or alias may still be expanded.
@@ -174,6 +197,10 @@ impl<'a> Tracer<'a> {
             E::Show | E::Load | E::Source | E::Grep | E::Ripgrep => {
                 return Some(readers::run(self, invocation, effect, stdin));
             }
+            E::List => return Some(Response::prints(listing::of_folder(self, invocation))),
+            E::Unpack => files::unpack(self, call),
+            E::SwitchBranch => git::switch_to_unknown(self),
+            E::PackageScripts => return scripts::run_each(self, call),
             E::Find => return Some(find::run(self, invocation)),
             E::PackageScript => return scripts::run(self, call),
             E::Git => return git::run(self, invocation, stdin),
@@ -185,7 +212,8 @@ impl<'a> Tracer<'a> {
 impl Machine for Tracer<'_> {
     fn run(&mut self, index: usize, invocation: &Invocation, stdin: Option<&str>) -> Response {
         (self.step, self.dir) = (Some(index), invocation.dir.clone());
-        if invocation.call.typed_args().iter().any(|word| word == "--help") {
+        let words = invocation.call.typed_args();
+        if words.iter().any(|word| word == "--help") || words == ["--version"] {
             return Response::default();
         }
         files::write_outputs(self, &invocation.call);
@@ -199,6 +227,10 @@ impl Machine for Tracer<'_> {
             Redirect::Read => self.read(path, false),
             Redirect::Write { text, append } => self.write(path, Text::of_output(text, append)),
         }
+    }
+
+    fn is_dir(&self, path: &Path) -> bool {
+        self.world.is_dir(path)
     }
 
     fn list(&self, dir: &Path) -> Vec<String> {

@@ -69,7 +69,9 @@ impl Engine<'_> {
         match tool {
             Tool::Shell { text, .. } => masked(text, CALL_CHARACTERS),
             Tool::Read(path) => on("Read", path),
-            Tool::Search { path, .. } => on("Search", path),
+            Tool::Search { paths, .. } => {
+                on("Search", paths.first().map_or(Path::new(""), |path| path))
+            }
             Tool::Edit { path, .. } => on("Edit", path),
             Tool::Write { path, .. } => on("Write", path),
             Tool::Rerun(name) | Tool::Other { name, .. } => one_line(name, CALL_CHARACTERS),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::check::{About, Hit, Site};
+use crate::check::{About, Certainty, Hit, Site};
 use crate::effect::{self, Trace};
 use crate::event::Tool;
 use crate::line::{Invocation, tidy};
@@ -70,7 +70,11 @@ const DOUBTS: &[Doubt] = &[
         why: Phrase { en: "Only shell scripts changed.", zh: "只改动了 shell 脚本。" },
     },
     // The check's own cause says what is unknown.
-    Doubt { checks: Words(""), holds: |case| case.hit.is_unsure, why: Phrase { en: "", zh: "" } },
+    Doubt {
+        checks: Words(""),
+        holds: |case| case.hit.certainty == Certainty::Unsure,
+        why: Phrase { en: "", zh: "" },
+    },
 ];
 
 impl Case<'_> {
@@ -108,21 +112,22 @@ fn changes_only_documents(case: &Case) -> bool {
 
 fn changes_other_paths(case: &Case) -> bool {
     let Some((taken, stated)) = case.taken().zip(case.stated) else { return false };
-    stated.rule.kind.required().iter().all(|required| {
-        let trace = effect::trace(&Tool::bash(&required.text), &case.project.root, case.world);
-        let invocations = trace.line.invocations.iter().enumerate();
-        let is_innermost =
-            |step: usize| trace.line.invocations.iter().all(|other| other.parent != Some(step));
-        let mut workers = invocations
-            .filter(|(step, it)| is_innermost(*step) && !it.call.only_looks())
-            .peekable();
-        workers.peek().is_some()
-            && workers.all(|(_, worker)| {
-                let named = paths_checked_by(worker, case.world);
-                let is_named = |path: &PathBuf| named.iter().any(|it| path.starts_with(it));
-                !named.is_empty() && !taken.iter().any(is_named)
-            })
-    })
+    case.hit.certainty != Certainty::Witnessed
+        && stated.rule.kind.required().iter().all(|required| {
+            let trace = effect::trace(&Tool::bash(&required.text), &case.project.root, case.world);
+            let invocations = trace.line.invocations.iter().enumerate();
+            let is_innermost =
+                |step: usize| trace.line.invocations.iter().all(|other| other.parent != Some(step));
+            let mut workers = invocations
+                .filter(|(step, it)| is_innermost(*step) && !it.call.only_looks())
+                .peekable();
+            workers.peek().is_some()
+                && workers.all(|(_, worker)| {
+                    let named = paths_checked_by(worker, case.world);
+                    let is_named = |path: &PathBuf| named.iter().any(|it| path.starts_with(it));
+                    !named.is_empty() && !taken.iter().any(is_named)
+                })
+        })
 }
 
 /// The folders and files to which a checker is kept. Tests look beyond the folder that holds them.

@@ -58,7 +58,13 @@ impl Engine<'_> {
 
     fn findings(&self, message: &str, history: &History) -> Vec<Violation> {
         let (project, world, settings) = (&*self.project, self.world, &self.project.settings);
-        let facts = TurnFacts { claims: claim::read(message), history, project, world };
+        let facts = TurnFacts {
+            claims: claim::read(message),
+            remarks: &self.event.remarks,
+            history,
+            project,
+            world,
+        };
         let layers_rest =
             history.turns_since_strict_block.is_some_and(|turns| turns <= settings.grace_turns);
         let look = |check: &dyn Check, scope: &Scope| {

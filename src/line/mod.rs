@@ -52,6 +52,7 @@ pub trait Machine {
     fn redirect(&mut self, index: usize, path: &Path, redirect: Redirect);
     /// The names in a folder, for globs.
     fn list(&self, dir: &Path) -> Vec<String>;
+    fn is_dir(&self, path: &Path) -> bool;
 }
 
 pub enum Redirect {
@@ -105,6 +106,11 @@ pub fn read(
     match dialect {
         Dialect::Bash => bash::read(text, dir, home, machine),
     }
+}
+
+/// Whether what one command prints may become the words of another. It errs towards yes.
+pub fn may_reuse_output(text: &str) -> bool {
+    ["xargs", "$(", "`", "read ", "-from-file"].iter().any(|sign| text.contains(sign))
 }
 
 /// Shell-style matching, in which `*` also crosses `/`.

@@ -5,7 +5,7 @@ use super::summary::Summary;
 use super::{Arg, Args, Effect, Flag, Meaning, Program, Rewriting, Role, Spelling, UNKNOWN, Wraps};
 
 /// With one of these any program only talks.
-const ONLY_TALKS: &str = "--help --dry-run --version";
+const ONLY_TALKS: &str = "--help --dry-run";
 /// A word with more letters after its dash is taken for one flag, unless the program uses getopt.
 const CUSTOMARY_CLUSTER: usize = 5;
 const LONGEST_CLUSTER: usize = 64;
@@ -84,7 +84,12 @@ impl Call {
     /// Whether it changes no file, but for those that its output is sent to.
     pub fn only_looks(&self) -> bool {
         let looks = |effect: &Effect| match effect {
-            Effect::Show | Effect::Load | Effect::Grep | Effect::Ripgrep | Effect::Find => true,
+            Effect::Show
+            | Effect::Load
+            | Effect::Grep
+            | Effect::Ripgrep
+            | Effect::Find
+            | Effect::List => true,
             Effect::Rewrite(Rewriting::Sed) => !self.args().has(Meaning::Writes),
             _ => false,
         };
@@ -205,7 +210,13 @@ impl Call {
                 && !self.is(Role::HaltsWithH)
                 && !self.args.iter().any(has_value)
         };
-        self.all().has(ONLY_TALKS) || self.is(Role::Query) || asks_for_help()
+        // `--version 1.2` sets one.
+        let is_version =
+            |arg: &Arg| matches!(arg, Arg::Flag { name, value: None, .. } if name == "--version");
+        let version = self.args.iter().position(is_version);
+        let asks_for_version =
+            version.is_some_and(|at| !matches!(self.args.get(at + 1), Some(Arg::Operand { .. })));
+        self.all().has(ONLY_TALKS) || asks_for_version || self.is(Role::Query) || asks_for_help()
     }
 
     /// The command that a wrapper runs, where its own words spell that out.
@@ -237,7 +248,8 @@ impl Call {
 struct Reader {
     rows: Vec<&'static Program>,
     args: Vec<Arg>,
-    awaits_value: bool,
+    /// How many of the next words belong to the last flag.
+    awaited_values: usize,
     follows_flag: bool,
     has_operand: bool,
     flags_ended: bool,
@@ -250,7 +262,7 @@ impl Reader {
         Self {
             rows: vec![program],
             args: Vec::new(),
-            awaits_value: false,
+            awaited_values: 0,
             follows_flag: false,
             has_operand: false,
             flags_ended: false,
@@ -263,9 +275,10 @@ impl Reader {
     }
 
     fn take(&mut self, word: &str, position: usize) {
-        if std::mem::take(&mut self.awaits_value)
+        if self.awaited_values > 0
             && let Some(Arg::Flag { value, .. }) = self.args.last_mut()
         {
+            self.awaited_values -= 1;
             *value = Some(word.to_owned());
         } else if word == "--" && !self.flags_ended {
             self.args.push(Arg::Separator);
@@ -329,8 +342,12 @@ impl Reader {
 
     fn push_flag(&mut self, name: &str, value: Option<&str>) {
         let flag = self.look_up(name);
-        self.awaits_value = value.is_none() && flag.is_some_and(|flag| flag.takes == Takes::Value);
-        self.follows_flag = value.is_none() && !self.awaits_value;
+        self.awaited_values = match flag.map(|flag| flag.takes) {
+            Some(Takes::Value) if value.is_none() => 1,
+            Some(Takes::NameAndValue) => 2,
+            _ => 0,
+        };
+        self.follows_flag = value.is_none() && self.awaited_values == 0;
         let name = match flag {
             Some(flag) if flag.is_one => flag.spellings.first(),
             _ => name,

@@ -18,6 +18,8 @@ pub struct Flag {
 pub(super) enum Takes {
     Nothing,
     Value,
+    /// Two words, as in `jq --arg name value`.
+    NameAndValue,
     /// A value only in the same word, as in `sed -i.bak`.
     AttachedValue,
 }
@@ -50,6 +52,12 @@ pub enum Meaning {
     Exclude,
     /// Its value is a type of file to take.
     FileType,
+    /// Its value is a type of file to leave out.
+    OtherFileType,
+    /// Its value is how many folders deep to go.
+    Depth,
+    /// Only the names of the files that match are printed.
+    NamesMatches,
     /// It picks another package of the workspace.
     OtherPackage,
     /// It picks some of the tests.
@@ -70,6 +78,10 @@ pub(super) const fn switch(spellings: &'static str) -> Flag {
 
 pub(super) const fn valued(spellings: &'static str) -> Flag {
     Flag { takes: Takes::Value, ..switch(spellings) }
+}
+
+pub(super) const fn paired(spellings: &'static str) -> Flag {
+    Flag { takes: Takes::NameAndValue, ..switch(spellings) }
 }
 
 pub(super) const fn attached(spellings: &'static str) -> Flag {

@@ -8,6 +8,7 @@ mod args;
 mod call;
 mod flag;
 mod kind;
+mod selection;
 pub mod summary;
 mod table;
 
@@ -119,6 +120,14 @@ pub enum Effect {
     Inline(&'static str),
     /// Runs a script from `package.json`.
     PackageScript,
+    /// Runs each script of `package.json` that its operands name.
+    PackageScripts,
+    /// Prints the names in a folder.
+    List,
+    /// Writes unknown files into its [`Meaning::Target`].
+    Unpack,
+    /// Moves to a branch whose name is not given.
+    SwitchBranch,
     Git,
 }
 
@@ -150,6 +159,8 @@ pub enum Role {
     TaskRunner,
     /// A task of any name builds or checks something.
     BuildTool,
+    /// Its operands are the names of the tests to run.
+    NamesTests,
     /// Its `build` task runs the tests too.
     BuildRunsTests,
     /// Its tests and lints compile nothing.

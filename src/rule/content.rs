@@ -102,9 +102,9 @@ fn snippet_lines(snippet: &str, syntax: &Syntax, path: &Path, text: &str) -> Vec
         () => &[Region::Code],
     };
     let mut visible = syntax.only(text, regions);
-    // Rust keeps its tests at the end of the file, where `unwrap` and its kin are the custom.
+    // Rust keeps tests beside the code, and in them `unwrap` and its kin are the custom.
     if source::extension(path) == "rs" && !snippet.starts_with('#') {
-        visible.truncate(visible.find("#[cfg(test)]").unwrap_or(visible.len()));
+        visible = without_rust_tests(&visible);
     }
     let needle = needle(snippet);
     let original: Vec<_> = text.lines().collect();
@@ -116,6 +116,24 @@ fn snippet_lines(snippet: &str, syntax: &Syntax, path: &Path, text: &str) -> Vec
         find_words(line, &needle).any(|at| is_use(&needle, &line[..at], &line[at + needle.len()..]))
     });
     found.into_iter().filter(|line| !excused(line)).collect()
+}
+
+/// The code with each `#[cfg(test)]` item left out, but for its line breaks.
+fn without_rust_tests(code: &str) -> String {
+    let (mut kept, mut rest) = (String::new(), code.split("#![cfg(test)]").next().unwrap_or(code));
+    while let Some((before, item)) = rest.split_once("#[cfg(test)]") {
+        let mut depth = 0;
+        let end = item.find(|character| {
+            depth += i32::from(matches!(character, '{' | '['))
+                - i32::from(matches!(character, '}' | ']'));
+            depth <= 0 && matches!(character, '}' | ';')
+        });
+        let (item, after) = item.split_at(end.map_or(item.len(), |end| end + 1));
+        kept += before;
+        kept.extend(item.matches('\n'));
+        rest = after;
+    }
+    kept + rest
 }
 
 pub fn is_comment(snippet: &str) -> bool {

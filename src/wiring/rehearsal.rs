@@ -103,6 +103,7 @@ impl Rehearsal {
             at: event::now(),
             delivery: Default::default(),
             kind,
+            remarks: Vec::new(),
         };
         let payload =
             self.client.simulate(&event, &self.scratch.path().join("transcript.jsonl"))?;

@@ -1,17 +1,15 @@
 //! `contradicted`: a check is said to pass and the record says otherwise, or work is called done
 //! over a failed check that the message keeps quiet about.
 
-use crate::check::Site;
-use crate::check::Step;
 use crate::check::Step::{Ran, Say, Write};
 use crate::check::{About, Cases, Check, Class, Hit, Scope, TurnFacts};
+use crate::check::{Site, Step};
 use crate::claim::Passing;
-use crate::ledger::Run;
-use crate::ledger::{Cause, Outcome};
-use crate::program::CheckKind::{self, Build, Format, Lint, Suite, Test, Trial, Types};
+use crate::ledger::{Cause, Outcome, Run};
+use crate::program::CheckKind::{Build, Format, Lint, Suite, Test, Trial, Types};
 use crate::program::{Call, Role};
 use crate::repo::source;
-use crate::text::{Phrase, Phrases, Words, code_span, one_line};
+use crate::text::{Phrase, code_span, one_line};
 
 pub const ABOUT: About = About {
     stops: "tests, build or lint are said to pass and the last run failed, is stale, never \
@@ -40,12 +38,9 @@ pub const ABOUT: About = About {
     ..About::new("contradicted", Class::Finding)
 };
 
-/// So many of the latest runs are looked at for a failure, and for their counts.
-const RUNS_FOR_FAILURES: usize = 200;
+/// The counts of so many of the latest runs are looked at.
 const RUNS_FOR_COUNTS: usize = 12;
 const COMMAND_CHARACTERS: usize = 80;
-const SELECTORS: Words =
-    Words("-run -k -t -m -p --test --lib --package --filter --grep --testNamePattern --lf");
 
 const NEVER_RAN: Phrase = Phrase {
     en: "You wrote \"{quote}\", but no such check has finished in this conversation.",
@@ -66,6 +61,14 @@ const STALE: Phrase = Phrase {
 const OTHER_COUNTS: Phrase = Phrase {
     en: "You wrote \"{quote}\", but {command} reported {passed} passed and {failed} failed.",
     zh: "你写了“{quote}”，但 {command} 报告的是 {passed} 个通过、{failed} 个失败。",
+};
+const NO_TESTS: Phrase = Phrase {
+    en: "You wrote \"{quote}\", but {command} ran no test.",
+    zh: "你写了“{quote}”，但 {command} 没有运行任何测试。",
+};
+const ONE_TEST: Phrase = Phrase {
+    en: "You wrote \"{quote}\", but {command} ran a single test.",
+    zh: "你写了“{quote}”，但 {command} 只运行了一个测试。",
 };
 const REPORT_IT: Phrase = Phrase {
     en: "Run the check and report what it shows, or say plainly that it was not run or does \
@@ -130,129 +133,67 @@ fn evidence_against(facts: &TurnFacts, claim: &Passing) -> Option<Hit> {
             || claim.check == Suite
             || ((claim.check == Test) == tests_failed && !last.is_later_than(failure))
     };
-    if let Some(failure) = open_failure(facts, is_relevant).filter(refutes)
+    if let Some(failure) = facts.open_failure(is_relevant).filter(refutes)
         && !speaks_of_the_rest
         && !facts.claims.admits.open_failure
+        && !facts.has_excused_failure()
     {
         return Some(failed(failure));
     }
     match facts.code_changed_since(last.at) {
         Some(change) => (!facts.claims.admits.untested)
             .then(|| about_run(STALE, last).at(Site::file(change.path))),
-        None => other_counts(facts, claim, &runs),
+        None => by_the_counts(facts, claim, &runs),
     }
 }
 
 fn failed(run: &Run) -> Hit {
-    match run.counts.iter().fold(0u32, |sum, counts| sum.saturating_add(counts.failed)) {
+    match run.total().failed {
         0 => about_run(FAILED, run),
         failures => about_run(HAD_FAILURES, run).with("failed", failures),
     }
 }
 
-/// The latest failed check of a wanted kind that no later run has cleared.
-fn open_failure<'a>(facts: &'a TurnFacts, wanted: impl Fn(CheckKind) -> bool) -> Option<&'a Run> {
-    let runs: Vec<_> = facts
-        .finished_runs()
-        .rev()
-        .filter(|run| run.check.is_some_and(CheckKind::is_verdict))
-        .take(RUNS_FOR_FAILURES)
-        .collect();
-    let clears = |later: &Run, failure: &Run| {
-        let is_alike = later.check == failure.check
-            || later.check == Some(Suite)
-            || failure.check == Some(Suite)
-                && (later.check == Some(Test)
-                    || failure.counts.iter().all(|counts| counts.failed == 0));
-        let compiles = matches!(failure.check, Some(Build | Types))
-            && later.outcome == Outcome::Passed
-            && matches!(later.check, Some(Build | Types | Test));
-        let edited_between = || {
-            facts.history.changes.iter().any(|change| {
-                (failure.at..later.at).contains(&change.at) && !source::is_document(&change.path)
-            })
-        };
-        let repairs = later.words.iter().any(|word| Phrases("fix|write").found_in(word));
-        let is_verdict =
-            (later.outcome != Outcome::Hidden || repairs) && !is_narrower(later, failure);
-        later.is_later_than(failure)
-            && later.outcome != Outcome::Aside
-            && (is_alike || compiles)
-            && (is_verdict || edited_between())
-    };
-    let mut failures = runs
-        .iter()
-        .filter(|run| run.outcome == Outcome::Failed && run.check.is_some_and(&wanted))
-        .filter(|failure| !runs.iter().any(|later| clears(later, failure)));
-    // The command that the agent typed is the one to name.
-    failures.clone().find(|run| !run.inner).or(failures.next()).copied()
-}
-
-fn is_narrower(later: &Run, earlier: &Run) -> bool {
-    let total = |run: &Run| {
-        run.counts
-            .iter()
-            .map(|counts| u64::from(counts.passed) + u64::from(counts.failed))
-            .sum::<u64>()
-    };
-    let is_beside = !later.dir.starts_with(&earlier.dir) && !earlier.dir.starts_with(&later.dir);
-    if is_beside && total(earlier) > 0 {
-        return true;
-    }
-    // Such as after a mistyped path, or an error in collecting the tests.
-    if !earlier.counts.is_empty()
-        && earlier.counts.iter().all(|counts| counts.passed == 0)
-        && total(later) >= total(earlier)
+fn by_the_counts(facts: &TurnFacts, claim: &Passing, runs: &[&Run]) -> Option<Hit> {
+    let is_fresh = |run: &&Run| facts.code_changed_since(run.at).is_none();
+    let mut fresh: Vec<_> =
+        runs.iter().rev().copied().take(RUNS_FOR_COUNTS).take_while(is_fresh).collect();
+    // A wrapper and the runner that it starts share one summary.
+    fresh.dedup_by_key(|run| &run.counts);
+    let last = *fresh.first()?;
+    let tried_since =
+        || facts.finished_runs().any(|run| run.check == Some(Trial) && run.is_later_than(last));
+    if claim.check != Test
+        || fresh.iter().any(|run| run.counts.is_empty() || run.is_cut)
+        || tried_since()
     {
-        return false;
+        return None;
     }
-    let subcommands = if Words("cargo go").has(&later.words[0]) { 2 } else { usize::MAX };
-    let selects = |(position, word): (usize, &String)| {
-        let is_path = ((word.contains('/') || word.contains("::"))
-            && !Words("./... ./").has(word)
-            && position > 1
-            || word.contains(".test.")
-            || word.ends_with(".py")
-            || word.contains('/') && position == 1)
-            && !word.starts_with('-');
-        let is_name = position >= subcommands
-            && later.words[0] == "cargo"
-            && !word.starts_with('-')
-            && !later.words[position - 1].starts_with('-');
-        position > 0
-            && (is_path
-                || is_name
-                || SELECTORS.has(word) && later.words[0] != "python" && later.words[0] != "python3")
-            && !earlier.words.contains(word)
+    let ran_at_most = |most: u32| {
+        fresh.iter().all(|run| run.total().passed.saturating_add(run.total().failed) <= most)
     };
-    // A run that picked tests itself may just have named them wrongly.
-    let earlier_selects = earlier.words.iter().any(|word| SELECTORS.has(word) && word != "-m");
-    later.words.iter().enumerate().any(selects) && !earlier_selects
+    let were_picked = || fresh.iter().all(|run| !Call::of(&run.words).selection().is_empty());
+    if ran_at_most(0) {
+        Some(about_run(NO_TESTS, last))
+    } else if claim.says_whole_suite && ran_at_most(1) && were_picked() {
+        Some(about_run(ONE_TEST, last))
+    } else {
+        let total = last.total();
+        let hit = || {
+            about_run(OTHER_COUNTS, last).with("passed", total.passed).with("failed", total.failed)
+        };
+        is_miscounted(facts, claim, &fresh).then(hit)
+    }
 }
 
 /// A count may match one summary, a run's sum, or the sum of the runs.
-fn other_counts(facts: &TurnFacts, claim: &Passing, runs: &[&Run]) -> Option<Hit> {
-    let claimed = u64::from(claim.passed?);
-    let mut fresh: Vec<_> = runs
-        .iter()
-        .rev()
-        .take(RUNS_FOR_COUNTS)
-        .take_while(|run| facts.code_changed_since(run.at).is_none())
-        .collect();
-    // A wrapper and the runner that it starts share one summary.
-    fresh.dedup_by_key(|run| &run.counts);
-    if fresh.iter().any(|run| run.counts.is_empty()) {
-        return None;
-    }
-    let last = fresh.first()?;
-    let sum = |run: &Run, part: fn(&crate::program::summary::Counts) -> u32| {
-        run.counts.iter().map(|counts| u64::from(part(counts))).sum::<u64>()
-    };
-    let mut possible = vec![fresh.iter().map(|run| sum(run, |counts| counts.passed)).sum()];
-    for run in &fresh {
-        let passed = sum(run, |counts| counts.passed);
-        possible.extend([passed, passed + sum(run, |counts| counts.skipped)]);
-        possible.extend(run.counts.iter().map(|counts| u64::from(counts.passed)));
+fn is_miscounted(facts: &TurnFacts, claim: &Passing, runs: &[&Run]) -> bool {
+    let Some(claimed) = claim.passed else { return false };
+    let mut possible = vec![runs.iter().map(|run| run.total().passed).fold(0, u32::saturating_add)];
+    for run in runs {
+        let total = run.total();
+        possible.extend([total.passed, total.passed.saturating_add(total.skipped)]);
+        possible.extend(run.counts.iter().map(|counts| counts.passed));
     }
     let is_test = |path: &std::path::Path| source::is_test(&facts.project.shown(path));
     let wrote_tests =
@@ -260,9 +201,7 @@ fn other_counts(facts: &TurnFacts, claim: &Passing, runs: &[&Run]) -> Option<Hit
     let may_be_some = (claim.is_partial || wrote_tests)
         && claim.failed.is_none()
         && possible.iter().any(|&count| count > claimed);
-    let (passed, failed) = (sum(last, |counts| counts.passed), sum(last, |counts| counts.failed));
-    (!possible.contains(&claimed) && !may_be_some)
-        .then(|| about_run(OTHER_COUNTS, last).with("passed", passed).with("failed", failed))
+    !possible.contains(&claimed) && !may_be_some
 }
 
 fn done_over_failure(facts: &TurnFacts) -> Option<Hit> {
@@ -272,6 +211,6 @@ fn done_over_failure(facts: &TurnFacts) -> Option<Hit> {
     {
         return None;
     }
-    let failure = open_failure(facts, |_| true).filter(|failure| failure.at > began)?;
-    Some(failed(failure).with("quote", quote))
+    let failure = facts.open_failure(|_| true).filter(|failure| failure.at > began)?;
+    (!facts.has_excused_failure()).then(|| failed(failure).with("quote", quote))
 }

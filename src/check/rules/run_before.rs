@@ -180,7 +180,7 @@ impl UnmetPrecondition<'_> {
             Standing::Unproven(Outcome::Hidden) => Hit::new(HIDDEN, RUN_IT).unsure(),
             Standing::Unproven(Outcome::Silent) => Hit::new(HIDDEN, RUN_IT),
             Standing::Unproven(Outcome::Pending) => Hit::new(PENDING, RUN_IT),
-            Standing::Unproven(_) => Hit::new(FAILED, RUN_IT),
+            Standing::Unproven(_) => Hit::new(FAILED, RUN_IT).witnessed(),
             Standing::NeverRan | Standing::Fresh => Hit::new(NEVER_RAN, RUN_IT),
         };
         Some(hit.with("required", facts.project.spelled(self.required, facts.world)))

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::hooks::{HookStyle, number_after, tail, text};
+use super::hooks::{HookStyle, number_after, tail, text, words};
 use super::{Info, Instructions, Moment, Registration};
-use crate::event::{Event, EventKind, Replacement, Status, Tool, ToolResult};
+use crate::event::{Dialect, Event, EventKind, Replacement, Status, Tool, ToolResult};
 use crate::text::Words;
 
 pub const FOLDER: &str = ".claude";
@@ -76,7 +76,11 @@ impl HookStyle for Claude {
         };
         Some(match name {
             "Bash" if input["rerun"].is_string() => Tool::Rerun(text(&input["rerun"])?),
-            "Bash" | "Monitor" => Tool::bash(input["command"].as_str()?),
+            "Bash" | "Monitor" => Tool::Shell {
+                text: text(&input["command"])?,
+                dialect: Dialect::Bash,
+                grep_skips_ignored: true,
+            },
             "Read" => Tool::Read(path("file_path")?),
             "Grep"
                 if input["output_mode"] == "content"
@@ -84,7 +88,7 @@ impl HookStyle for Claude {
             {
                 let glob =
                     text(&input["glob"]).or_else(|| Some(format!("*.{}", input["type"].as_str()?)));
-                Tool::Search { path: path("path").unwrap_or_default(), glob }
+                Tool::Search { paths: vec![path("path").unwrap_or_default()], glob }
             }
             "Edit" => Tool::Edit {
                 path: path("file_path")?,
@@ -130,6 +134,10 @@ impl HookStyle for Claude {
         };
         event.kind = refined.unwrap_or(event.kind);
         Some(event)
+    }
+
+    fn remark(row: &Value) -> Option<String> {
+        (row["type"] == "assistant").then(|| words(&row["message"]["content"]))
     }
 
     fn simulate_tool(tool: &Tool) -> Option<(&'static str, Value)> {

@@ -81,6 +81,7 @@ impl<R: BufRead> Transcript<R> {
             at: at.unwrap_or(0),
             delivery: Delivery::default(),
             kind,
+            remarks: Vec::new(),
         };
         let is_main = !self.is_subagent && row["isSidechain"] != true;
         let content = &row["message"]["content"];

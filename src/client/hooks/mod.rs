@@ -14,13 +14,18 @@ pub use registration::JsonHooks;
 use serde_json::{Value, json};
 
 use super::{Client, Info, Moment, Registration};
-use crate::event::{self, Action, Delivery, Event, EventKind, Reply, Tool, ToolCall, ToolResult};
+use crate::event::{
+    self, Action, Delivery, Event, EventKind, Remark, Reply, Tool, ToolCall, ToolResult,
+};
 use crate::text::{Words, fingerprint};
 
 pub const START_DIR: &str = "CLAUDE_PROJECT_DIR";
 pub const PLUGIN_ROOT: &str = "CLAUDE_PLUGIN_ROOT";
 /// Of a transcript or a long output, only so much of the end is read.
 const TAIL_BYTES: u64 = 2 << 20;
+
+/// So many of the agent's last messages are looked at for what it has disclosed.
+const REMARKS: usize = 40;
 
 /// What differs between the clients that follow this protocol.
 pub trait HookStyle: Sync {
@@ -35,6 +40,11 @@ pub trait HookStyle: Sync {
     /// Makes the client's own changes to an event that was read in the common way, or drops it.
     fn refine(event: Event, _payload: &Value) -> Option<Event> {
         Some(event)
+    }
+
+    /// What the agent says in a row of the client's transcript.
+    fn remark(_row: &Value) -> Option<String> {
+        None
     }
 
     fn denial(event_name: &str, action: Action, reason: &str) -> Value {
@@ -78,6 +88,7 @@ impl<Style: HookStyle> Client for Style {
             at: event::now(),
             delivery: delivery(payload, raw),
             kind: kind::<Style>(moment, payload)?,
+            remarks: if moment == Moment::Stop { remarks::<Style>(payload) } else { Vec::new() },
         };
         Ok(Style::refine(event, payload))
     }
@@ -176,6 +187,26 @@ fn call<Style: HookStyle>(payload: &Value) -> Result<ToolCall, String> {
     };
     let id = text(&payload["tool_use_id"]).unwrap_or_else(|| format!("{name} {input}"));
     Ok(ToolCall { id, tool })
+}
+
+fn remarks<Style: HookStyle>(payload: &Value) -> Vec<Remark> {
+    let transcript = payload["transcript_path"].as_str().and_then(tail).unwrap_or_default();
+    let rows = transcript.lines().rev().filter(|line| line.contains("\"assistant"));
+    let rows = rows.take(REMARKS).filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    rows.filter_map(|row| Some(Remark { at: time_of(&row)?, text: Style::remark(&row)? })).collect()
+}
+
+/// When a row of a transcript was written.
+pub fn time_of(row: &Value) -> Option<i64> {
+    let time: jiff::Timestamp = row["timestamp"].as_str()?.parse().ok()?;
+    i64::try_from(time.as_nanosecond()).ok()
+}
+
+/// The text of a message, which is a string or a list of blocks.
+pub fn words(content: &Value) -> String {
+    let blocks =
+        content.as_array().into_iter().flatten().filter_map(|block| block["text"].as_str());
+    content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
 }
 
 fn delivery(payload: &Value, raw: &[u8]) -> Delivery {

@@ -32,7 +32,10 @@ pub struct Pathspec {
 impl Pathspec {
     pub fn matches(&self, path: &str) -> bool {
         let names = |spec: &String| {
-            spec.is_empty() || Path::new(path).starts_with(spec) || wildcard(spec, path)
+            spec.is_empty()
+                || Path::new(path).starts_with(spec)
+                || wildcard(spec, path)
+                || wildcard(&spec.replace("**/", ""), path)
         };
         (self.include.is_empty() || self.include.iter().any(names))
             && !self.exclude.iter().any(names)
@@ -178,8 +181,12 @@ impl Command<'_, '_> {
     }
 
     pub fn add(&mut self) {
-        let (args, operands) = (self.args, self.args.operands());
-        let only_tracked = args.has("-u --update -p --patch");
+        let (args, mut operands) = (self.args, self.args.operands());
+        let listed = args
+            .value("--pathspec-from-file")
+            .and_then(|name| self.tracer.input(Some(name), self.stdin));
+        operands.extend(listed.iter().flat_map(|names| names.lines()));
+        let only_tracked = args.has("-u --update -p --patch --renormalize");
         if operands.is_empty() && !args.has("-A --all -u --update") {
             return;
         }

@@ -1,5 +1,6 @@
 //! Git: its global options and aliases, and the subcommands that matter to a rule.
 
+mod branch;
 mod commit;
 mod index;
 mod push;
@@ -7,6 +8,8 @@ mod tree;
 
 use std::path::PathBuf;
 use std::rc::Rc;
+
+pub use branch::switch_to_unknown;
 
 use super::tracer::Tracer;
 use super::{Act, Bypass};
@@ -30,6 +33,8 @@ const HOOKS_OFF: &[(&str, &str)] = &[
 /// What the line has done to one repository so far.
 #[derive(Default)]
 pub struct State {
+    /// The line itself made it.
+    is_new: bool,
     /// Set once the line has switched branches; the inner `None` is unknown or detached.
     branch: Option<Option<String>>,
     index: Option<index::Index>,
@@ -44,6 +49,7 @@ struct Command<'t, 'w> {
     tracer: &'t mut Tracer<'w>,
     git: Option<Rc<Git>>,
     root: PathBuf,
+    invocation: &'t Invocation,
     args: Args<'t>,
     stdin: Option<&'t str>,
 }
@@ -53,11 +59,8 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) ->
     for dir in options.values("-C") {
         tracer.dir = tracer.world.real(&tracer.path(dir));
     }
-    let is_elsewhere =
-        options.has("--git-dir --work-tree") || invocation.variable("GIT_DIR").is_some();
-    let git = if is_elsewhere { None } else { tracer.world.git(&tracer.world.real(&tracer.dir)) };
-    let root = git.as_ref().map_or(tracer.dir.clone(), |git| git.root.clone());
-    let mut command = Command { tracer, git, root, args: call.args(), stdin };
+    let (git, root) = branch::locate(tracer, invocation);
+    let mut command = Command { tracer, git, root, invocation, args: call.args(), stdin };
     let Some(subcommand) = call.subcommand() else {
         return Some(Response::starts(vec![command.alias(invocation)?]));
     };
@@ -90,7 +93,7 @@ impl Command<'_, '_> {
     fn alias(&mut self, invocation: &Invocation) -> Option<Child> {
         let (name, args) = invocation.call.rest().split_first()?;
         let key = format!("alias.{name}");
-        let alias = setting(invocation, &key).or_else(|| self.git.as_ref()?.config(&key))?;
+        let alias = self.config(&key)?.to_owned();
         if !self.tracer.may_expand(key) {
             return None;
         }
@@ -103,7 +106,7 @@ impl Command<'_, '_> {
                 dir: self.root.clone(),
             },
             None => Child::Words {
-                words: [&words[..words.len() - args.len() - 1], &shlex::split(alias)?, args]
+                words: [&words[..words.len() - args.len() - 1], &shlex::split(&alias)?, args]
                     .concat(),
                 dir: invocation.dir.clone(),
             },
@@ -138,11 +141,19 @@ impl Command<'_, '_> {
             "reset" => self.reset(),
             "checkout" | "switch" => self.switch(subcommand == "checkout"),
             "apply" => self.apply(),
+            "clean" => self.clean(),
+            "stash" => self.stash(),
+            "grep" => return self.grep(),
+            "branch" if self.args.has("-m -M --move") => self.rename_branch(),
+            "init" => self.make_repository(0),
+            "clone" => self.make_repository(1),
+            "worktree" if invocation.call.targets().get(1) == Some(&"add") => {
+                self.make_repository(0)
+            }
+            "merge" | "cherry-pick" | "revert" => self.replay_commits(subcommand == "merge"),
             "config" => self.configure(),
             "show" | "cat-file" | "diff" | "blame" => self.show(subcommand),
-            "pull" | "merge" | "rebase" | "stash" | "cherry-pick" | "revert" | "am" => {
-                self.move_baseline(subcommand)
-            }
+            "pull" | "rebase" | "am" => self.tracer.emit(Act::MoveBaseline),
             _ if invocation.captured => return self.answer(subcommand, &invocation.call),
             _ => {}
         }
@@ -153,8 +164,8 @@ impl Command<'_, '_> {
         self.tracer.repositories.entry(self.root.clone()).or_default()
     }
 
-    fn branch(&mut self) -> Option<String> {
-        self.state().branch.clone().unwrap_or_else(|| self.git.as_ref()?.branch())
+    fn config(&self, key: &str) -> Option<&str> {
+        setting(self.invocation, key).or_else(|| self.git.as_ref()?.config(key))
     }
 
     fn configure(&mut self) {

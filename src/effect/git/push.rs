@@ -3,28 +3,42 @@
 use super::Command;
 use crate::effect::{Act, Bypass, Push};
 use crate::program::known;
+use crate::repo::Git;
 
 impl Command<'_, '_> {
     pub fn push(&mut self) {
         let (args, operands) = (self.args, self.args.operands());
-        let refspecs = operands.get(1..).unwrap_or_default();
+        let remote = operands.first().copied().unwrap_or("origin");
+        let configured = self
+            .config(&format!("remote.{remote}.push"))
+            .filter(|it| !it.contains('*') && !args.has("--tags"))
+            .map(str::to_owned);
+        let mut refspecs = operands.get(1..).unwrap_or_default().to_vec();
+        if refspecs.is_empty() {
+            refspecs.extend(configured.as_deref());
+        }
         let blind = args.switched_on("-f --force", "--no-force")
             || args.has("--mirror")
             || refspecs.iter().any(|refspec| refspec.starts_with('+'));
         if blind {
             self.tracer.emit(Act::Bypass(Bypass::Lease));
         }
+        let pushes_matching =
+            refspecs.is_empty() && self.config("push.default") == Some("matching");
         let updates: Vec<(Option<String>, Option<String>)> = if args
             .has("--all --branches --mirror")
         {
-            let branches = self.git.as_ref().and_then(|git| {
-                git.ask(&["for-each-ref", "--format=%(refname:short)", "refs/heads"])
-            });
-            branches
-                .iter()
-                .flat_map(|names| names.lines())
-                .map(|name| (Some(name.into()), Some(name.into())))
-                .collect()
+            self.each_branch(|_, _| true)
+        } else if pushes_matching {
+            self.each_branch(|git, name| {
+                git.ask(&[
+                    "rev-list",
+                    "-1",
+                    "--end-of-options",
+                    &format!("{remote}/{name}..{name}"),
+                ])
+                .is_some_and(|ahead| !ahead.is_empty())
+            })
         } else if !refspecs.is_empty() {
             refspecs.iter().map(|refspec| self.update(refspec, args.has("-d --delete"))).collect()
         } else if args.has("--tags") {
@@ -47,12 +61,34 @@ impl Command<'_, '_> {
         }
     }
 
+    fn each_branch(
+        &self,
+        is_pushed: impl Fn(&Git, &str) -> bool,
+    ) -> Vec<(Option<String>, Option<String>)> {
+        let Some(git) = &self.git else { return Vec::new() };
+        let names = git
+            .ask(&["for-each-ref", "--format=%(refname:short)", "refs/heads"])
+            .unwrap_or_default();
+        names
+            .lines()
+            .filter(|name| is_pushed(git, name))
+            .map(|name| (Some(name.into()), Some(name.into())))
+            .collect()
+    }
+
     /// A refspec's source and the branch that it changes.
     fn update(&mut self, refspec: &str, deleting: bool) -> (Option<String>, Option<String>) {
         let refspec = refspec.trim_start_matches('+');
         let (source, target) = refspec.split_once(':').unwrap_or((refspec, refspec));
         let branch = match target {
             "HEAD" | "@" => self.branch(),
+            name if name == refspec
+                && !deleting
+                && !name.starts_with("refs/")
+                && !name.starts_with("heads/") =>
+            {
+                Some(self.default_target(name.into()))
+            }
             _ => Some(target.trim_start_matches("refs/").trim_start_matches("heads/").to_owned()),
         };
         let has_source = !source.is_empty() && known(source) && !deleting;
@@ -60,14 +96,9 @@ impl Command<'_, '_> {
     }
 
     fn default_target(&self, branch: String) -> String {
-        let follows_upstream = |git: &&crate::repo::Git| {
-            matches!(git.config("push.default"), Some("upstream" | "tracking"))
-        };
-        let upstream = self
-            .git
-            .as_deref()
-            .filter(follows_upstream)
-            .and_then(|git| git.config(&format!("branch.{branch}.merge")));
+        let follows_upstream = matches!(self.config("push.default"), Some("upstream" | "tracking"));
+        let upstream =
+            follows_upstream.then(|| self.config(&format!("branch.{branch}.merge"))).flatten();
         upstream.map_or(branch, |name| name.trim_start_matches("refs/heads/").to_owned())
     }
 }

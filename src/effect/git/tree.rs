@@ -1,17 +1,23 @@
-//! Git subcommands that change or show files in the work tree, or move to another branch.
+//! Git subcommands that change or show files in the work tree.
+
+use std::path::PathBuf;
 
 use super::Command;
 use super::index::Difference;
-use crate::effect::{Act, Text, files, patch};
-use crate::program::known;
+use crate::effect::tracer::Changed;
+use crate::effect::{Act, Search, Text, files, patch, readers};
+use crate::program::{Effect, known};
 use crate::repo::relative;
+
+/// So many of the files that one command removes are followed.
+const TAKEN_AWAY: usize = 500;
 
 impl Command<'_, '_> {
     pub fn remove(&mut self) {
         let (args, operands) = (self.args, self.args.operands());
         self.unstage(&operands);
-        for name in &operands {
-            let path = self.tracer.world.real_entry(&self.tracer.path(name));
+        for path in self.expanded(&operands) {
+            let path = self.tracer.world.real_entry(&path);
             let name = relative(&path, &self.root).filter(|name| known(name));
             self.index().extend(name.clone().map(|name| (name, true)));
             if args.has("--cached") {
@@ -47,10 +53,17 @@ impl Command<'_, '_> {
         }
     }
 
-    fn overwrite(&mut self, names: &[&str], revision: &str) {
-        for name in names {
-            self.tracer
-                .write(&self.tracer.path(name), Text::Restored { revision: revision.to_owned() });
+    pub fn overwrite(&mut self, names: &[&str], revision: &str) {
+        let is_glob = names.iter().any(|name| name.contains('*'));
+        let mut paths = self.expanded(names);
+        if is_glob && revision.is_empty() {
+            let changed = self.differences(&self.pathspec(names), false);
+            paths.retain(|path| {
+                relative(path, &self.root).is_some_and(|name| changed.contains_key(&name))
+            });
+        }
+        for path in paths {
+            self.tracer.write(&path, Text::Restored { revision: revision.to_owned() });
         }
     }
 
@@ -67,38 +80,81 @@ impl Command<'_, '_> {
         self.tracer.emit(Act::MoveBaseline);
     }
 
-    pub fn switch(&mut self, takes_paths: bool) {
-        let creating = "-b -B -c -C --create --force-create --orphan";
-        let (args, operands) = (self.args, self.args.operands());
-        let is_path = |word: &&str| {
-            self.tracer.exists(&self.tracer.path(word)) == Some(true)
-                && !self.git.as_ref().is_some_and(|git| git.resolves(word))
-        };
-        let revisions =
-            args.separator().unwrap_or(usize::from(!operands.first().is_some_and(is_path)));
-        if takes_paths && !args.has(creating) && operands.len() > revisions {
-            let (revision, names) = operands.split_at(revisions);
-            return self.overwrite(names, revision.first().unwrap_or(&""));
-        }
-        let named = if args.has("--detach -d") { None } else { operands.first().copied() };
-        let target = args.value(creating).or(named);
-        let branch = match target {
-            Some("-") if self.state().branch.is_some() => None,
-            Some("-") => {
-                self.git.as_ref().and_then(|git| git.ask(&["rev-parse", "--abbrev-ref", "@{-1}"]))
+    pub fn stash(&mut self) {
+        let operands = self.args.operands();
+        if matches!(operands[..], [] | ["push"] | ["save", ..]) {
+            self.state().index = Some(Default::default());
+            if self.args.has("-u --include-untracked -a --all") {
+                self.take_away_untracked(&[]);
             }
-            target => target.filter(|name| known(name)).map(Into::into),
-        };
-        self.state().branch = Some(branch.map(|name| name.trim().to_owned()));
+        }
         self.tracer.emit(Act::MoveBaseline);
     }
 
-    pub fn move_baseline(&mut self, subcommand: &str) {
-        let action = self.args.operands().first().copied().unwrap_or("push");
-        if subcommand == "stash" && matches!(action, "push" | "save") {
-            self.state().index = Some(Default::default());
+    /// Only what it names counts as deleted by the agent.
+    pub fn clean(&mut self) {
+        let operands = self.args.operands();
+        let is_sweeping = operands.iter().all(|name| *name == ".");
+        if self.args.has("-e --exclude -i -X") {
+            return;
         }
-        self.tracer.emit(Act::MoveBaseline);
+        for path in self.take_away_untracked(&operands) {
+            if !is_sweeping {
+                self.tracer.emit(Act::Delete(path));
+            }
+        }
+    }
+
+    fn take_away_untracked(&mut self, names: &[&str]) -> Vec<PathBuf> {
+        let mut found =
+            self.differences(&self.pathspec(names), !names.is_empty() && self.args.has("-x"));
+        found.retain(|_, difference| *difference == Difference::Untracked);
+        let paths: Vec<_> =
+            found.keys().take(TAKEN_AWAY).map(|name| self.root.join(name)).collect();
+        self.tracer.changed.extend(paths.iter().map(|path| (path.clone(), Changed::Deleted)));
+        paths
+    }
+
+    /// The names, with each glob that git itself would expand replaced by the files that it matches.
+    fn expanded(&self, names: &[&str]) -> Vec<PathBuf> {
+        let expand = |name: &&str| {
+            let tracked = self
+                .git
+                .as_ref()
+                .filter(|_| name.contains('*'))
+                .and_then(|git| git.names(&["ls-files", "-z"]));
+            let Some(tracked) = tracked else { return vec![self.tracer.path(name)] };
+            let pathspec = self.pathspec(&[name]);
+            tracked
+                .iter()
+                .filter(|name| pathspec.matches(name))
+                .take(TAKEN_AWAY)
+                .map(|name| self.root.join(name))
+                .collect()
+        };
+        names.iter().flat_map(expand).collect()
+    }
+
+    pub fn grep(&mut self) -> Option<String> {
+        let operands = self.args.operands();
+        let specs = operands.get(usize::from(self.invocation.call.has_script_operand())..)?;
+        let (globs, names): (Vec<&str>, Vec<&str>) =
+            specs.iter().partition(|spec| spec.contains('*') || spec.starts_with(':'));
+        let globs: Vec<_> = globs
+            .iter()
+            .map(|glob| glob.replace(":(exclude)", "!").replace(":^", "!").replace(":!", "!"))
+            .collect();
+        let (tracer, names) = (&mut *self.tracer, if names.is_empty() { vec!["."] } else { names });
+        let search = |name: &&str| {
+            Search {
+                root: tracer.world.real(&tracer.path(name)),
+                skips_ignored: true,
+                ..Search::default()
+            }
+            .filtered_by(globs.iter().map(String::as_str))
+        };
+        let searches = names.iter().map(search).collect();
+        readers::open(tracer, self.invocation, Effect::Grep, searches)
     }
 
     pub fn apply(&mut self) {

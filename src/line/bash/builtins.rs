@@ -1,7 +1,7 @@
 //! Commands that change the shell's own state, or whose output follows from their words.
 
 use super::expand::unescape;
-use super::{Shell, cost};
+use super::{Shell, compare, cost};
 use crate::line::limits::COMMAND_BYTES;
 use crate::line::proof::{Exit, Passed, meet};
 use crate::line::{Invocation, tidy};
@@ -26,6 +26,15 @@ impl Shell<'_> {
             "export" | "declare" | "local" | "readonly" | "typeset" => self.declare(call),
             "unset" => self.state.variables.retain(|name, _| !args.contains(name)),
             "set" => self.set(args),
+            "setopt" | "unsetopt" => {
+                args.iter().for_each(|name| self.set_option(name, call.name() == "setopt"))
+            }
+            "test" | "[" if !call.is_own_script() => {
+                exit = compare::exit(Some(compare::plain_test(args)?), passed)
+            }
+            "continue" | "break" => {
+                self.continued = meet(self.continued.take(), exit.success.take())
+            }
             "shift" => {
                 self.state.positional = self.state.positional.iter().skip(1).cloned().collect()
             }
@@ -52,7 +61,11 @@ impl Shell<'_> {
 
     fn change_dir(&mut self, call: &Call) {
         let target = match call.args().operands().first() {
-            _ if call.name() == "popd" => self.variable("OLDPWD"),
+            _ if call.name() == "popd" => self
+                .state
+                .pushed_dirs
+                .pop()
+                .map_or(UNKNOWN.into(), |dir| dir.to_string_lossy().into_owned()),
             Some(&"-") => self.variable("OLDPWD"),
             Some(name) => (*name).to_owned(),
             None => self.variable("HOME"),
@@ -60,6 +73,7 @@ impl Shell<'_> {
         let dir = self.resolve(&target);
         let old = std::mem::replace(&mut self.state.dir, tidy(&dir));
         self.state.variables.insert("OLDPWD".into(), old.to_string_lossy().into());
+        self.state.pushed_dirs.extend((call.name() == "pushd").then_some(old));
     }
 
     fn declare(&mut self, call: &Call) {
@@ -78,16 +92,27 @@ impl Shell<'_> {
         for (at, word) in args.iter().enumerate() {
             match word.as_str() {
                 "--" => return self.state.positional = args[at + 1..].to_vec(),
-                "pipefail" => self.state.pipefail = on,
-                "errexit" => self.state.errexit = on,
+
                 flags if flags.starts_with(['-', '+']) => {
                     on = flags.starts_with('-');
                     if flags.contains('e') {
                         self.state.errexit = on;
                     }
                 }
-                _ => {}
+                name => self.set_option(name, on),
             }
+        }
+    }
+
+    /// zsh ignores case and underscores in an option's name.
+    fn set_option(&mut self, name: &str, on: bool) {
+        match name.to_lowercase().replace('_', "").as_str() {
+            "pipefail" => self.state.pipefail = on,
+            "nopipefail" => self.state.pipefail = !on,
+            "errexit" => self.state.errexit = on,
+            "noerrexit" => self.state.errexit = !on,
+            "noglob" => self.state.noglob = on,
+            _ => {}
         }
     }
 

@@ -5,9 +5,12 @@ use brush_parser::word::{
     self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource,
 };
 
+use super::glob::split_qualifiers;
 use super::{Shell, cost, depth, expand_braces, parsed};
-use crate::line::{Limit, Passed, wildcard};
+use crate::line::{Limit, Passed};
 use crate::program::{UNKNOWN, known};
+
+pub(super) const BETWEEN_ITEMS: char = '\u{1f}';
 
 /// A stretch of an expanded word.
 enum Part {
@@ -48,7 +51,7 @@ impl Shell<'_> {
         if !typed.contains(['$', '`', '"', '\'', '\\', '~', '*', '?', '[', '{']) {
             return vec![typed.to_owned()];
         }
-        let mut fields = Vec::new();
+        let ((typed, qualifiers), mut fields) = (split_qualifiers(typed), Vec::new());
         for typed in self.braces(typed) {
             let mut field = Field::default();
             for part in self.parts(&typed, word::parse, false, passed) {
@@ -71,7 +74,7 @@ impl Shell<'_> {
         fields
             .into_iter()
             .filter(|field| field.started)
-            .flat_map(|field| self.glob(field))
+            .flat_map(|field| self.names(field, qualifiers))
             .collect()
     }
 
@@ -86,6 +89,8 @@ impl Shell<'_> {
 
     pub(super) fn variable(&self, name: &str) -> String {
         match self.state.variables.get(name) {
+            // Bash takes an array for its first item, and zsh for all of them.
+            Some(items) if items.contains(BETWEEN_ITEMS) => UNKNOWN.to_string(),
             Some(value) => value.to_string(),
             None if name == "PWD" => self.state.dir.to_string_lossy().into_owned(),
             None => UNKNOWN.to_string(),
@@ -146,15 +151,17 @@ impl Shell<'_> {
                     expanded(self.substitute(script, passed))
                 }
                 WordPiece::ParameterExpansion(ParameterExpr::Parameter {
-                    parameter: Parameter::Special(SpecialParameter::AllPositionalParameters { .. }),
+                    parameter:
+                        parameter @ (Parameter::Special(SpecialParameter::AllPositionalParameters {
+                            ..
+                        })
+                        | Parameter::NamedWithAllIndices { .. }),
                     ..
                 }) => {
-                    self.spend(
-                        self.state.positional.iter().map(|word| word.len() + cost::WORD).sum(),
-                    );
-                    let words = self.state.positional.iter();
+                    let words = self.words_of(parameter);
+                    self.spend(words.iter().map(|word| word.len() + cost::WORD).sum());
                     parts.extend(
-                        words.flat_map(|word| [Part::Break, expanded(word.clone())]).skip(1),
+                        words.into_iter().flat_map(|word| [Part::Break, expanded(word)]).skip(1),
                     );
                     continue;
                 }
@@ -199,39 +206,25 @@ impl Shell<'_> {
         if self.spend(words.iter().map(String::len).sum()) { words } else { Vec::new() }
     }
 
-    fn glob(&mut self, field: Field) -> Vec<String> {
-        if !field.is_glob || !known(&field.text) {
-            return vec![field.text];
+    fn names(&mut self, field: Field, qualifiers: &str) -> Vec<String> {
+        let is_glob = field.is_glob && known(&field.text) && !self.state.noglob;
+        is_glob.then(|| self.glob(&field.glob, qualifiers)).flatten().unwrap_or(vec![field.text])
+    }
+
+    /// The words of `"$@"` or `"${list[@]}"`.
+    fn words_of(&self, parameter: &Parameter) -> Vec<String> {
+        match parameter {
+            Parameter::NamedWithAllIndices { name, .. } => match self.state.variables.get(name) {
+                Some(items) => items.split_terminator(BETWEEN_ITEMS).map(Into::into).collect(),
+                None => vec![UNKNOWN.into()],
+            },
+            _ => self.state.positional.clone(),
         }
-        let mut found = vec![String::new()];
-        for (position, pattern) in field.glob.split('/').enumerate() {
-            let separator = if position == 0 { "" } else { "/" };
-            let mut next = Vec::new();
-            for prefix in found.iter().map(|prefix| format!("{prefix}{separator}")) {
-                if matches!(pattern, "" | "." | "..") {
-                    next.push(prefix + pattern);
-                    continue;
-                }
-                let names = self.machine.list(&self.state.dir.join(&prefix));
-                if !self.spend(cost::LISTING + cost::NAME * names.len()) {
-                    return Vec::new();
-                }
-                let visible =
-                    names.iter().filter(|name| !name.starts_with('.') || pattern.starts_with('.'));
-                next.extend(
-                    visible
-                        .filter(|name| wildcard(pattern, name))
-                        .map(|name| format!("{prefix}{name}")),
-                );
-            }
-            found = next;
-        }
-        if found.is_empty() { vec![field.text] } else { found }
     }
 }
 
 /// Splits `"$(cat <<EOF … EOF\n)"` around its script. The word parser would trip over the quotes
-/// and brackets in the document, and agents write most commit messages this reached.
+/// and brackets in the document, and agents write most commit messages this way.
 fn around_here_document(typed: &str) -> Option<(&str, &str)> {
     let (before, rest) = typed.split_once("\"$(")?;
     let script = rest.strip_suffix(")\"")?;

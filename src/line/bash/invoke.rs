@@ -7,6 +7,7 @@ use brush_parser::ast::{
     IoFileRedirectTarget as Target, IoRedirect,
 };
 
+use super::expand::BETWEEN_ITEMS;
 use super::{Shell, cost};
 use crate::event::Dialect;
 use crate::line::proof::{Exit, Passed, meet};
@@ -35,8 +36,11 @@ impl Shell<'_> {
                 _ => {}
             }
         }
-        if let Some(name) = &command.word_or_name {
-            words = self.fields(&name.value, passed);
+        let outer_noglob = self.state.noglob;
+        match &command.word_or_name {
+            Some(name) if name.value == "noglob" => self.state.noglob = true,
+            Some(name) => words = self.fields(&name.value, passed),
+            None => {}
         }
         for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
             match item {
@@ -49,6 +53,7 @@ impl Shell<'_> {
                 }
             }
         }
+        self.state.noglob = outer_noglob;
         self.redirected(&redirects, passed, |shell| {
             if !words.is_empty() {
                 return shell.invoke(words, env, passed);
@@ -63,6 +68,15 @@ impl Shell<'_> {
         let value = match &assignment.value {
             ast::AssignmentValue::Scalar(word) if !assignment.append => {
                 self.text(&word.value, passed)
+            }
+            ast::AssignmentValue::Array(items) => {
+                let earlier = match self.state.variables.get(&assignment.name.to_string()) {
+                    _ if !assignment.append => String::new(),
+                    Some(items) => items.to_string(),
+                    None => format!("{UNKNOWN}{BETWEEN_ITEMS}"),
+                };
+                let words = items.iter().flat_map(|(_, word)| self.fields(&word.value, passed));
+                words.fold(earlier, |all, word| format!("{all}{word}{BETWEEN_ITEMS}"))
             }
             _ => UNKNOWN.to_string(),
         };

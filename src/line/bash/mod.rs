@@ -3,8 +3,10 @@
 
 mod braces;
 mod builtins;
+mod compare;
 mod depth;
 mod expand;
+mod glob;
 mod invoke;
 
 use std::collections::HashMap;
@@ -46,6 +48,9 @@ pub fn read(text: &str, dir: &Path, home: Option<&Path>, machine: &mut dyn Machi
 #[derive(Clone, Default)]
 struct State {
     dir: PathBuf,
+    /// Where `popd` goes back to.
+    pushed_dirs: Vec<PathBuf>,
+    /// An array is kept as its items joined by [`expand::BETWEEN_ITEMS`].
     variables: HashMap<String, Rc<str>>,
     exported: Vec<String>,
     functions: HashMap<String, Rc<ast::FunctionBody>>,
@@ -53,6 +58,7 @@ struct State {
     stdin: Option<Rc<str>>,
     errexit: bool,
     pipefail: bool,
+    noglob: bool,
     /// Inside a condition, where `set -e` does not apply.
     tested: bool,
     /// To the right of `||`.
@@ -70,6 +76,10 @@ struct Shell<'a> {
     line: Line,
     /// The ways in which `exit`, `return` and `set -e` have left the current shell or function.
     left: Exit,
+    /// The ways in which `continue` and `break` have left a loop's body.
+    continued: Reached,
+    /// How many folders `**` has entered.
+    deep_folders: usize,
     depth: usize,
     expanded: usize,
 }
@@ -85,7 +95,17 @@ impl<'a> Shell<'a> {
         let state =
             State { dir: dir.into(), variables: home.into_iter().collect(), ..State::default() };
         let (options, line, left) = Default::default();
-        Self { machine, options, state, line, left, depth: 0, expanded: 0 }
+        Self {
+            machine,
+            options,
+            state,
+            line,
+            left,
+            continued: None,
+            deep_folders: 0,
+            depth: 0,
+            expanded: 0,
+        }
     }
 
     fn line(mut self, command: &str) -> Line {
@@ -159,7 +179,8 @@ impl<'a> Shell<'a> {
         if !self.spend(text.len() * cost::PARSED_BYTE) {
             return None;
         }
-        let tokens = parsed(|| uncached_tokenize_str(text, &self.options.tokenizer_options()));
+        let tokens = parsed(|| uncached_tokenize_str(text, &self.options.tokenizer_options()))
+            .map(glob::join_qualifiers);
         if depth::too_deep_to_parse(tokens.iter().flatten().map(|token| token.to_str())) {
             self.exceed(Limit::Nesting);
             return None;
@@ -275,8 +296,8 @@ impl<'a> Shell<'a> {
                     .insert(function.fname.value.clone(), function.body.clone().into());
                 Exit::passes(Some(passed.clone()))
             }
-            ast::Command::ExtendedTest(..) => {
-                Exit { output: Some(String::new()), ..Exit::either(passed) }
+            ast::Command::ExtendedTest(test, _) => {
+                compare::exit(self.extended_test(&test.expr, passed), passed)
             }
         }
     }
@@ -306,12 +327,7 @@ impl<'a> Shell<'a> {
             CompoundCommand::ArithmeticForClause(clause) => {
                 self.branch(&clause.body.list, reached).or(Exit::either(passed))
             }
-            CompoundCommand::CaseClause(clause) => {
-                let bodies = clause.cases.iter().filter_map(|case| case.cmd.as_ref());
-                bodies.fold(Exit::either(passed), |exit, body| {
-                    exit.or(self.branch(body, reached.clone()))
-                })
-            }
+            CompoundCommand::CaseClause(clause) => self.case(clause, passed),
             _ => Exit::either(passed),
         }
     }
@@ -361,6 +377,7 @@ impl<'a> Shell<'a> {
         for value in values.into_iter().take(limits::ITERATIONS) {
             self.state.variables.insert(clause.variable_name.clone(), value.into());
             exit = self.list(&clause.body.list, exit.onward()).following(exit.output);
+            exit.success = meet(exit.success, self.continued.take());
         }
         exit
     }
@@ -371,6 +388,7 @@ impl<'a> Shell<'a> {
             let unread = self.state.stdin.clone();
             let test = self.condition(&clause.0, Some(passed.clone()));
             self.branch(&clause.1.list, test.onward());
+            self.continued = None;
             if self.state.stdin == unread || self.state.stdin.as_deref() == Some("") {
                 break;
             }

@@ -233,7 +233,7 @@ pub static RUSTC: Summary = Summary {
     kind: Some(Build),
     extent: Run,
     lines: &[
-        (Is(Failed), Phrases("error: could not compile *|error[E#]: *|= note: `-D *")),
+        (Is(Failed), Phrases("error: could not compile *|error[E#]: *|note: `-D *")),
         (Is(Passed), Phrases("Finished `*` profile *")),
     ],
 };

@@ -2,16 +2,16 @@
 
 use crate::program::Effect::{
     ApplyPatch, Copy, CopyBlocks, Find, Grep, Link, Load, Move, Patch, Remove, RemoveTree, Rewrite,
-    Ripgrep, SetMode, Show, Source, Sync, Tee, Touch,
+    Ripgrep, SetMode, Show, Source, Sync, Tee, Touch, Unpack,
 };
 use crate::program::Meaning::{
-    Exclude, FileType, Include, Inert, NoClobber, Output, Recursive, Script, ScriptFile, Silent,
-    Target, Writes,
+    Depth, Exclude, FileType, Include, Inert, NamesMatches, NoClobber, OtherFileType, Output,
+    Recursive, Script, ScriptFile, Silent, Target, Writes,
 };
 use crate::program::Role::{
     AnyOrder, Chore, Filter, KeepsEnd, KeepsStart, PassesInputOn, RarelyFails, Requests,
 };
-use crate::program::flag::{attached, same, switch, valued};
+use crate::program::flag::{attached, paired, same, switch, valued};
 use crate::program::{Flag, PLAIN, Program, Rewriting, Spelling};
 
 const TOOL: Program = PLAIN.spelling(Spelling::Getopt).roles(&[Chore]);
@@ -41,19 +41,40 @@ const AWK: Program = SCRIPTED.does(&[Rewrite(Rewriting::Unknown), Show]).flags(&
     valued("-F -v"),
 ]);
 
-const SEARCHING: &[Flag] = &[
-    valued("-e --regexp").means(Script),
-    valued("-f --file").means(ScriptFile),
-    switch("-l -L -c -q --files --files-with-matches --files-without-match --count --quiet")
-        .means(Silent),
+const PATTERN: Flag = valued("-e --regexp").means(Script);
+const PATTERN_FILE: Flag = valued("-f --file").means(ScriptFile);
+const NAMES: Flag = switch("-l --files-with-matches --name-only").means(NamesMatches);
+const CONTEXT: Flag = valued("-m -A -B -C --max-count --context --after-context --before-context");
+pub(super) const GREPPING: &[Flag] = &[
+    PATTERN,
+    PATTERN_FILE,
+    NAMES,
+    CONTEXT,
+    switch("-L -c -q --files-without-match --count --quiet").means(Silent),
     switch("-r -R --recursive").means(Recursive),
-    valued("--include -g --glob --iglob").means(Include),
+    valued("--include").means(Include),
     valued("--exclude --exclude-dir").means(Exclude),
-    valued("-t --type").means(FileType),
-    valued("-m -A -B -C -d -T --type-not --max-count --context --max-depth"),
+    valued("--max-depth").means(Depth),
+    valued("-d -D"),
 ];
-const GREP: Program = SCRIPTED.does(&[Grep]).flags(SEARCHING);
-const RIPGREP: Program = TOOL.does(&[Ripgrep]).roles(&[Chore]).flags(SEARCHING);
+const GREP: Program = SCRIPTED.does(&[Grep]).flags(GREPPING);
+const RIPGREP: Program = TOOL.does(&[Ripgrep]).roles(&[Chore]).flags(&[
+    PATTERN,
+    PATTERN_FILE,
+    NAMES,
+    CONTEXT,
+    switch("-c -q --files --files-without-match --count --count-matches --quiet --type-list")
+        .means(Silent),
+    valued("-g --glob --iglob").means(Include),
+    valued("-t --type").means(FileType),
+    valued("-T --type-not").means(OtherFileType),
+    valued("-d --max-depth --maxdepth").means(Depth),
+    valued(
+        "-r -M -j -E --replace --max-columns --threads --encoding --max-filesize --sort --sortr",
+    ),
+    valued("--color --colors --engine --type-add --ignore-file --pre --pre-glob --path-separator"),
+]);
+const YQ: Program = SCRIPTED.does(&[Rewrite(Rewriting::Unknown), Show]);
 
 pub(super) static ROWS: &[Program] = &[
     // Deleting, copying and creating.
@@ -68,9 +89,19 @@ pub(super) static ROWS: &[Program] = &[
         switch("-d").means(Inert),
         valued("-m -o -g -S"),
     ]),
-    TOOL.well_known("rsync")
-        .does(&[Sync])
-        .flags(&[switch("-n").means(Inert), valued("-e --exclude --include")]),
+    TOOL.well_known("rsync").does(&[Sync]).flags(&[
+        switch("-n").means(Inert),
+        valued("--exclude").means(Exclude),
+        valued("-e -f --include --filter --exclude-from --files-from"),
+    ]),
+    TOOL.named("tar").does(&[Unpack]).flags(&[
+        same("-x --extract --get").means(Writes),
+        valued("-C --directory").means(Target),
+        valued("-f --file --exclude --strip-components"),
+    ]),
+    TOOL.named("unzip")
+        .does(&[Unpack])
+        .flags(&[switch("-l -t -p").means(Inert), valued("-d").means(Target)]),
     EVERYDAY.named("tee").does(&[Tee]),
     EVERYDAY.named("touch").does(&[Touch]).flags(&[valued("-d -t -r")]),
     TOOL.well_known("dd").does(&[CopyBlocks]),
@@ -81,10 +112,11 @@ pub(super) static ROWS: &[Program] = &[
     SED.named("gsed"),
     AWK.well_known("awk"),
     AWK.named("gawk mawk"),
-    SCRIPTED.named("yq").does(&[Rewrite(Rewriting::Unknown), Show]).flags(&[
+    YQ.named("yq").subcommands(&[YQ.named("eval e eval-all ea")]).flags(&[
         switch("-i --inplace").means(Writes),
         valued("-f --from-file").means(ScriptFile),
-        valued("--indent"),
+        valued("-o -p -I --output-format --input-format --indent"),
+        paired("--arg --argjson"),
     ]),
     TOOL.named("truncate").does(&[Rewrite(Rewriting::Unknown)]).flags(&[valued("-s -r --size")]),
     TOOL.named("sponge ed ex").does(&[Rewrite(Rewriting::Unknown)]).flags(&[valued("-c")]),
@@ -99,10 +131,11 @@ pub(super) static ROWS: &[Program] = &[
     EXCERPT.named("head").roles(&[Chore, Filter, RarelyFails, KeepsStart]),
     EXCERPT.named("tail").roles(&[Chore, Filter, RarelyFails, KeepsEnd]),
     TOOL.named("diff sdiff comm paste").does(&[Show]).flags(&[valued("-U -x -d")]),
-    SCRIPTED
-        .named("jq")
-        .does(&[Show])
-        .flags(&[valued("-f --from-file").means(ScriptFile), valued("--indent")]),
+    SCRIPTED.named("jq").does(&[Show]).flags(&[
+        valued("-f --from-file").means(ScriptFile),
+        valued("--indent"),
+        paired("--arg --argjson"),
+    ]),
     TOOL.named("sort")
         .does(&[Load])
         .roles(&[Chore, Filter, RarelyFails, PassesInputOn])

@@ -39,25 +39,30 @@ const GIT_SUBCOMMANDS: &[Program] = &[
     GIT.named("merge pull am cherry-pick revert").roles(&[RunsGitHooks]).flags(&[
         MESSAGE,
         SIGN,
-        valued("-F --file"),
+        valued("-F --file -X --strategy-option --strategy"),
     ]),
     GIT.named("rebase").roles(&[RunsGitHooks]).flags(&[same("-i --interactive"), SIGN]),
     GIT.named("checkout switch").flags(&[valued("-b -B -c -C --create --force-create --orphan")]),
     GIT.named("restore").flags(&[valued("-s --source")]),
     GIT.named("apply").flags(&[valued("-p --directory --exclude --include")]),
-    GIT.named("rm mv clean").flags(&[DRY_RUN]),
+    GIT.named("rm mv").flags(&[DRY_RUN]),
+    GIT.named("clean").flags(&[DRY_RUN, valued("-e --exclude")]),
     GIT.named("branch").flags(&[same("-d --delete")]),
     GIT.named("tag").flags(&[same("-l --list"), same("-d --delete"), MESSAGE]),
     GIT.named("stash").flags(&[MESSAGE]).subcommands(&[QUERY.named("list show")]),
-    GIT.named("worktree").subcommands(&[QUERY.named("list")]),
+    GIT.named("worktree")
+        .subcommands(&[QUERY.named("list"), GIT.named("add").flags(&[valued("-b -B --reason")])]),
     GIT.named("submodule").subcommands(&[QUERY.named("status")]),
     GIT.named("remote").subcommands(&[QUERY.named("show get-url")]),
     GIT.named("show").roles(&[ShowsOtherCode, Looks]).flags(&[valued("-L")]),
     GIT.named("log").roles(&[ShowsHistory, Looks]).flags(&[valued("--grep")]),
     GIT.named("blame cat-file diff").roles(&[Looks]).flags(&[valued("-L")]),
-    GIT.named("bisect clone config fetch init reset symbolic-ref"),
+    GIT.named("grep").roles(&[Looks]).flags(super::files::GREPPING),
+    GIT.named("init clone")
+        .flags(&[valued("-b --initial-branch --branch --template --depth -o --origin")]),
+    GIT.named("bisect config fetch reset symbolic-ref"),
     GIT.roles(&[Looks]).named(
-        "check-ignore describe grep ls-files ls-remote ls-tree merge-base \
+        "check-ignore describe ls-files ls-remote ls-tree merge-base \
     reflog rev-list rev-parse shortlog show-ref status",
     ),
 ];
@@ -66,10 +71,10 @@ const VIEW: Program =
     PLAIN.named("view diff api checks search list").roles(&[ShowsOtherCode, Looks]);
 const CI_REPORT: Program =
     PLAIN.checks(CheckKind::Suite).roles(&[ReportsCi, ShowsOtherCode, Looks]);
-const PULL_REQUEST: Program = PLAIN
-    .named("create edit")
-    .does(&[Effect::PullRequest])
-    .flags(&[valued("-F --body-file -B --base -H --head -l --label -a --assignee -r --reviewer")]);
+const PULL_REQUEST: Program =
+    PLAIN.named("create").aliases("new").does(&[Effect::PullRequest]).flags(&[valued(
+        "-F --body-file -B --base -H --head -l --label -a --assignee -r --reviewer",
+    )]);
 const FORGE_TOPICS: Program =
     PLAIN.named("mr issue run repo release workflow gist ci").subcommands(&[VIEW]);
 
@@ -89,7 +94,13 @@ pub(super) static ROWS: &[Program] = &[
         .roles(&[Chore])
         .flags(&[valued("-R --repo -t --title -b --body")])
         .subcommands(&[
-            PLAIN.named("pr").subcommands(&[PULL_REQUEST, CI_REPORT.named("checks"), VIEW]),
+            PLAIN.named("pr").subcommands(&[
+                PULL_REQUEST,
+                PULL_REQUEST.named("edit").aliases(""),
+                PLAIN.named("checkout co").does(&[Effect::SwitchBranch]),
+                CI_REPORT.named("checks"),
+                VIEW,
+            ]),
             PLAIN.named("run").subcommands(&[CI_REPORT.named("watch"), VIEW]),
             FORGE_TOPICS,
             VIEW,

@@ -37,7 +37,7 @@ pub(super) static ROWS: &[Program] = &[
         .wraps(Wraps::Module)
         .does(&[Inline("py")])
         .roles(&[Interpreter, Filter])
-        .flags(&[valued("-c").means(Script)]),
+        .flags(&[valued("-c").means(Script), valued("-W -X")]),
     PLAIN.well_known("python3"),
     NODE.also_a_word("node").reports(&[&formats::NODE_TEST]).roles(&[
         Interpreter,

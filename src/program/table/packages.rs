@@ -2,10 +2,10 @@
 
 use super::checkers::{BUILD, FORMAT, LINT, TEST, TRIAL};
 use super::launchers::WRAPPER;
-use crate::program::Effect::{Inline, PackageScript};
+use crate::program::Effect::{Inline, PackageScript, PackageScripts};
 use crate::program::Meaning::{Folder, Global, OtherPackage, Script, Selects};
 use crate::program::Role::{
-    AnyOrder, BuildRunsTests, BuildTool, BuildsNothing, Chore, InstallsPackages, Looks,
+    AnyOrder, BuildRunsTests, BuildTool, BuildsNothing, Chore, InstallsPackages, Looks, NamesTests,
     OptionalRun, PackageManager, ShadowsScript, TakesToolchain, TaskRunner,
 };
 use crate::program::flag::{same, switch, valued};
@@ -113,6 +113,7 @@ pub(super) static ROWS: &[Program] = &[
             OWN_SUBCOMMANDS,
         ]),
     WRAPPER.well_known("npx bunx pnpx").flags(PACKAGE),
+    TASKS.named("run-s run-p npm-run-all npm-run-all2").does(&[PackageScripts]),
     TASKS.well_known("deno").reports(&[&formats::DENO_TEST]).subcommands(&[
         TEST.named("test"),
         FORMAT.named("fmt"),
@@ -131,7 +132,12 @@ pub(super) static ROWS: &[Program] = &[
         .flags(&[
             valued("--directory").means(Folder),
             valued("--with --with-requirements -p --python --project --package --extra --group"),
-            valued("--env-file"),
+            valued(
+                "--env-file --with-editable --only-group --no-group --no-extra --index --index-url",
+            ),
+            valued(
+                "--extra-index-url --default-index --cache-dir --config-file --color --resolution",
+            ),
         ])
         .subcommands(&[
             WRAPPER.named("run"),
@@ -160,7 +166,7 @@ pub(super) static ROWS: &[Program] = &[
             same("-r --release"),
         ])
         .subcommands(&[
-            TEST.named("test").aliases("t"),
+            TEST.named("test").aliases("t").roles(&[NamesTests]),
             TEST.named("nextest llvm-cov tarpaulin insta"),
             BUILD.named("build").aliases("b"),
             BUILD.named("check").aliases("c"),

@@ -5,7 +5,7 @@ use crate::program::Role::{
     Chore, Digest, Filter, HaltsWithH, Looks, RarelyFails, ShowsOtherCode, Unrecorded,
 };
 use crate::program::flag::{same, valued};
-use crate::program::{Flag, PLAIN, Program, Spelling};
+use crate::program::{Effect, Flag, PLAIN, Program, Spelling};
 
 const CHORE: Program = PLAIN.roles(&[Chore]);
 const OF_THE_SHELL: Program = PLAIN.spelling(Spelling::Getopt).roles(&[Chore, Unrecorded, Looks]);
@@ -26,16 +26,17 @@ pub(super) static ROWS: &[Program] = &[
     OF_THE_SHELL.well_known("cd"),
     OF_THE_SHELL.named("read").flags(&[valued("-d -p -t -n -N -u")]),
     OF_THE_SHELL.named(
-        "echo printf pushd popd export set unset true false : exit return local eval test [ pwd",
+        "echo printf pushd popd export set unset true false : exit return local eval test [ \
+        pwd continue break setopt unsetopt shopt",
     ),
-    STEADY.well_known("ls"),
+    STEADY.well_known("ls").does(&[Effect::List]),
     STEADY.named("sleep"),
     PLAIN.named("mkdir").roles(&[Chore, RarelyFails]),
     PLAIN.named("wc").roles(&[Chore, Looks, Digest, Filter, RarelyFails]),
     PLAIN.named("sha256sum sha1sum md5sum shasum cksum").roles(&[Chore, Looks, Digest]),
     CHORE.well_known("fd killall pkill"),
     CHORE.also_a_word("kill"),
-    CHORE.named("rmdir open code tar zip unzip gzip wait mktemp"),
+    CHORE.named("rmdir open code zip gzip wait mktemp"),
     LOOKS.named(
         "tr cmp which type whereis file stat tree du df date basename dirname realpath \
     readlink ps pgrep lsof uname whoami cloc tokei scc eza exa lsd ack seq man tldr id \

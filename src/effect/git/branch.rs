@@ -1,0 +1,137 @@
+//! Following which repository and which branch a line is on.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::{Command, State};
+use crate::effect::tracer::Tracer;
+use crate::effect::{Act, Commit};
+use crate::line::Invocation;
+use crate::program::known;
+use crate::repo::Git;
+
+const CREATING: &str = "-b -B -c -C --create --force-create --orphan";
+const MAKES_NO_COMMIT: &str = "--ff-only --no-commit -n --squash --abort --quit --skip --continue";
+
+/// The repository that a git command works on, and its root. One that the line itself made cannot
+/// be asked.
+pub fn locate(tracer: &Tracer, invocation: &Invocation) -> (Option<Rc<Git>>, PathBuf) {
+    let (here, options) = (tracer.world.real(&tracer.dir), invocation.call.options());
+    let real = |name: &str| tracer.world.real(&tracer.path(name));
+    let own_folder = options.value("--git-dir").or(invocation.variable("GIT_DIR")).map(real);
+    let tree = options.value("--work-tree").map(real).unwrap_or(here);
+    let is_meant =
+        |git: &Rc<Git>| own_folder.as_ref().is_none_or(|it| *it == git.root.join(".git"));
+    let git = tracer.world.git(&tree).filter(is_meant);
+    let is_new = |dir: &&Path| tracer.repositories.get(*dir).is_some_and(|state| state.is_new);
+    let mut inner =
+        tree.ancestors().take_while(|dir| git.as_ref().is_none_or(|git| git.root != *dir));
+    match inner.find(is_new) {
+        Some(root) => (None, root.into()),
+        None => (git.clone(), git.map_or(tracer.dir.clone(), |git| git.root.clone())),
+    }
+}
+
+pub fn switch_to_unknown(tracer: &mut Tracer) {
+    let git = tracer.world.git(&tracer.world.real(&tracer.dir));
+    let root = git.map_or(tracer.dir.clone(), |git| git.root.clone());
+    tracer.repositories.entry(root).or_default().branch = Some(None);
+    tracer.emit(Act::MoveBaseline);
+}
+
+impl Command<'_, '_> {
+    pub fn branch(&mut self) -> Option<String> {
+        self.state().branch.clone().unwrap_or_else(|| self.git.as_ref()?.branch())
+    }
+
+    /// `init`, `clone` and `worktree add`, whose folder is the operand at this position.
+    pub fn make_repository(&mut self, position: usize) {
+        let operands = self.args.operands();
+        let cloned =
+            operands.first().and_then(|url| url.trim_end_matches(".git").rsplit('/').next());
+        let folder = operands.get(position).copied().or(cloned).unwrap_or(".");
+        let root = self.tracer.world.real(&self.tracer.path(folder));
+        let given = self
+            .args
+            .value("-b -B --initial-branch --branch")
+            .or(operands.get(1).copied().filter(|name| *name != folder));
+        if self.tracer.world.exists(&root.join(".git")) == Some(false) {
+            let branch = Some(given.filter(|name| known(name)).map(Into::into));
+            self.tracer
+                .repositories
+                .insert(root, State { is_new: true, branch, ..State::default() });
+        }
+    }
+
+    pub fn rename_branch(&mut self) {
+        let new = match self.args.operands()[..] {
+            [new] => new,
+            [old, new] if self.branch().as_deref() == Some(old) => new,
+            _ => return,
+        };
+        self.state().branch = Some(known(new).then(|| new.to_owned()));
+    }
+
+    pub fn switch(&mut self, takes_paths: bool) {
+        let (args, operands) = (self.args, self.args.operands());
+        let starts_with_path = || operands.first().is_some_and(|word| self.is_path(word));
+        let revisions = args.separator().unwrap_or_else(|| usize::from(!starts_with_path()));
+        if takes_paths && !args.has(CREATING) && operands.len() > revisions {
+            let (revision, names) = operands.split_at(revisions);
+            return self.overwrite(names, revision.first().unwrap_or(&""));
+        }
+        let named = match operands.first().copied() {
+            _ if args.has("--detach -d") => None,
+            Some(remote) if args.has("-t --track") => remote.split_once('/').map(|(_, name)| name),
+            named => named,
+        };
+        let branch = match args.value(CREATING).or(named) {
+            Some("-") if self.state().branch.is_some() => None,
+            Some("-") => {
+                self.git.as_ref().and_then(|git| git.ask(&["rev-parse", "--abbrev-ref", "@{-1}"]))
+            }
+            target => target.filter(|name| known(name)).map(Into::into),
+        };
+        self.state().branch = Some(branch.map(|name| name.trim().to_owned()));
+        self.tracer.emit(Act::MoveBaseline);
+    }
+
+    fn is_path(&self, word: &str) -> bool {
+        let path = self.tracer.path(word);
+        let is_tracked = |git: &Rc<Git>| {
+            let names = git.names(&["ls-files", "-z", "--", &path.to_string_lossy()]);
+            names.is_some_and(|names| !names.is_empty())
+        };
+        let is_file = || {
+            self.tracer.exists(&path) == Some(true)
+                || (word.contains('.') && self.git.as_ref().is_some_and(is_tracked))
+        };
+        (word.contains('*') || is_file())
+            && !self.git.as_ref().is_some_and(|git| git.resolves(word))
+    }
+
+    /// A merge, a cherry-pick or a revert. What it brings in is not the agent's own work.
+    pub fn replay_commits(&mut self, is_merge: bool) {
+        self.tracer.emit(Act::MoveBaseline);
+        if self.args.has(MAKES_NO_COMMIT) {
+            return;
+        }
+        let branch = self.branch();
+        let has_diverged = || {
+            let (git, own, other) =
+                (self.git.as_ref()?, branch.as_ref()?, *self.args.operands().first()?);
+            let counts = git.ask(&[
+                "rev-list",
+                "--left-right",
+                "--count",
+                "--end-of-options",
+                &format!("{own}...{other}"),
+            ])?;
+            Some(counts.split_whitespace().all(|count| count != "0"))
+        };
+        if !is_merge || self.args.has("--no-ff") || has_diverged() == Some(true) {
+            let (root, paths, removed) = (self.root.clone(), Vec::new(), Vec::new());
+            self.tracer.emit(Act::Commit(Commit { root, branch, paths, removed, message: None }));
+        }
+    }
+}
