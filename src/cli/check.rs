@@ -6,12 +6,11 @@ use anyhow::Context;
 use serde_json::{Value, json};
 
 use super::output::{self, BAD, CAUTION, FAINT, GOOD, plain, say, styled};
-use super::{Answer, sound_project};
+use super::{Answer, guarded_project};
 use crate::effect::{self, Act, Bypass, Trace, committed};
 use crate::engine::{self, Violation};
 use crate::event::{self, Action, Tool};
 
-use crate::client;
 use crate::ledger::Ledger;
 use crate::line::Problem;
 use crate::project::grants::Grants;
@@ -71,7 +70,7 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments) -> Answer {
     let (world, state, tool) = (World::live(), State::locate().ok(), arguments.tool());
-    let mut project = sound_project(client::DEFAULT, &world)?;
+    let mut project = guarded_project(&[], &world)?;
     let (root, ledger) = (project.root.clone(), Ledger::in_memory());
     let grants = match &state {
         Some(state) if tool.is_some() || arguments.git_hook.is_some() => {

@@ -4,14 +4,14 @@ use anyhow::ensure;
 use serde_json::json;
 
 use super::output::{self, FAINT, STRONG, plain, say, styled};
-use super::{Answer, explain, sound_project};
+use super::{Answer, explain, guarded_project};
 use crate::client::{self, Level};
 use crate::event::Action;
 use crate::project::{FileEdits, Project};
 use crate::prose::Reason;
 use crate::repo::World;
 use crate::text::counted;
-use crate::wiring::{self, setup};
+use crate::wiring::{self, record, setup};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  rulebind compile --dry-run --explain\n  rulebind compile \
@@ -36,13 +36,15 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Answer {
     let world = World::live();
-    let project = sound_project(client::DEFAULT, &world)?;
+    let project = guarded_project(&[], &world)?;
     refuse_home(&project, arguments.user, &world)?;
     let mut edits = FileEdits::default();
     if !arguments.user {
-        setup::write_record(&mut edits, &project)?;
+        record::write(&mut edits, &project.root, &[], &world)?;
     }
     let is_current = edits.changes.is_empty();
+    let is_of_earlier_release =
+        !is_current && record::holds_from_earlier_release(&project.root, &world);
     let level = if arguments.user { Level::User } else { Level::Project(&project.root) };
     let registered = setup::registered_clients(level);
     for client in if registered.is_empty() { vec![client::DEFAULT] } else { registered } {
@@ -58,7 +60,14 @@ pub fn run(arguments: &Arguments) -> Answer {
         say(format_args!(
             "{} is {}",
             client::RECORD,
-            if is_current { "up to date." } else { "out of date. Run `rulebind compile`." }
+            if is_current {
+                "up to date."
+            } else if is_of_earlier_release {
+                "from an earlier release, and all that it records still holds. `rulebind \
+                compile` renews it."
+            } else {
+                "out of date. Run `rulebind compile`."
+            }
         ));
     } else {
         if arguments.explain {
@@ -71,7 +80,7 @@ pub fn run(arguments: &Arguments) -> Answer {
             output::warn("rulebind is not on PATH, so the hooks will do nothing until it is.");
         }
     }
-    Ok(is_current || !arguments.check)
+    Ok(is_current || is_of_earlier_release || !arguments.check)
 }
 
 /// There, the project's settings file is the user's own.
@@ -88,7 +97,7 @@ fn as_json(project: &Project) -> serde_json::Value {
     let rules: Vec<_> = project
         .distinct_rules()
         .iter()
-        .map(|stated| setup::describe(project, stated, project.action(stated)))
+        .map(|stated| record::describe(project, stated, project.action(stated)))
         .collect();
     let unenforced = project.unenforced.iter().map(|(origin, statement)| {
         let mut entry = json!({"text": statement.text, "source": {"file": project.name_of(&origin.file), "line": statement.line}, "reason": statement.reason.describe()});

@@ -3,13 +3,14 @@
 use super::Answer;
 use super::output::{BAD, CAUTION, GOOD, plain, say, styled};
 use crate::client::{self, Diagnosis};
-use crate::project::Project;
+use crate::project::Audience;
 use crate::repo::World;
 use crate::wiring::doctor::examine;
 
 pub fn run() -> Answer {
     let world = World::live();
-    let diagnoses = examine(&Project::here(&client::DEFAULT.info().conventions(), &world)?, &world);
+    let clients = client::in_use(&super::root(&world)?, Audience::User, &[]);
+    let diagnoses = examine(&client::project(&clients, Audience::User, &world)?, &world);
     for diagnosis in &diagnoses {
         match diagnosis {
             Diagnosis::Fine(what) => {

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::output::{self, say};
-use super::{Answer, client_name, compile, sound_project, verify};
+use super::{Answer, client_name, compile, guarded_project, verify};
 use crate::client::{self, Client, Level};
 use crate::project::FileEdits;
 use crate::repo::World;
-use crate::wiring::{git_hooks, setup};
+use crate::wiring::{git_hooks, record, setup};
 
 #[derive(clap::Args)]
 #[command(
@@ -34,12 +34,12 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Answer {
     let (world, user) = (World::live(), arguments.user);
-    let project = sound_project(client::DEFAULT, &world)?;
+    let clients =
+        if arguments.hosts.is_empty() { &[client::DEFAULT][..] } else { &arguments.hosts };
+    let project = guarded_project(clients, &world)?;
     compile::refuse_home(&project, user, &world)?;
     let (root, mut edits) = (&project.root, FileEdits::default());
     let level = if user { Level::User } else { Level::Project(root) };
-    let clients =
-        if arguments.hosts.is_empty() { &[client::DEFAULT][..] } else { &arguments.hosts };
     for client in clients {
         client.registration().add(&mut edits, level)?;
     }
@@ -53,7 +53,7 @@ pub fn run(arguments: &Arguments) -> Answer {
         git_hooks::add(&mut edits, root, &world)?;
     }
     if !arguments.no_compile && !user {
-        setup::write_record(&mut edits, &project)?;
+        record::write(&mut edits, root, clients, &world)?;
         compile::list(&project);
     }
     output::carry_out(&edits, root, false)?;

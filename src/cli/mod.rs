@@ -13,6 +13,7 @@ mod output;
 mod replay;
 mod reset;
 mod small;
+mod tally;
 mod verify;
 
 use std::process::ExitCode;
@@ -22,7 +23,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
 use crate::client::{self, Client};
-use crate::project::Project;
+use crate::project::{Audience, Project};
 use crate::repo::World;
 
 const EXAMPLES: &str = "\
@@ -124,8 +125,8 @@ fn run(command: Command) -> Answer {
 }
 
 /// The current project as a client reads it. A mistake in the settings or in one of our comments is an error.
-fn sound_project(client: &dyn Client, world: &World) -> anyhow::Result<Project> {
-    let project = Project::here(&client.info().conventions(), world)?;
+fn sound_project(clients: &[&dyn Client], world: &World) -> anyhow::Result<Project> {
+    let project = client::project(clients, Audience::User, world)?;
     let mistakes =
         project.problems.iter().filter(|problem| problem.is_error).map(|problem| &problem.message);
     let errors: Vec<_> = project.settings.errors.iter().chain(mistakes).cloned().collect();
@@ -134,6 +135,11 @@ fn sound_project(client: &dyn Client, world: &World) -> anyhow::Result<Project> 
     }
     project.problems.iter().for_each(|problem| output::warn(&problem.message));
     Ok(project)
+}
+
+/// The project with every rule that a hook enforces, or will once the `added` clients are wired.
+fn guarded_project(added: &[&'static dyn Client], world: &World) -> anyhow::Result<Project> {
+    sound_project(&client::in_use(&root(world)?, Audience::User, added), world)
 }
 
 /// The project's root, for a command that needs no rules.

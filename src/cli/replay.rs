@@ -2,90 +2,208 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufReader, IsTerminal};
+use std::io::{self, BufReader, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::audit::Tallies;
-use super::output::{self, say};
+use super::output::{self, plain, say};
+use super::tally::Tallies;
 use super::{Answer, sound_project};
 use crate::check::{Evidence, table};
 use crate::client;
-use crate::client::transcript::{self, Transcript};
+use crate::client::transcript::{self, PastEvent, Speaker, Transcript};
 use crate::engine::Engine;
-use crate::ledger::audit::Decision;
+use crate::event::{Action, EventKind};
+use crate::ledger::audit::{Decision, Record};
 use crate::ledger::{Entry, Ledger};
-use crate::project::Project;
 use crate::project::settings::Mode;
+use crate::project::{Project, ProjectRule};
 use crate::repo::World;
 use crate::text::{counted, in_a_row};
+use crate::wiring::record;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Claude Code transcripts [default: all of this project's]
     #[arg(value_name = "TRANSCRIPT")]
     transcripts: Vec<PathBuf>,
+    /// List every stop and warning, and not only the newest of each rule
+    #[arg(long)]
+    all: bool,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
 }
 
+/// The ledger needs every event at a time of its own, so they are kept this many nanoseconds apart.
+const EVENT_SPACING: i64 = 100_000;
+const EVENTS_PER_PROGRESS_LINE: usize = 500;
+
 #[derive(Default)]
-struct Progress {
-    tallies: Tallies,
+struct Report {
+    stops: Vec<Stop>,
     rows: usize,
     skipped: usize,
+    calls: usize,
+    turns: usize,
+}
+
+/// A stop or a warning, and where it would have come.
+struct Stop {
+    record: Record,
+    reason: String,
+    transcript: PathBuf,
+    line: usize,
 }
 
 pub fn run(arguments: &Arguments) -> Answer {
-    let mut project = sound_project(client::DEFAULT, &World::live())?;
+    let mut project = sound_project(&[client::DEFAULT], &World::live())?;
     project.settings.mode = Mode::Enforce;
     let paths = if arguments.transcripts.is_empty() {
         transcript::of_project(&project.root)
     } else {
         arguments.transcripts.clone()
     };
-    let mut progress = Progress::default();
+    let mut report = Report::default();
     for (position, path) in paths.iter().enumerate() {
         let label = format!("transcript {} of {}", position + 1, paths.len());
-        conversation(path, &mut project, &mut progress, &label)
+        report
+            .play(path, &mut project, &label)
             .with_context(|| format!("cannot read {}", path.display()))?;
     }
     show_progress("");
-    let Progress { tallies, rows, skipped } = progress;
-    if rows > 0 && rows == skipped {
+    if report.rows > 0 && report.rows == report.skipped {
         output::warn("no row was understood, so this is probably no Claude Code transcript");
     }
+    let mut rules = project.distinct_rules();
+    rules.retain(|stated| project.action(stated) != Action::Off);
     if arguments.json {
-        let left_out: Vec<_> = left_out()
-            .iter()
-            .map(|(checks, why)| json!({"checks": checks, "reason": why}))
-            .collect();
-        output::say_json(
-            &json!({"version": 1, "transcripts": paths.len(), "rows": rows, "skipped_rows": skipped, "rules": tallies.as_json(), "left_out": left_out}),
-        );
+        let rules: Vec<_> =
+            rules.iter().map(|it| record::describe(&project, it, project.action(it))).collect();
+        output::say_json(&report.as_json(paths.len(), &rules));
     } else if paths.is_empty() {
         say("No Claude Code transcripts were found for this project. You can name some: \
             rulebind replay FILE...");
     } else {
-        let read = format!(
-            "{}, {} ({skipped} skipped as unknown)",
-            counted(paths.len(), "transcript"),
-            counted(rows, "row")
-        );
-        tallies.show(
-            "rulebind replay",
-            &format!(
-                "{read}. Today's rules would have stepped in {}.",
-                counted(tallies.total(), "time")
-            ),
-        );
-        say("\nLeft out, because the past state of the disk and of git is unknown:\n");
-        left_out().iter().for_each(|(checks, why)| say(format_args!("- {checks}: {why}")));
+        let line = |it: &&ProjectRule| {
+            format!("- {} ({})", plain(&it.rule.canonical()), plain(&project.source_of(it)))
+        };
+        report.show(paths.len(), &rules.iter().map(line).collect::<Vec<_>>(), arguments.all);
     }
     Ok(true)
+}
+
+impl Report {
+    fn tallies(&self, all: bool) -> Tallies {
+        let mut tallies = if all { Tallies::keeping_all() } else { Tallies::default() };
+        for Stop { record, reason, transcript, line } in &self.stops {
+            tallies.add(
+                record.clone(),
+                vec![reason.clone(), format!("{}:{line}", transcript.display())],
+            );
+        }
+        tallies
+    }
+
+    fn as_json(&self, transcripts: usize, rules: &[Value]) -> Value {
+        let left_out =
+            left_out().into_iter().map(|(checks, why)| json!({"checks": checks, "reason": why}));
+        let stops = self.stops.iter().map(|Stop { record, reason, transcript, line }| json!({
+    "rule": record.rule, "decision": record.decision, "transcript": transcript.to_string_lossy(),
+    "line": line, "call": record.call, "reason": reason,
+}));
+        json!({
+            "version": 1, "transcripts": transcripts, "rows": self.rows, "skipped_rows": self.skipped,
+            "calls": self.calls, "turns": self.turns, "rules_in_force": rules,
+            "rules": self.tallies(false).as_json(), "stops": Value::from_iter(stops),
+            "left_out": Value::from_iter(left_out),
+        })
+    }
+
+    fn show(&self, transcripts: usize, rules: &[String], all: bool) {
+        let stopped = self.stops.iter().filter(|stop| stop.record.decision.stopped()).count();
+        let in_force = match rules.len() {
+            0 => "No rule is in force here, so only the built-in checks were tried.".to_owned(),
+            count => format!(
+                "In force, beside the built-in checks, {}:\n\n{}",
+                counted(count, "rule"),
+                rules.join("\n")
+            ),
+        };
+        let summary = format!(
+            "{}, {} and {} would have met {} and {}.\n\n{in_force}",
+            counted(transcripts, "transcript"),
+            counted(self.turns, "turn"),
+            counted(self.calls, "call"),
+            counted(stopped, "stop"),
+            counted(self.stops.len() - stopped, "warning")
+        );
+        self.tallies(all).show("rulebind replay", &summary);
+        say(format_args!(
+            "\nLeft out, as are {} of {} that are no part of a conversation:\n",
+            self.skipped,
+            counted(self.rows, "row")
+        ));
+        left_out().iter().for_each(|(checks, why)| say(format_args!("- {checks}: {why}")));
+    }
+
+    /// Plays a transcript and those of its subagents, merged by time.
+    fn play(&mut self, path: &Path, project: &mut Project, label: &str) -> io::Result<()> {
+        let files = [vec![path.to_owned()], transcript::of_subagents(path)].concat();
+        let main = if files.len() > 1 { Speaker::Main } else { Speaker::MainAlone };
+        let open = |file: &PathBuf| {
+            Ok(Transcript::new(
+                BufReader::new(File::open(file)?),
+                if file == path { main } else { Speaker::Subagent },
+            ))
+        };
+        let mut transcripts = files.iter().map(open).collect::<io::Result<Vec<_>>>()?;
+        let (world, ledger, root) = (World::past(), Ledger::in_memory(), project.root.clone());
+        ledger.add(&Entry::Began {});
+        let mut clock = 0;
+        for count in 0usize.. {
+            let times =
+                transcripts.iter_mut().map(Transcript::peek).collect::<io::Result<Vec<_>>>()?;
+            let next =
+                times.iter().enumerate().filter_map(|(index, time)| Some(((*time)?, index))).min();
+            let Some((index, PastEvent { mut event, line, file })) =
+                next.and_then(|(_, index)| Some((index, transcripts[index].pop()?)))
+            else {
+                break;
+            };
+            clock = event.at.max(clock + EVENT_SPACING);
+            event.at = clock;
+            // A transcript from another checkout is judged as if that had held today's rules.
+            if count == 0 && !event.cwd.starts_with(&root) {
+                project.move_to(&event.cwd);
+            }
+            self.calls += usize::from(matches!(event.kind, EventKind::BeforeTool(_)));
+            self.turns += usize::from(matches!(event.kind, EventKind::Prompt(_)));
+            world.recall(file);
+            for (record, reason) in Engine::new(&event, project, Some(&ledger), &world).replay() {
+                if record.decision.stopped() || record.decision == Decision::Warn {
+                    self.stops.push(Stop {
+                        record,
+                        reason,
+                        transcript: files[index].clone(),
+                        line,
+                    });
+                }
+            }
+            if count % EVENTS_PER_PROGRESS_LINE == 0 {
+                let bytes: u64 = transcripts.iter().map(|transcript| transcript.bytes).sum();
+                show_progress(&format!("{label}: {} MB", bytes >> 20));
+            }
+        }
+        project.move_to(&root);
+        for transcript in transcripts {
+            self.rows += transcript.rows;
+            self.skipped += transcript.skipped;
+        }
+        Ok(())
+    }
 }
 
 /// The checks that a transcript cannot feed, and why.
@@ -102,67 +220,18 @@ fn left_out() -> Vec<(String, &'static str)> {
             Evidence::Branch => {
                 (", unless the call names the branch", "the branch at that moment is unknown")
             }
-            Evidence::OldContent => ("", "whether a file was new, and how long it was, is unknown"),
+            Evidence::OldContent => {
+                (", for changes made through the shell", "what the file held before is unknown")
+            }
             Evidence::Disk => ("", "they compare the message with the disk"),
         };
         (in_a_row(&names) + extent, why)
     });
     let unseen = "changes by scripts and by people, git aliases and package scripts".to_owned();
-    of_checks.chain([(unseen, "the transcript does not show them")]).collect()
-}
-
-/// Plays a transcript and those of its subagents, merged by time.
-fn conversation(
-    path: &Path,
-    project: &mut Project,
-    progress: &mut Progress,
-    label: &str,
-) -> std::io::Result<()> {
-    let subagents = transcript::of_subagents(path);
-    let open = |file: &Path| Ok(Transcript::new(BufReader::new(File::open(file)?), file != path));
-    let mut transcripts = std::iter::once(path)
-        .chain(subagents.iter().map(PathBuf::as_path))
-        .map(open)
-        .collect::<std::io::Result<Vec<_>>>()?;
-    let (world, ledger, root) = (World::past(), Ledger::in_memory(), project.root.clone());
-    ledger.add(&Entry::Began {});
-    let (mut clock, mut then_root) = (0, None);
-    for count in 0usize.. {
-        let times =
-            transcripts.iter_mut().map(Transcript::peek).collect::<std::io::Result<Vec<_>>>()?;
-        let next =
-            times.iter().enumerate().filter_map(|(index, time)| Some(((*time)?, index))).min();
-        let Some(mut event) = next.and_then(|(_, index)| transcripts[index].pop()) else { break };
-        // The ledger needs every event at a time of its own.
-        clock = event.at.max(clock + 100_000);
-        event.at = clock;
-        // A transcript from another checkout is judged as if that had held today's rules.
-        if then_root.is_none() {
-            project.move_to(then_root.insert(if event.cwd.starts_with(&root) {
-                root.clone()
-            } else {
-                event.cwd.clone()
-            }));
-        }
-        let records = Engine::new(&event, project, Some(&ledger), &world).replay();
-        records
-            .into_iter()
-            .map(|(record, _)| record)
-            .filter(|record| record.decision.stopped() || record.decision == Decision::Observe)
-            .for_each(|record| progress.tallies.add(record));
-        if count % 500 == 0 {
-            show_progress(&format!(
-                "{label}: {} MB",
-                transcripts.iter().map(|transcript| transcript.bytes).sum::<u64>() >> 20
-            ));
-        }
-    }
-    project.move_to(&root);
-    for transcript in transcripts {
-        progress.rows += transcript.rows;
-        progress.skipped += transcript.skipped;
-    }
-    Ok(())
+    let refused = "calls that the client or the user refused".to_owned();
+    of_checks
+        .chain([(unseen, "the transcript does not show them"), (refused, "they never ran")])
+        .collect()
 }
 
 fn show_progress(text: &str) {

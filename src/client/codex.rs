@@ -10,6 +10,9 @@ use crate::event::{Status, Tool, ToolResult};
 use crate::repo::write_atomically;
 use crate::text::Words;
 
+/// It replaces the `AGENTS.md` beside it.
+const OVERRIDE: &str = "AGENTS.override.md";
+
 pub struct Codex;
 
 impl HookStyle for Codex {
@@ -18,6 +21,8 @@ impl HookStyle for Codex {
         title: "Codex",
         home_folder: ".codex",
         home_variable: "CODEX_HOME",
+        variable_holds_parent: false,
+        uses_powershell: false,
         project_hooks: ".codex/hooks.json",
         user_hooks: "hooks.json",
         allows_comments: false,
@@ -29,9 +34,10 @@ impl HookStyle for Codex {
             (Moment::Stop, "Stop"),
         ],
         instructions: Instructions {
-            in_any_folder: &["AGENTS.override.md"],
-            at_root: &[],
-            in_home: &["AGENTS.md", "AGENTS.override.md"],
+            in_any_folder: &[OVERRIDE],
+            in_home: &["AGENTS.md", OVERRIDE],
+            skips: |file, _| file.ends_with("AGENTS.md") && file.with_file_name(OVERRIDE).is_file(),
+            ..Instructions::NONE
         },
         trust: Some(
             "Start `codex` here, trust the project, and approve each rulebind hook on the \

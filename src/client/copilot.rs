@@ -27,6 +27,8 @@ impl HookStyle for Copilot {
         title: "Copilot CLI",
         home_folder: ".copilot",
         home_variable: "COPILOT_HOME",
+        variable_holds_parent: false,
+        uses_powershell: false,
         project_hooks: ".github/hooks/rulebind.json",
         user_hooks: "hooks/rulebind.json",
         allows_comments: false,
@@ -39,9 +41,11 @@ impl HookStyle for Copilot {
             (Moment::Stop, "Stop"),
         ],
         instructions: Instructions {
-            in_any_folder: &[],
+            in_any_folder: &["GEMINI.md"],
             at_root: &[".github/copilot-instructions.md", ".github/instructions"],
             in_home: &["copilot-instructions.md"],
+            skips: is_for_others,
+            ..Instructions::NONE
         },
         trust: Some(
             "Trust the repository's root when `copilot` asks. Until then it skips the project's \
@@ -152,6 +156,18 @@ impl HookStyle for Copilot {
         let text = format!("{output}\n<shellId: 1 completed with exit code 0>");
         Ok(json!({"tool_result": {"result_type": "success", "text_result_for_llm": text}}))
     }
+}
+
+/// In `.github/instructions`, a file with another ending, or one that excludes the coding agent.
+fn is_for_others(file: &Path, text: &str) -> bool {
+    let front_matter = || crate::lang::outline(text).front_matter;
+    let excludes_us = |front: &str| {
+        front.split_once("excludeAgent:").is_some_and(|(_, agents)| {
+            agents.split(':').next().is_some_and(|it| it.contains("coding-agent"))
+        })
+    };
+    file.ancestors().any(|dir| dir.ends_with(".github/instructions"))
+        && (!file.to_string_lossy().ends_with(".instructions.md") || excludes_us(&front_matter()))
 }
 
 /// Waits until the transcript ends with a message that calls no tool and was written just before

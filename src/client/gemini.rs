@@ -25,7 +25,9 @@ impl HookStyle for Gemini {
         name: "gemini",
         title: "Gemini CLI",
         home_folder: ".gemini",
-        home_variable: "",
+        home_variable: "GEMINI_CLI_HOME",
+        variable_holds_parent: true,
+        uses_powershell: true,
         project_hooks: ".gemini/settings.json",
         user_hooks: "settings.json",
         allows_comments: true,
@@ -38,8 +40,8 @@ impl HookStyle for Gemini {
         ],
         instructions: Instructions {
             in_any_folder: &["GEMINI.md"],
-            at_root: &[],
             in_home: &["GEMINI.md"],
+            ..Instructions::NONE
         },
         trust: Some(
             "Trust this folder when `gemini` asks, and start it at the root: from a subfolder \

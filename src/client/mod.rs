@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use crate::engine::Caller;
 use crate::event::{Event, EventKind, Reply};
-use crate::project::{Conventions, FileEdits, Project};
+use crate::project::{Audience, Conventions, FileEdits, Project};
 use crate::repo::World;
 
 pub const ALL: &[&dyn Client] = &[DEFAULT, &codex::Codex, &gemini::Gemini, &copilot::Copilot];
@@ -60,6 +60,10 @@ pub struct Info {
     /// Its folder in the user's home, and the variable that moves it.
     home_folder: &'static str,
     pub home_variable: &'static str,
+    /// The variable stands in for the user's home, so the folder is inside it.
+    variable_holds_parent: bool,
+    /// On Windows it runs hooks through PowerShell.
+    uses_powershell: bool,
     /// Where hooks are registered, below a project's root and below the client's home.
     project_hooks: &'static str,
     user_hooks: &'static str,
@@ -82,6 +86,21 @@ struct Instructions {
     /// Files, or folders of them.
     at_root: &'static [&'static str],
     in_home: &'static [&'static str],
+    /// These three are as in [`Conventions`].
+    skips: fn(&Path, &str) -> bool,
+    excluded: fn(&Path, Audience) -> Vec<String>,
+    preloads: fn(&Path) -> bool,
+}
+
+impl Instructions {
+    const NONE: Self = Self {
+        in_any_folder: &[],
+        at_root: &[],
+        in_home: &[],
+        skips: |_, _| false,
+        excluded: |_, _| Vec::new(),
+        preloads: |_| false,
+    };
 }
 
 /// The moments of a conversation that we hook, whatever a client calls them.
@@ -138,7 +157,10 @@ impl Diagnosis {
 impl Info {
     pub fn home(&self) -> Option<PathBuf> {
         let moved = std::env::var_os(self.home_variable).filter(|dir| !dir.is_empty());
-        moved.map(Into::into).or_else(|| Some(std::env::home_dir()?.join(self.home_folder)))
+        match moved.map(PathBuf::from) {
+            Some(folder) if !self.variable_holds_parent => Some(folder),
+            moved => Some(moved.or_else(std::env::home_dir)?.join(self.home_folder)),
+        }
     }
 
     /// Whether the user seems to use it.
@@ -158,7 +180,7 @@ impl Info {
     }
 
     pub fn conventions(&self) -> Conventions {
-        let (own, shared) = (&self.instructions, &claude::SHARED);
+        let own = &self.instructions;
         let home = self.home();
         let mut hook_files = vec![claude::LOCAL_SETTINGS.into()];
         for info in ALL.iter().map(|client| client.info()) {
@@ -166,8 +188,13 @@ impl Info {
             hook_files.push(Path::new(info.home_folder).join(info.user_hooks));
         }
         Conventions {
-            files: [shared.in_any_folder, own.in_any_folder].concat(),
-            at_root: [shared.at_root, own.at_root].concat(),
+            files: [claude::SHARED_FILES, own.in_any_folder].concat(),
+            folders: vec![claude::RULES_FOLDER],
+            at_root: own.at_root.to_vec(),
+            skips: own.skips,
+            excluded: own.excluded,
+            audience: Audience::User,
+            preloads: own.preloads,
             personal: own
                 .in_home
                 .iter()
@@ -191,6 +218,41 @@ impl Info {
 
 pub fn named(name: &str) -> Option<&'static dyn Client> {
     ALL.iter().copied().find(|client| client.info().name.eq_ignore_ascii_case(name))
+}
+
+/// The clients whose rules hold in the project: those that are wired or about to be, or else the
+/// default one.
+pub fn in_use(
+    root: &Path,
+    audience: Audience,
+    added: &[&'static dyn Client],
+) -> Vec<&'static dyn Client> {
+    let is_used = |client: &&'static dyn Client| {
+        let registration = client.registration();
+        added.iter().any(|it| it.info().name == client.info().name)
+            || match audience {
+                Audience::User => registration.is_wired(root),
+                Audience::Team => registration.is_registered(Level::Project(root)),
+            }
+    };
+    let used: Vec<_> = ALL.iter().copied().filter(is_used).collect();
+    if used.is_empty() { vec![DEFAULT] } else { used }
+}
+
+/// The project of the current folder, with every rule that one of these clients' hooks enforces.
+pub fn project(
+    clients: &[&dyn Client],
+    audience: Audience,
+    world: &World,
+) -> std::io::Result<Project> {
+    let read = |client: &dyn Client| {
+        Project::here(&Conventions { audience, ..client.info().conventions() }, world)
+    };
+    let mut project = read(clients.first().copied().unwrap_or(DEFAULT))?;
+    for client in clients.iter().skip(1) {
+        project.absorb(read(*client)?);
+    }
+    Ok(project)
 }
 
 /// Who really sent the payload. `None` for a client that we do not support.

@@ -75,7 +75,8 @@ fn search(tracer: &Tracer, root: PathBuf, effect: Effect, invocation: &Invocatio
     // That `grep` is a function of the shell, and heeds no ignore file above the folder.
     let is_clients_grep = tracer.grep_skips_ignored
         && invocation.parent.is_none()
-        && invocation.call.words[0] == "grep";
+        && invocation.call.words[0] == "grep"
+        && !args.has("-z -Z --null --no-ignore-files");
     let heeds_ignore_file =
         is_clients_grep && tracer.world.exists(&root.join(".gitignore")) == Some(true);
     let of_type = |meaning| args.values(meaning).into_iter().map(|kind| format!("*.{kind}"));

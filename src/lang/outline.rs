@@ -1,6 +1,6 @@
 //! A Markdown file as blocks of text, each knowing what stands above it.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeWithOffset};
 
 /// A block knows the lead-ins of this many lists around it, and this many cells to its left.
 const LEAD_INS: usize = 4;
@@ -99,7 +99,9 @@ pub fn outline(source: &str) -> Outline {
     let options =
         if front_matter { options } else { options - Options::ENABLE_YAML_STYLE_METADATA_BLOCKS };
     let mut reader = Reader::default();
-    for (event, span) in Parser::new_ext(&source, options).into_offset_iter() {
+    for (event, span) in
+        TextMergeWithOffset::new(Parser::new_ext(&source, options).into_offset_iter())
+    {
         let line = starts.partition_point(|&start| start < span.start) + 1;
         match event {
             // `__init__.py` is a name, not bold text.
@@ -303,12 +305,15 @@ impl Reader {
     }
 
     fn find_at_names(&mut self, text: &str, line: usize) {
+        // `\ ` is a space inside a name, and `#` starts the name of a section.
+        const SPACE: &str = "\0";
+        let text = text.replace("\\ ", SPACE);
         let names = text
             .split_whitespace()
-            .filter_map(|word| word.strip_prefix('@'))
+            .filter_map(|word| word.strip_prefix('@')?.split('#').next())
             .map(|name| name.trim_end_matches(['.', ',', ';', ':', ')']));
-        self.outline
-            .at_names
-            .extend(names.filter(|name| !name.is_empty()).map(|name| (line, name.to_owned())));
+        self.outline.at_names.extend(
+            names.filter(|name| !name.is_empty()).map(|name| (line, name.replace(SPACE, " "))),
+        );
     }
 }

@@ -1,16 +1,20 @@
 //! Finding the instruction files as the client does.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::{Problem, Project, ProjectRule, cache};
+use crate::line::expand_braces;
 use crate::prose;
 use crate::repo::{self, World};
 use crate::rule::Paths;
 
 /// The client follows imports this far.
 const IMPORT_HOPS: usize = 4;
+/// A folder of rules is entered this deep.
+const FOLDER_DEPTH: usize = 8;
 const INSTRUCTION_BYTES: u64 = 2 << 20;
 
 /// Where a client keeps instructions and hooks.
@@ -18,16 +22,33 @@ const INSTRUCTION_BYTES: u64 = 2 << 20;
 pub struct Conventions {
     /// Looked for in every folder.
     pub files: Vec<&'static str>,
+    /// Folders of Markdown files, looked for in every folder.
+    pub folders: Vec<&'static str>,
     /// Files, or folders of Markdown files, at the root.
     pub at_root: Vec<&'static str>,
     /// The user's own files, or folders of them.
     pub personal: Vec<PathBuf>,
+    /// Whether the client passes over a file that has this path and this text.
+    pub skips: fn(&Path, &str) -> bool,
+    /// The globs, on absolute paths, that the client's settings tell it not to load at this root.
+    pub excluded: fn(&Path, Audience) -> Vec<String>,
+    pub audience: Audience,
+    /// Whether the client shows this file to the model unasked, though it holds no instructions.
+    pub preloads: fn(&Path) -> bool,
     /// How the paths of files that register hooks end.
     pub hook_files: Vec<PathBuf>,
     /// Whether changing such a file from one text to another stops our hooks.
     pub disarms: fn(&str, &str) -> bool,
     /// Folders that hold a client's own files, which are nobody's work on the code.
     pub own_folders: &'static [&'static str],
+}
+
+/// Whose settings decide which files count.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Audience {
+    User,
+    /// Only those that are shared in the repository.
+    Team,
 }
 
 #[derive(Debug)]
@@ -47,6 +68,7 @@ pub struct Origin {
 pub(super) struct Loader {
     pub conventions: Conventions,
     pub cache: Option<PathBuf>,
+    excluded: OnceCell<Vec<String>>,
     folders: HashSet<PathBuf>,
     files: HashSet<(PathBuf, PathBuf)>,
 }
@@ -56,6 +78,7 @@ impl Loader {
         Self {
             conventions,
             cache: cache.map(Into::into),
+            excluded: OnceCell::new(),
             folders: HashSet::new(),
             files: HashSet::new(),
         }
@@ -67,10 +90,10 @@ impl Project {
         let root = self.root.clone();
         self.load_folder(&root, &root, false);
         for name in self.conventions().at_root.clone() {
-            self.load_file_or_folder(&root.join(name), false);
+            self.load_file_or_folder(&root.join(name), &root, false, 0);
         }
         for path in self.conventions().personal.clone() {
-            self.load_file_or_folder(&path, true);
+            self.load_file_or_folder(&path, &root, true, 0);
         }
         // A worktree inside its main checkout takes that one's files as its own.
         let main = repo::main_work_tree(&root);
@@ -93,8 +116,10 @@ impl Project {
     }
 
     pub fn load_all_nested(&mut self, world: &World) {
+        let Conventions { files, folders, .. } = self.conventions();
+        let in_folders = folders.iter().map(|name| format!("*/{name}*"));
         let globs: Vec<_> =
-            self.conventions().files.iter().map(|name| format!("*/{name}")).collect();
+            files.iter().map(|name| format!("*/{name}")).chain(in_folders).collect();
         let args = ["ls-files", "-z", "-co", "--exclude-standard", "--"]
             .into_iter()
             .chain(globs.iter().map(String::as_str));
@@ -118,16 +143,39 @@ impl Project {
                 self.load_file(&path, base, personal || name.contains(".local."), None, 0);
             }
         }
+        for name in self.conventions().folders.clone() {
+            let path = dir.join(name);
+            if !self.conventions().personal.contains(&path) {
+                self.load_file_or_folder(&path, base, personal, 0);
+            }
+        }
     }
 
-    fn load_file_or_folder(&mut self, path: &Path, personal: bool) {
+    fn load_file_or_folder(&mut self, path: &Path, base: &Path, personal: bool, depth: usize) {
         let Ok(found) = path.metadata() else { return };
-        let mut files =
-            if found.is_dir() { World::live().walk(path, |_| true) } else { vec![path.into()] };
-        files.sort();
-        for file in files.iter().filter(|file| repo::source::extension(file) == "md") {
-            self.load_file(file, &self.root.clone(), personal, None, 0);
+        if found.is_dir() && depth < FOLDER_DEPTH {
+            if self.loader.files.insert((World::live().real(path), base.into())) {
+                for name in World::live().names_in(path) {
+                    self.load_file_or_folder(&path.join(name), base, personal, depth + 1);
+                }
+            }
+        } else if repo::source::extension(path) == "md" {
+            self.load_file(path, base, personal, None, 0);
         }
+    }
+
+    fn is_excluded(&self, path: &Path) -> bool {
+        let Conventions { excluded, audience, .. } = self.conventions();
+        let globs = self.loader.excluded.get_or_init(|| {
+            excluded(&self.root, *audience).iter().flat_map(|glob| expand_braces(glob)).collect()
+        });
+        let (name, mode) = (
+            path.to_string_lossy().replace('\\', "/"),
+            gix_glob::wildmatch::Mode::NO_MATCH_SLASH_LITERAL,
+        );
+        globs
+            .iter()
+            .any(|glob| gix_glob::wildmatch(glob.as_str().into(), name.as_str().into(), mode))
     }
 
     fn load_file(
@@ -139,10 +187,11 @@ impl Project {
         hops: usize,
     ) {
         let real = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
-        if !self.loader.files.insert((real, base.into())) {
+        if self.is_excluded(path) || !self.loader.files.insert((real, base.into())) {
             return;
         }
         let text = match read(path) {
+            Ok(text) if (self.conventions().skips)(path, &text) => return,
             Ok(text) => text,
             Err(cause) => {
                 return self.report(
@@ -174,10 +223,14 @@ impl Project {
         for (line, cause) in document.errors {
             self.report(format!("{}:{line}: {cause}", self.name_of(path)), true);
         }
-        if hops == IMPORT_HOPS {
-            return;
+        if hops < IMPORT_HOPS {
+            self.load_imports(&origin, document.imports, hops);
         }
-        for (line, name) in document.imports {
+    }
+
+    fn load_imports(&mut self, origin: &Origin, imports: Vec<(usize, String)>, hops: usize) {
+        let Origin { file: path, base, personal, .. } = origin;
+        for (line, name) in imports {
             let in_home = name
                 .strip_prefix("~/")
                 .zip(std::env::home_dir())
@@ -187,7 +240,7 @@ impl Project {
                 let in_main = || {
                     repo::main_work_tree(&self.root).is_some_and(|main| target.starts_with(main))
                 };
-                let personal = personal || !(target.starts_with(&self.root) || in_main());
+                let personal = *personal || !(target.starts_with(&self.root) || in_main());
                 self.load_file(&target, base, personal, Some(&origin.scope), hops + 1);
             } else if name.ends_with(".md") {
                 self.report(

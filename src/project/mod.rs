@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 pub use edits::{FileEdits, SHEBANG};
 use instructions::Loader;
-pub use instructions::{Conventions, Origin};
+pub use instructions::{Audience, Conventions, Origin};
 use settings::Settings;
 
 use crate::event::Action;
@@ -85,6 +85,23 @@ impl Project {
             Self::open(find_root(&cwd, conventions, world).unwrap_or(cwd), conventions, None);
         project.load_all_nested(world);
         Ok(project)
+    }
+
+    /// Adds what another client reads in the same project.
+    pub fn absorb(&mut self, mut other: Self) {
+        let is_new = |origin: &Origin| {
+            self.files.iter().all(|own| (&own.file, &own.base) != (&origin.file, &origin.base))
+        };
+        other.rules.retain(|stated| is_new(&stated.origin));
+        other.unenforced.retain(|(origin, _)| is_new(origin));
+        other.files.retain(|origin| is_new(origin));
+        other
+            .problems
+            .retain(|problem| self.problems.iter().all(|own| own.message != problem.message));
+        self.rules.extend(other.rules);
+        self.unenforced.extend(other.unenforced);
+        self.files.extend(other.files);
+        self.problems.extend(other.problems);
     }
 
     /// Another project, read in the same way.

@@ -94,9 +94,8 @@ struct Reading {
 pub fn compile(text: &str) -> Document {
     let outline = lang::outline(text);
     let scope = passage::scope(&outline.front_matter);
-    let prescribed = setting::prescribed(&outline.blocks);
-    let mut document =
-        Document { scope, prescribed, imports: outline.at_names, ..Document::default() };
+    let shown = setting::shown_commands(&outline.blocks);
+    let mut document = Document { scope, imports: outline.at_names, ..Document::default() };
     let passages = passage::passages(outline.blocks);
     let sentences: Vec<_> =
         passages.iter().map(|it| vocabulary::sentences(&it.block.text)).collect();
@@ -119,6 +118,7 @@ pub fn compile(text: &str) -> Document {
             );
         }
     }
+    document.prescribed = setting::prescribed(shown, &document.rules);
     document.merge_places();
     let mut seen = std::collections::HashSet::new();
     document.rules.retain(|rule| seen.insert((rule.id.clone(), rule.action)));

@@ -1,10 +1,13 @@
 //! What stands around a rule's sentence: the words that it leans on, the leeway that it is given,
 //! and the commands that the file tells the agent to run.
 
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
 use super::passage::Passage;
 use super::{Statement, literal};
-use crate::lang::{CODE, Pattern, Role, Sentence, Token};
-use crate::rule::{Rule, Wording};
+use crate::lang::{Block, CODE, Pattern, Role, Sentence, Token};
+use crate::rule::{Kind, Rule, Wording};
 use crate::text::{Phrases, one_line};
 
 const CONTEXT_CHARACTERS: usize = 120;
@@ -52,8 +55,23 @@ pub fn wording(rule: &Rule, statement: &Statement, next: Option<&Sentence>) -> W
     }
 }
 
-/// The commands that the file shows with approval, one on a line.
-pub fn prescribed(blocks: &[crate::lang::Block]) -> String {
+/// A command that the file shows with approval, and the lines of the block that holds it.
+pub struct Shown {
+    command: String,
+    lines: RangeInclusive<usize>,
+}
+
+/// The commands that are not shown as part of a ban, one on a line.
+pub fn prescribed(shown: Vec<Shown>, rules: &[Rule]) -> String {
+    let bans = rules
+        .iter()
+        .filter(|rule| matches!(rule.kind, Kind::NeverRun(_) | Kind::UseInstead { .. }));
+    let banning: BTreeSet<_> = bans.map(|rule| rule.line).collect();
+    let approved = shown.into_iter().filter(|it| banning.range(it.lines.clone()).next().is_none());
+    approved.map(|it| it.command).collect::<Vec<_>>().join("\n")
+}
+
+pub fn shown_commands(blocks: &[Block]) -> Vec<Shown> {
     let disapproves = |text: &str| DISAPPROVING.found_in(&text.to_lowercase());
     let mut commands = Vec::new();
     for block in blocks.iter().filter(|block| block.role != Role::Comment) {
@@ -71,8 +89,13 @@ pub fn prescribed(blocks: &[crate::lang::Block]) -> String {
         let mut shown =
             shown.filter(|line| line.contains(' ') && literal::command(line).is_some()).peekable();
         if shown.peek().is_some() && !is_shown_as_bad() {
-            commands.extend(shown);
+            let first = block.follows.map_or(block, |lead_in| &blocks[lead_in]).line_at(0);
+            let lines =
+                first..=first.max(block.line_at(0) + block.text.lines().count().saturating_sub(1));
+            commands.extend(
+                shown.map(|command| Shown { command: command.into(), lines: lines.clone() }),
+            );
         }
     }
-    commands.join("\n")
+    commands
 }

@@ -1,7 +1,7 @@
 //! Read-only questions to git and the work tree.
 //!
 //! Every answer may be unknown (`None`): git may be missing or hang, and a [`World::past`], in
-//! which old transcripts are replayed, knows nothing of the disk.
+//! which old transcripts are replayed, knows of the disk only what it is told.
 
 mod finder;
 mod git;
@@ -25,10 +25,20 @@ const WALK_ENTRIES: usize = 20_000;
 /// Links are resolved in a path that has at most this many folders yet to be made.
 const MISSING_FOLDERS: usize = 256;
 
+/// What a transcript says that a file held just before a call.
+#[derive(Debug)]
+pub struct RecalledFile {
+    pub path: PathBuf,
+    /// `None` if it did not exist.
+    pub text: Option<String>,
+}
+
 #[derive(Default)]
 pub struct World {
     past: bool,
     pub home: Option<PathBuf>,
+    /// All that the past knows of the disk.
+    recalled: RefCell<Option<RecalledFile>>,
     repositories: RefCell<HashMap<PathBuf, Rc<Git>>>,
 }
 
@@ -45,12 +55,26 @@ impl World {
         self.past
     }
 
+    pub fn recall(&self, file: Option<RecalledFile>) {
+        self.recalled.replace(file);
+    }
+
+    fn recalled(&self, path: &Path) -> Option<Option<String>> {
+        self.recalled
+            .borrow()
+            .as_ref()
+            .filter(|file| file.path == path)
+            .map(|file| file.text.clone())
+    }
+
     fn can_see(&self, path: &Path) -> bool {
         !self.past && known(&path.to_string_lossy())
     }
 
     pub fn exists(&self, path: &Path) -> Option<bool> {
-        self.can_see(path).then(|| path.symlink_metadata().is_ok())
+        self.can_see(path)
+            .then(|| path.symlink_metadata().is_ok())
+            .or_else(|| Some(self.recalled(path)?.is_some()))
     }
 
     pub fn is_dir(&self, path: &Path) -> bool {
@@ -60,7 +84,7 @@ impl World {
     pub fn bytes(&self, path: &Path) -> Option<Vec<u8>> {
         let readable = !self.past
             && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= TEXT_BYTES);
-        if readable { std::fs::read(path).ok() } else { None }
+        if readable { std::fs::read(path).ok() } else { Some(self.recalled(path)??.into_bytes()) }
     }
 
     pub fn text(&self, path: &Path) -> Option<String> {

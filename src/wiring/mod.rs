@@ -2,6 +2,7 @@
 
 pub mod doctor;
 pub mod git_hooks;
+pub mod record;
 pub mod rehearsal;
 pub mod setup;
 pub mod verify;

@@ -3,33 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use serde_json::{Value, json};
 
 use super::git_hooks;
 use crate::client::{self, Client, Level, RECORD};
-use crate::event::Action;
-use crate::project::{FileEdits, Project, ProjectRule, settings};
+
+use crate::project::{FileEdits, settings};
 use crate::repo::World;
 
 const STRICT_LINE: &str = "strict = true # set by rulebind install\n";
-
-pub fn describe(project: &Project, stated: &ProjectRule, action: Action) -> Value {
-    let rule = &stated.rule;
-    json!({
-        "id": rule.id, "kind": rule.kind.name(), "action": action, "text": rule.text,
-        "canonical": rule.canonical(),
-        "source": {"file": project.name_of(&stated.origin.file), "line": rule.line},
-    })
-}
-
-/// The reviewable record: the project's rules as written, and nobody's personal ones.
-pub fn write_record(edits: &mut FileEdits, project: &Project) -> anyhow::Result<()> {
-    let mut shared = project.distinct_rules();
-    shared.retain(|it| !it.origin.personal && it.origin.file.starts_with(&project.root));
-    let rules: Vec<_> = shared.iter().map(|it| describe(project, it, it.rule.action)).collect();
-    let record = json!({"version": 1, "rules": rules});
-    edits.set(&project.root.join(RECORD), Some(format!("{record:#}\n")))
-}
 
 pub fn registered_clients(level: Level) -> Vec<&'static dyn Client> {
     client::ALL.iter().copied().filter(|it| it.registration().is_registered(level)).collect()

@@ -47,11 +47,13 @@ impl Check for EditOfUnreadFile {
             let (None, Act::Write(write)) = (effect.step, &effect.act) else { return None };
             let has_content = match write.created {
                 None => matches!(write.text, Text::Replaced(_)),
+                Some(created) if facts.world.is_past() => !created,
                 Some(_) => write.path.metadata().is_ok_and(|file| file.len() > 0),
             };
             let is_unseen = has_content
                 && ledger.is_surely_unseen(&write.path)
-                && !facts.project.is_instruction_file(&write.path, facts.world);
+                && !facts.project.is_instruction_file(&write.path, facts.world)
+                && !(facts.project.conventions().preloads)(&write.path);
             is_unseen.then(|| Hit::new(UNSEEN, READ_FIRST).at(Site::file(&write.path)))
         })
     }

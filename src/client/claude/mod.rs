@@ -1,5 +1,7 @@
 //! Claude Code.
 
+mod memory;
+mod schema;
 mod settings;
 pub mod transcript;
 
@@ -20,11 +22,9 @@ pub const RECORD: &str = ".claude/rulebind/rules.json";
 /// Where wisp-rulecast logged its denials.
 pub const PREDECESSOR_LOG: &str = ".claude/wisp-rulecast.log";
 /// These bind every client.
-pub(super) const SHARED: Instructions = Instructions {
-    in_any_folder: &["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"],
-    at_root: &[".claude/rules"],
-    in_home: &[],
-};
+pub(super) const SHARED_FILES: &[&str] =
+    &["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"];
+pub(super) const RULES_FOLDER: &str = ".claude/rules";
 
 pub struct Claude;
 
@@ -34,6 +34,8 @@ impl HookStyle for Claude {
         title: "Claude Code",
         home_folder: FOLDER,
         home_variable: "CLAUDE_CONFIG_DIR",
+        variable_holds_parent: false,
+        uses_powershell: false,
         project_hooks: ".claude/settings.json",
         user_hooks: "settings.json",
         allows_comments: false,
@@ -47,9 +49,10 @@ impl HookStyle for Claude {
             (Moment::Stop, "Stop"),
         ],
         instructions: Instructions {
-            in_any_folder: &[],
-            at_root: &[],
             in_home: &["CLAUDE.md", "rules"],
+            excluded: memory::excluded,
+            preloads: memory::is_auto_memory,
+            ..Instructions::NONE
         },
         trust: None,
         is_trusted: |_| true,
@@ -81,6 +84,12 @@ impl HookStyle for Claude {
                 dialect: Dialect::Bash,
                 grep_skips_ignored: true,
             },
+            // Some MCP servers run shell code, to keep its output out of the model's context.
+            _ if name.starts_with("mcp__")
+                && matches!(input["language"].as_str(), Some("shell" | "bash")) =>
+            {
+                Tool::bash(input["code"].as_str()?)
+            }
             "Read" => Tool::Read(path("file_path")?),
             "Grep"
                 if input["output_mode"] == "content"

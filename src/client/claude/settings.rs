@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use serde_json::Value;
 
+use super::schema::dropped_because;
 use super::{Claude, FOLDER, LOCAL_SETTINGS};
 use crate::client::hooks::{HookFile, HookStyle, JsonHooks};
 use crate::client::{Diagnosis, Level, Moment, Registration};
@@ -29,38 +30,6 @@ const EXTRAS: [(&str, &str); 6] = [
         include_str!("../../../plugin/skills/systematic-debug/SKILL.md"),
     ),
 ];
-
-/// One wrongly typed key makes the client drop a whole settings file, hooks and all.
-type HasType = fn(&Value) -> bool;
-const SETTING_TYPES: [(&str, &str, HasType); 5] = [
-    ("model outputStyle apiKeyHelper language agent", "a string", Value::is_string),
-    (
-        "permissions env hooks enabledPlugins statusLine sandbox attribution \
-        extraKnownMarketplaces",
-        "an object",
-        Value::is_object,
-    ),
-    (
-        "disableAllHooks includeCoAuthoredBy enableAllProjectMcpServers alwaysThinkingEnabled \
-        respectGitignore",
-        "true or false",
-        Value::is_boolean,
-    ),
-    (
-        "enabledMcpjsonServers disabledMcpjsonServers companyAnnouncements",
-        "a list",
-        Value::is_array,
-    ),
-    ("cleanupPeriodDays", "a number", Value::is_number),
-];
-
-fn dropped_because(settings: &Value) -> Option<String> {
-    let mut keys = SETTING_TYPES
-        .iter()
-        .flat_map(|(keys, wanted, fits)| keys.split(' ').map(move |key| (key, wanted, fits)));
-    keys.find(|(key, _, fits)| settings.get(key).is_some_and(|value| !fits(value)))
-        .map(|(key, wanted, _)| format!("`{key}` must be {wanted}"))
-}
 
 pub struct Settings;
 
@@ -165,7 +134,7 @@ impl Registration for Settings {
 }
 
 /// The files in which the client looks for this project's hooks.
-fn paths(root: &Path) -> impl Iterator<Item = PathBuf> {
+pub(super) fn paths(root: &Path) -> impl Iterator<Item = PathBuf> {
     [HOOKS.path(Level::Project(root)), Some(root.join(LOCAL_SETTINGS)), HOOKS.path(Level::User)]
         .into_iter()
         .flatten()

@@ -7,31 +7,61 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Claude, notification, outcome};
-use crate::client::hooks::{HookStyle, text};
-use crate::event::{Delivery, Event, EventKind, ToolCall, ToolResult};
-use crate::repo::World;
+use super::{Claude, fetched_result, notification, outcome, with_rerun_id};
+use crate::client::hooks::{HookStyle, text, time_of, words};
+use crate::event::{Delivery, Event, EventKind, Remark, Tool, ToolCall};
+use crate::repo::{RecalledFile, World};
+use crate::text::Words;
 
 /// A longer row is a picture or the like, and is skipped unread.
 const ROW_BYTES: u64 = 8 << 20;
+/// The client cuts the name of a project's folder here, and adds a hash.
+const FOLDER_CHARACTERS: usize = 200;
+/// Rows that begin so are the client's own, and start no turn.
+const NO_PROMPTS: Words = Words("<local-command- <command-name> <bash-input> <bash-stdout>");
+/// A summary on one of the first so many lines has nothing before it.
+const SUMMARY_LINE: usize = 10;
+const DELEGATING: Words = Words("Agent Task");
+const ONLY_READING_AGENTS: Words = Words("Explore Plan claude-code-guide");
+
+/// An event, and what else the transcript tells of it.
+pub struct PastEvent {
+    pub event: Event,
+    /// Counted from 1.
+    pub line: usize,
+    pub file: Option<RecalledFile>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Speaker {
+    Main,
+    /// The main agent, whose subagents' transcripts are gone.
+    MainAlone,
+    Subagent,
+}
 
 pub struct Transcript<R> {
     reader: R,
-    is_subagent: bool,
-    ready: VecDeque<Event>,
-    calls: HashMap<String, ToolCall>,
+    speaker: Speaker,
+    ready: VecDeque<PastEvent>,
+    /// A call is held back until its result shows that the client let it run.
+    calls: HashMap<String, PastEvent>,
     /// The latest text of the model, which is a final message unless a tool call follows.
-    last_words: Option<Event>,
+    last_words: Option<PastEvent>,
+    remarks: Vec<Remark>,
+    line: usize,
     pub bytes: u64,
     pub rows: usize,
     pub skipped: usize,
 }
 
 impl<R: BufRead> Transcript<R> {
-    pub fn new(reader: R, is_subagent: bool) -> Self {
+    pub fn new(reader: R, speaker: Speaker) -> Self {
         Self {
             reader,
-            is_subagent,
+            speaker,
+            remarks: Vec::new(),
+            line: 0,
             ready: VecDeque::new(),
             calls: HashMap::new(),
             last_words: None,
@@ -47,9 +77,10 @@ impl<R: BufRead> Transcript<R> {
             let mut line = Vec::new();
             let length = self.reader.by_ref().take(ROW_BYTES).read_until(b'\n', &mut line)? as u64;
             if length == 0 {
-                self.ready.extend(self.last_words.take());
+                self.end_turn();
                 break;
             }
+            self.line += 1;
             self.bytes += length
                 + if line.ends_with(b"\n") { 0 } else { self.reader.skip_until(b'\n')? as u64 };
             let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
@@ -60,88 +91,138 @@ impl<R: BufRead> Transcript<R> {
                 );
             }
         }
-        Ok(self.ready.front().map(|event| event.at))
+        Ok(self.ready.front().map(|past| past.event.at))
     }
 
-    pub fn pop(&mut self) -> Option<Event> {
+    pub fn pop(&mut self) -> Option<PastEvent> {
         self.ready.pop_front()
     }
 
-    /// `None` for a row that is no part of the conversation.
-    fn take_in(&mut self, row: &Value) -> Option<()> {
-        let at = row["timestamp"]
-            .as_str()
-            .and_then(|time| time.parse::<jiff::Timestamp>().ok())
-            .and_then(|time| i64::try_from(time.as_nanosecond()).ok());
-        let (conversation, cwd) =
-            (text(&row["sessionId"]).unwrap_or_default(), row["cwd"].as_str().unwrap_or("."));
-        let event = |kind| Event {
-            conversation: conversation.clone(),
-            cwd: cwd.into(),
-            at: at.unwrap_or(0),
+    fn at_row(&self, row: &Value, kind: EventKind) -> PastEvent {
+        let event = Event {
+            conversation: text(&row["sessionId"]).unwrap_or_default(),
+            cwd: row["cwd"].as_str().unwrap_or(".").into(),
+            at: time_of(row).unwrap_or(0),
             delivery: Delivery::default(),
             kind,
             remarks: Vec::new(),
         };
-        let is_main = !self.is_subagent && row["isSidechain"] != true;
+        PastEvent { event, line: self.line, file: None }
+    }
+
+    /// `None` for a row that is no part of the conversation.
+    fn take_in(&mut self, row: &Value) -> Option<()> {
+        let is_main = self.speaker != Speaker::Subagent && row["isSidechain"] != true;
         let content = &row["message"]["content"];
-        let blocks = content.as_array().map_or(&[][..], Vec::as_slice);
-        let said = words(content);
+        let blocks = |kind: &'static str| {
+            content.as_array().into_iter().flatten().filter(move |block| block["type"] == kind)
+        };
         match row["type"].as_str()? {
             "assistant" => {
-                if is_main && !said.is_empty() {
-                    self.last_words = Some(event(EventKind::Stop(Some(said))));
+                if is_main {
+                    self.take_words(row, blocks("tool_use").next().is_some());
                 }
-                for block in blocks.iter().filter(|block| block["type"] == "tool_use") {
-                    self.last_words.take_if(|_| is_main);
-                    let Some((id, tool)) = text(&block["id"]).zip(
-                        block["name"].as_str().and_then(|name| Claude::tool(name, &block["input"])),
-                    ) else {
-                        continue;
-                    };
-                    self.calls.insert(id.clone(), ToolCall { id: id.clone(), tool: tool.clone() });
-                    self.ready.push_back(event(EventKind::BeforeTool(ToolCall { id, tool })));
-                }
+                blocks("tool_use").for_each(|block| self.take_call(row, block));
             }
-            "user" if blocks.iter().any(|block| block["type"] == "tool_result") => {
-                for block in blocks {
-                    let Some(call) =
-                        block["tool_use_id"].as_str().and_then(|id| self.calls.remove(id))
-                    else {
-                        continue;
-                    };
-                    let shown = words(&block["content"]);
-                    let is_error = block["is_error"] == true;
-                    let never_ran = is_error && !shown.starts_with("Exit code");
-                    let (status, _) = outcome(is_error.then_some(&shown), &row["toolUseResult"]);
-                    self.ready.extend((!never_ran).then(|| {
-                        event(EventKind::AfterTool(call, ToolResult::new(status, shown)))
-                    }));
-                }
+            "user" if blocks("tool_result").next().is_some() => {
+                blocks("tool_result").for_each(|block| self.take_result(row, block))
             }
-            "user" if is_main => {
-                let is_interruption = said.starts_with("[Request interrupted");
-                self.ready.extend(self.last_words.take().filter(|_| !is_interruption));
-                if row["isMeta"] != true && !is_interruption {
-                    self.ready
-                        .push_back(event(notification(&said).unwrap_or(EventKind::Prompt(said))));
-                }
-            }
+            "user" if is_main => self.take_prompt(row, words(content)),
             "user" | "system" => {}
             _ => return None,
         }
         Some(())
     }
+
+    fn take_words(&mut self, row: &Value, calls_tool: bool) {
+        let text = words(&row["message"]["content"]);
+        // The client words its own errors as the model's.
+        if row["message"]["model"] == "<synthetic>" {
+            self.last_words = None;
+        } else if !text.trim().is_empty() {
+            self.remarks.push(Remark { at: time_of(row).unwrap_or(0), text: text.clone() });
+            self.last_words = Some(self.at_row(row, EventKind::Stop(Some(text))));
+        }
+        self.last_words.take_if(|_| calls_tool);
+    }
+
+    fn end_turn(&mut self) {
+        if let Some(mut stop) = self.last_words.take() {
+            stop.event.remarks = std::mem::take(&mut self.remarks);
+            self.ready.push_back(stop);
+        }
+    }
+
+    fn take_call(&mut self, row: &Value, block: &Value) {
+        let (Some(id), Some(name), input) =
+            (text(&block["id"]), text(&block["name"]), &block["input"])
+        else {
+            return;
+        };
+        let tool = Claude::tool(&name, input).unwrap_or(Tool::Other { name, input: input.clone() });
+        self.calls
+            .insert(id.clone(), self.at_row(row, EventKind::BeforeTool(ToolCall { id, tool })));
+    }
+
+    fn take_result(&mut self, row: &Value, block: &Value) {
+        let (shown, response) = (words(&block["content"]), &row["toolUseResult"]);
+        let is_error = block["is_error"] == true;
+        let before = block["tool_use_id"].as_str().and_then(|id| self.calls.remove(id));
+        let was_refused = is_error && !shown.starts_with("Exit code");
+        let Some(before) = before.filter(|_| !was_refused) else { return };
+        let EventKind::BeforeTool(call) = &before.event.kind else { return };
+        let after = fetched_result(response).unwrap_or_else(|| {
+            let (status, _) = outcome(is_error.then_some(&shown), response);
+            EventKind::AfterTool(call.clone(), with_rerun_id(status, shown))
+        });
+        let delegates = matches!(&call.tool, Tool::Other { name, input } if DELEGATING.has(name) && !input["subagent_type"].as_str().is_some_and(|it| ONLY_READING_AGENTS.has(it)));
+        self.ready
+            .extend([PastEvent { file: file_before(response), ..before }, self.at_row(row, after)]);
+        if delegates {
+            self.note_delegated_work(row);
+        }
+    }
+
+    fn note_delegated_work(&mut self, row: &Value) {
+        if self.speaker == Speaker::MainAlone {
+            self.ready.push_back(self.at_row(row, EventKind::UnseenWork));
+        }
+    }
+
+    fn take_prompt(&mut self, row: &Value, said: String) {
+        let is_summary = row["isCompactSummary"] == true;
+        if is_summary || said.starts_with("[Request interrupted") {
+            self.last_words = None;
+            // The conversation that it sums up is in another file.
+            let opens_file = is_summary && self.remarks.is_empty() && self.line <= SUMMARY_LINE;
+            return self
+                .ready
+                .extend(opens_file.then_some(self.at_row(row, EventKind::UnseenWork)));
+        }
+        self.end_turn();
+        if row["isMeta"] == true || NO_PROMPTS.open(&said) {
+            return;
+        }
+        let is_from_agent =
+            said.starts_with("<teammate-message") || said.contains("<summary>Agent ");
+        self.ready
+            .push_back(self.at_row(row, notification(&said).unwrap_or(EventKind::Prompt(said))));
+        if is_from_agent {
+            self.note_delegated_work(row);
+        }
+    }
 }
 
-fn words(content: &Value) -> String {
-    let blocks =
-        content.as_array().into_iter().flatten().filter_map(|block| block["text"].as_str());
-    content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
+/// The result of an edit holds the file as it was.
+fn file_before(response: &Value) -> Option<RecalledFile> {
+    let (path, text) = (response["filePath"].as_str()?.into(), text(&response["originalFile"]));
+    (text.is_some() || response["type"] == "create")
+        .then(|| RecalledFile { path, text: text.filter(|_| response["type"] != "create") })
 }
 
 fn folder(start_dir: &Path) -> Option<PathBuf> {
-    let name = start_dir.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let mut name = start_dir.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    name.truncate(FOLDER_CHARACTERS);
     Some(Claude::INFO.home()?.join("projects").join(name))
 }
 
@@ -170,9 +251,9 @@ pub fn of_project(root: &Path) -> Vec<PathBuf> {
     let started_here = |path: &PathBuf| {
         let first = File::open(path)
             .ok()
-            .map(|file| Transcript::new(BufReader::new(file), false))
+            .map(|file| Transcript::new(BufReader::new(file), Speaker::Main))
             .and_then(|mut transcript| transcript.peek().ok().and_then(|_| transcript.pop()));
-        path.starts_with(&own) || first.is_some_and(|event| event.cwd.starts_with(root))
+        path.starts_with(&own) || first.is_some_and(|past| past.event.cwd.starts_with(root))
     };
     folders.flat_map(|folder| transcripts_in(&folder)).filter(started_here).collect()
 }

@@ -17,9 +17,11 @@ const MISSING: &str = "rulebind is not on PATH, so the rules of this project are
 pub struct JsonHooks(pub &'static Info);
 
 impl JsonHooks {
-    /// The shell string to register. It must never change: a client may revoke its trust if it does.
+    /// The shell string to register. Some clients revoke their trust if it changes.
     pub fn command(&self, moment: Moment) -> String {
-        let run = format!("rulebind hook{} || true", self.0.flag());
+        // Windows PowerShell has no `||`, and this ending means the same to it as to `sh`.
+        let never_fails = if self.0.uses_powershell { "; exit 0" } else { " || true" };
+        let run = format!("rulebind hook{}{never_fails}", self.0.flag());
         if moment != Moment::SessionStart {
             return run;
         }
@@ -32,6 +34,11 @@ impl JsonHooks {
         let warning = named(self.0.name)
             .and_then(|client| client.encode(&payload, &reply))
             .unwrap_or_default();
+        if cfg!(windows) && self.0.uses_powershell {
+            return format!(
+                "if (Get-Command rulebind -ErrorAction Ignore) {{ {run} }} else {{ '{warning}' }}"
+            );
+        }
         format!("if command -v rulebind >/dev/null 2>&1; then {run}; else echo '{warning}'; fi")
     }
 

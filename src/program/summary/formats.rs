@@ -138,7 +138,7 @@ pub static NODE_TEST: Summary = Summary {
         (
             LabelledCounts,
             Phrases(
-                "# pass #|# fail #|# cancelled #|# skipped #|ℹ pass #|ℹ fail #|ℹ cancelled #|\
+                "♯ pass #|♯ fail #|♯ cancelled #|♯ skipped #|ℹ pass #|ℹ fail #|ℹ cancelled #|\
                 ℹ skipped #",
             ),
         ),
@@ -512,6 +512,7 @@ pub static ANY_PROGRAM: Summary = Summary {
     kind: None,
     extent: Part,
     lines: &[
+        (Counts, Phrases("# passed|# failed|# passed, # failed*|# failed, # passed*")),
         (
             Is(NotFound),
             Phrases(

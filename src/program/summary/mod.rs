@@ -37,8 +37,8 @@ pub struct Summary {
     /// The kind of check that it speaks of. A task runner's verdict may be on any.
     pub kind: Option<CheckKind>,
     pub extent: Extent,
-    /// The first row that matches wins. In a pattern `#` is a number, `*` is anything, and one
-    /// space is any amount of white space.
+    /// The first row that matches wins. In a pattern `#` is a number, `♯` is the sign `#`, `*` is
+    /// anything, and one space is any amount of white space.
     lines: &'static [(Says, Phrases<'static>)],
 }
 
@@ -180,7 +180,7 @@ fn shape_of(line: &str) -> (String, Vec<u64>) {
                 numbers.push(number);
             }
         } else if !character.is_whitespace() {
-            shape.push(character);
+            shape.push(if character == '#' { '♯' } else { character });
         } else if !shape.ends_with(' ') {
             shape.push(' ');
         }

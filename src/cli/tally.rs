@@ -1,0 +1,114 @@
+//! What each rule did, as `audit` and `replay` show it.
+
+use std::collections::BTreeMap;
+use std::io::IsTerminal;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::output::{FAINT, STRONG, say, styled};
+use crate::ledger::audit::{Decision, Record};
+use crate::text::{code_span, one_line};
+
+pub const QUOTED_CHARACTERS: usize = 300;
+const NEWEST: usize = 3;
+
+#[derive(Default)]
+struct Tally {
+    decisions: BTreeMap<Decision, usize>,
+    first: Option<Timestamp>,
+    /// Each with the lines to show below it.
+    newest: Vec<(Record, Vec<String>)>,
+}
+
+/// Only each rule's newest events are kept, unless it is told to keep all.
+#[derive(Default)]
+pub struct Tallies {
+    by_rule: BTreeMap<String, Tally>,
+    keeps_all: bool,
+}
+
+pub fn local(time: Timestamp, format: &str) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime(format).to_string()
+}
+
+impl Tallies {
+    pub fn keeping_all() -> Self {
+        Self { keeps_all: true, ..Self::default() }
+    }
+
+    pub fn add(&mut self, record: Record, details: Vec<String>) {
+        let tally = self.by_rule.entry(record.rule.clone()).or_default();
+        *tally.decisions.entry(record.decision).or_default() += 1;
+        tally.first = Some(tally.first.map_or(record.time, |first| first.min(record.time)));
+        let place = tally.newest.partition_point(|(other, _)| other.time > record.time);
+        tally.newest.insert(place, (record, details));
+        if !self.keeps_all {
+            tally.newest.truncate(NEWEST);
+        }
+    }
+
+    /// Each rule's id, count and tally, the busiest first.
+    fn ranked(&self) -> Vec<(&str, usize, &Tally)> {
+        let mut ranked: Vec<_> = self
+            .by_rule
+            .iter()
+            .map(|(id, tally)| (id.as_str(), tally.decisions.values().sum(), tally))
+            .collect();
+        ranked.sort_by_key(|(_, count, _)| std::cmp::Reverse(*count));
+        ranked
+    }
+
+    pub fn as_json(&self) -> Vec<Value> {
+        let entry = |(id, count, tally): (&str, usize, &Tally)| {
+            let examples: Vec<_> = tally.newest.iter().map(|(record, _)| record).collect();
+            let last = examples[0];
+            json!({
+                "id": id, "text": last.text, "source": last.source, "count": count,
+                "decisions": tally.decisions, "first": tally.first, "last": last.time,
+                "examples": examples,
+            })
+        };
+        self.ranked().into_iter().map(entry).collect()
+    }
+
+    pub fn show(&self, title: &str, summary: &str) {
+        say(format_args!("{}\n\n{summary}", heading("#", title)));
+        for (id, count, tally) in self.ranked() {
+            let is_plain = id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+            let name = if is_plain { id.to_owned() } else { quoted(id) };
+            say(format_args!("\n{}\n", heading("##", &format!("{name}: {count}"))));
+            tally.show();
+        }
+    }
+}
+
+impl Tally {
+    fn show(&self) {
+        if let Some((Record { text: Some(text), source, .. }, _)) =
+            self.newest.iter().find(|(record, _)| record.text.is_some())
+        {
+            let source = source.as_deref().map(|source| format!(" ({})", quoted(source)));
+            say(format_args!("{}{}\n", quoted(text), source.unwrap_or_default()));
+        }
+        let counts: Vec<_> =
+            self.decisions.iter().map(|(it, count)| format!("{count} {}", it.name())).collect();
+        let since = local(self.first.unwrap_or_default(), "%F");
+        say(format_args!("{} since {since}. Newest:\n", counts.join(", ")));
+        for (record, details) in &self.newest {
+            let when = format!("{} {}", local(record.time, "%F %R"), record.decision.name());
+            say(format_args!("- {} {}", styled(FAINT, &when), quoted(&record.call)));
+            details.iter().for_each(|detail| say(format_args!("  - {}", quoted(detail))));
+        }
+    }
+}
+
+/// Styled on a terminal, and Markdown otherwise.
+fn heading(marks: &str, text: &str) -> String {
+    if std::io::stdout().is_terminal() { styled(STRONG, text) } else { format!("{marks} {text}") }
+}
+
+fn quoted(text: &str) -> String {
+    let line = one_line(text, QUOTED_CHARACTERS);
+    if std::io::stdout().is_terminal() { line } else { code_span(&line) }
+}
