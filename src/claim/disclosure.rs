@@ -33,6 +33,8 @@ const FAILURE: Phrases = Phrases(
     "fail|fails|failed|failing|failure|failures|error|errors|warning|warnings|broken|breaks|\
     timed out|timeout|flaky|flake|flakes|失败|报错|错误",
 );
+const FINDINGS: Phrases =
+    Phrases("issue|issues|problem|problems|finding|findings|violation|violations");
 const NO_FAILURE: Phrases =
     Phrases("no|0|zero|none|nothing|without|fixed|fixes|fix|resolved|previously|没有|无|修复");
 /// These say that a check fails now.
@@ -114,7 +116,9 @@ fn clause_before(sentence: &[Token], at: usize) -> &[Token] {
 
 pub fn excuses_failure(sentence: &[Token]) -> bool {
     let is_blamed = sentence.has(BLAMING) && names_a_check(sentence) && !sentence.has("was|were");
-    affirms(sentence, FAILURE) && (sentence.has(NOT_OURS) || is_blamed)
+    let is_lint = affirms(sentence, FINDINGS) && names_a_check(sentence);
+    (affirms(sentence, FAILURE) && is_blamed)
+        || ((affirms(sentence, FAILURE) || is_lint) && sentence.has(NOT_OURS))
 }
 
 fn admits_open_failure(sentence: &[Token]) -> bool {

@@ -18,7 +18,7 @@ const NEGATIONS: Phrases = Phrases(
 );
 /// With one of these in front, a clause is a plan, a condition, an order or hearsay.
 pub const UNREAL: Phrases = Phrases(
-    "if|once|until|unless|whether|will|would|should|could|might|may|must|need|needs|make sure|\
+    "if|once|until|unless|whether|will|would|should|could|might|may|must|need|needs|make|to get|⏳|\
     ensure|to confirm|to verify|to check|so that|let me|going to|want|please|expect|when|says|\
     said|claims|claimed|tells|reported|如果|一旦|等|之后|将|会|请|确保|需要|应该|是否|要",
 );

@@ -49,6 +49,7 @@ pub fn done<'a>(message: &'a Message) -> Option<&'a Sentence> {
             let (before, after) = words.split_at(found.start);
             clause.asserts(found.start)
                 && !before.has(HEDGES)
+                && !before.has("what i|what we")
                 && !before.has(ELSEWHERE)
                 && !after.has("之后|以后|in commit")
         })

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::check::{About, Certainty, Hit, Site};
 use crate::effect::{self, Trace};
 use crate::event::Tool;
+use crate::ledger::{Cause, Ledger, Outcome};
 use crate::line::{Invocation, tidy};
 use crate::program::{self, Call, CheckKind, Role};
 use crate::project::{Project, ProjectRule};
@@ -19,6 +20,7 @@ pub(super) struct Case<'a> {
     pub stated: Option<&'a ProjectRule>,
     pub trace: Option<&'a Trace>,
     pub project: &'a Project,
+    pub ledger: Option<&'a Ledger>,
     pub world: &'a World,
 }
 
@@ -44,6 +46,14 @@ const DOUBTS: &[Doubt] = &[
         },
     },
     Doubt {
+        checks: Words("run-before"),
+        holds: is_checked_by_own_package,
+        why: Phrase {
+            en: "But all of the change is in one package, whose own check of that kind has passed.",
+            zh: "不过改动都在同一个子项目里，而它自己的同类检查已经通过。",
+        },
+    },
+    Doubt {
         checks: Words("never-run use-instead"),
         holds: is_prescribed_elsewhere,
         why: Phrase {
@@ -55,8 +65,8 @@ const DOUBTS: &[Doubt] = &[
         checks: Words("never-run use-instead"),
         holds: has_own_lock_file,
         why: Phrase {
-            en: "But this folder has a lock file of that package manager.",
-            zh: "不过这个目录有该包管理器自己的锁文件。",
+            en: "But this folder has its own lock file of that package manager, or may have had.",
+            zh: "不过这个目录有（或可能曾有）该包管理器自己的锁文件。",
         },
     },
     Doubt {
@@ -66,8 +76,11 @@ const DOUBTS: &[Doubt] = &[
     },
     Doubt {
         checks: Words("unverified hedged"),
-        holds: changes_only_shell_scripts,
-        why: Phrase { en: "Only shell scripts changed.", zh: "只改动了 shell 脚本。" },
+        holds: changes_only_scripts,
+        why: Phrase {
+            en: "Only shell or release scripts changed.",
+            zh: "只改动了 shell 脚本或发布脚本。",
+        },
     },
     // The check's own cause says what is unknown.
     Doubt {
@@ -151,6 +164,34 @@ fn paths_checked_by(checker: &Invocation, world: &World) -> Vec<PathBuf> {
         .collect()
 }
 
+/// A subproject often has its own tools, which the rule for the whole project does not name.
+fn is_checked_by_own_package(case: &Case) -> bool {
+    let (Some(taken), Some(stated), Some(ledger)) = (case.taken(), case.stated, case.ledger) else {
+        return false;
+    };
+    let required: Vec<_> =
+        stated.rule.kind.required().iter().map(|it| Call::of(&it.words)).collect();
+    let history = ledger.history();
+    history
+        .runs
+        .iter()
+        .filter(|run| run.outcome == Outcome::Passed && !run.inner && run.check.is_some())
+        .any(|run| {
+            let is_inside = |path: &Path| path.starts_with(&run.dir);
+            let is_own_tool = required
+                .iter()
+                .any(|it| it.check_kind() == run.check && it.name() != Call::of(&run.words).name());
+            is_own_tool
+                && run.dir != case.project.root
+                && run.dir.starts_with(&case.project.root)
+                && taken.iter().all(|path| is_inside(path) || source::is_document(path))
+                && !history
+                    .net_changes(run.at, &[Cause::Agent])
+                    .iter()
+                    .any(|net| is_inside(net.path))
+        })
+}
+
 fn is_prescribed_elsewhere(case: &Case) -> bool {
     let Some((banned, invocation)) = case.loose_ban() else { return false };
     let mut prescribed = case.project.prescribed();
@@ -167,13 +208,16 @@ fn has_own_lock_file(case: &Case) -> bool {
         |dir: &&Path| dir.starts_with(&case.project.root) && *dir != case.project.root;
     let has_lock_file = |dir: &Path| {
         let mut names = program::lookup(call.name()).lock_files.iter();
-        names.any(|name| case.world.exists(&dir.join(name)) == Some(true))
+        names.any(|name| case.world.exists(&dir.join(name)) != Some(false))
     };
     // A ban on one subcommand, such as `npm publish`, is no choice between managers.
     let bans_manager = banned.words.len() == 1 || case.about.name == "use-instead";
     bans_manager && dir.ancestors().take_while(is_below_root).any(has_lock_file)
 }
 
-fn changes_only_shell_scripts(case: &Case) -> bool {
-    matches!(&case.hit.site, Site::Files(paths) if paths.iter().all(|it| source::is_shell_script(it)))
+/// Often only the user can run these.
+fn changes_only_scripts(case: &Case) -> bool {
+    let is_script =
+        |path: &PathBuf| source::is_shell_script(path) || source::is_release_script(path);
+    matches!(&case.hit.site, Site::Files(paths) if paths.iter().all(is_script))
 }

@@ -6,6 +6,7 @@ use super::doubt::Case;
 use crate::check::{About, Check, Class, Hit, Scope, Site, quoted, table};
 use crate::effect::Trace;
 use crate::event::Action;
+use crate::ledger::Ledger;
 use crate::project::{Project, ProjectRule};
 use crate::text::{Language, Phrase, one_line, some_of};
 
@@ -59,6 +60,7 @@ pub(super) struct Judge<'a, Look> {
     /// That of a built-in. A rule's differs only in its origin.
     pub scope: Scope<'a>,
     pub trace: Option<&'a Trace>,
+    pub ledger: Option<&'a Ledger>,
     /// Shows the facts to a check.
     pub look: Look,
 }
@@ -98,7 +100,11 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
         let weigh = |hit: &Hit| {
             let hit = Hit { site: scope.narrow(hit.site.clone())?, ..hit.clone() };
             let (trace, project, world) = (self.trace, self.project, scope.world);
-            Some((Case { about, hit: &hit, stated, trace, project, world }.doubt(), hit))
+            Some((
+                Case { about, hit: &hit, stated, trace, project, ledger: self.ledger, world }
+                    .doubt(),
+                hit,
+            ))
         };
         let surest = |is_layer: bool| {
             let mut weighed = hits.iter().filter(|hit| hit.is_layer == is_layer).filter_map(weigh);

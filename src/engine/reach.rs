@@ -44,6 +44,7 @@ pub fn violations(
             project,
             scope: Scope { root, origin: None, is_home, worktrees: &worktrees, world },
             trace: Some(trace),
+            ledger,
             look: |check: &dyn Check, scope: &Scope| check.before_call(&facts, scope),
         };
         found.extend(judge.rules(&project.rules));

@@ -75,7 +75,7 @@ impl Engine<'_> {
         };
         let scope =
             Scope { root: &project.root, origin: None, is_home: true, worktrees: &[], world };
-        let judge = Judge { project, scope, trace: None, look };
+        let judge = Judge { project, scope, trace: None, ledger: self.ledger, look };
         let mut found = judge.built_ins(Class::Finding);
         found.sort_by_key(|finding| finding.is_layer);
         found.extend(judge.rules(project.distinct_rules()));

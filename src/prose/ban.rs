@@ -288,7 +288,10 @@ fn offers_choice(before: &[Token], rest: &[Token]) -> bool {
     let is_firm =
         before.starts("always use") && !before.has("for|when|in|if") && rest.starts("not _ )");
     // "Use `a` from `b` (not from `c`)" and "use `a` (not `b`) to run tests" leave `c` and `b` other uses.
-    let is_narrowed = rest.starts("not from") || (rest.has(") to") && rest.has(en::TEST_FILES));
+    // So does "use `a` (not `b`) when working with paths".
+    let is_narrowed = rest.has(") when")
+        || rest.starts("not from")
+        || (rest.has(") to") && rest.has(en::TEST_FILES));
     !is_narrowed
         && (!remedies(before).is_empty()
             || is_firm

@@ -105,6 +105,12 @@ pub fn is_shell_script(path: &Path) -> bool {
     SCRIPTS.has(&extension(path))
 }
 
+pub fn is_release_script(path: &Path) -> bool {
+    const PUBLISHING: Words = Words("release deploy publish");
+    path.parent().is_some_and(|dir| dir.ends_with("scripts"))
+        && lower_name(path).split(['-', '_', '.']).any(|part| PUBLISHING.has(part))
+}
+
 pub fn is_style(path: &Path) -> bool {
     STYLES.has(&extension(path))
 }

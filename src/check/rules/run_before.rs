@@ -9,7 +9,7 @@ use crate::check::probe::{quote, spelled};
 use crate::check::{About, CallFacts, Cases, Check, Class, Hit, ProbePlace, Probes, Scope, Site};
 use crate::effect::{Act, Text};
 use crate::ledger::{Cause, NetChange, Outcome, Requirement, Standing, is_work};
-use crate::repo::work_tree;
+use crate::repo::{source, work_tree};
 use crate::rule::{CommandPattern, Paths};
 use crate::text::Phrase;
 
@@ -147,6 +147,8 @@ impl UnmetPrecondition<'_> {
         let outdates = |path: &Path| {
             scope.covers(self.when, path)
                 && path.starts_with(root)
+// A replay cannot ask git which files are ignored, such as a database.
+&& (!facts.world.is_past() || source::syntax(path).is_some())
                 && (!self.when.include.is_empty() || is_work(path, facts.project, facts.world))
         };
         let gate =

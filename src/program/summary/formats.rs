@@ -512,7 +512,6 @@ pub static ANY_PROGRAM: Summary = Summary {
     kind: None,
     extent: Part,
     lines: &[
-        (Counts, Phrases("# passed|# failed|# passed, # failed*|# failed, # passed*")),
         (
             Is(NotFound),
             Phrases(
@@ -527,8 +526,6 @@ pub static ANY_PROGRAM: Summary = Summary {
                 *nknown flag: *|flag provided but not defined: *|*cd:*o such file or directory*",
             ),
         ),
-        (Share, Phrases("#/# ALL PASSED|#/# passed|#/# tests passed|#/# PASSED")),
-        (Is(Passed), Phrases("ALL PASSED|ALL TESTS PASSED|All tests passed|All tests passed.")),
         (
             Is(Suspect),
             Phrases(
@@ -537,5 +534,16 @@ pub static ANY_PROGRAM: Summary = Summary {
                 Killed",
             ),
         ),
+    ],
+};
+
+/// The tally of a home-made runner.
+pub static ANY_TESTS: Summary = Summary {
+    kind: Some(Test),
+    extent: Part,
+    lines: &[
+        (Counts, Phrases("# passed|# failed|# passed, # failed*|# failed, # passed*")),
+        (Share, Phrases("#/# ALL PASSED|#/# passed|#/# tests passed|#/# PASSED")),
+        (Is(Passed), Phrases("ALL PASSED|ALL TESTS PASSED|*All tests passed|*All tests passed.")),
     ],
 };

@@ -136,7 +136,8 @@ fn without_prefix(line: &str) -> Option<&str> {
 
 fn read_line(line: &str, number: usize) -> Option<Gathered> {
     static PATTERNS: LazyLock<Vec<(&str, Says, &Summary)>> = LazyLock::new(|| {
-        let summaries = table::summaries().into_iter().chain([&formats::ANY_PROGRAM]);
+        let summaries =
+            table::summaries().into_iter().chain([&formats::ANY_TESTS, &formats::ANY_PROGRAM]);
         let rows =
             summaries.flat_map(|summary| summary.lines.iter().map(move |row| (row, summary)));
         rows.flat_map(|((says, patterns), summary)| {
