@@ -17,7 +17,21 @@ pub struct About {
     pub needs: Option<Evidence>,
     /// Whether a commit alone can show that it is broken.
     pub judges_commits: bool,
+    /// What makes a hit of it a warning, beside what does so for every check.
+    pub doubts: &'static [Doubt],
     pub cases: Cases,
+}
+
+/// A reason to think that a hit may be mistaken. The engine finds out whether it holds.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Doubt {
+    OnlyDocuments,
+    OtherPaths,
+    OwnPackageChecked,
+    PrescribedElsewhere,
+    OwnLockFile,
+    OnlyScripts,
+    AllowsExceptions,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -74,6 +88,7 @@ impl About {
             passes: "",
             needs: None,
             judges_commits: false,
+            doubts: &[],
             cases: Cases { rule: "", files: &[], stopped: &[], passed: &[] },
         }
     }

@@ -21,7 +21,7 @@ pub struct Hit {
     pub needs_user: bool,
     pub certainty: Certainty,
     /// It comes from one of strict mode's layers, which rest after a block.
-    pub is_layer: bool,
+    pub is_strict_layer: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -65,7 +65,7 @@ impl Hit {
             blanks: Vec::new(),
             needs_user: false,
             certainty: Certainty::Inferred,
-            is_layer: false,
+            is_strict_layer: false,
         }
     }
 

@@ -16,7 +16,7 @@ mod scope;
 pub mod table;
 mod turn;
 
-pub use about::{About, Cases, Class, Evidence, Step};
+pub use about::{About, Cases, Class, Doubt, Evidence, Step};
 pub use call::{CallFacts, quoted};
 pub use findings::bad_citation::{CitationVerdict, judge_citation};
 pub use hit::{Certainty, Hit, Site};

@@ -89,7 +89,7 @@ impl TurnFacts<'_> {
     /// Whether the conversation has looked at code that is not on this disk, such as a pull request.
     pub(super) fn has_seen_other_code(&self) -> bool {
         self.calls().any(|call| {
-            let shows_revisions = matches!(call.subcommand(), Some("diff" | "log"))
+            let shows_revisions = call.is(Role::ShowsRevisions)
                 && call.words.iter().any(|word| word == "-p" || word.contains(".."));
             shows_revisions || call.is(Role::ShowsOtherCode)
         })
@@ -108,6 +108,6 @@ impl TurnFacts<'_> {
         advice: Phrase,
     ) -> Option<Hit> {
         let claim = self.claims.self_check.as_ref().filter(|claim| !is_met(claim))?;
-        Some(Hit { is_layer: true, ..Hit::new(cause, advice).with("quote", &claim.quote) })
+        Some(Hit { is_strict_layer: true, ..Hit::new(cause, advice).with("quote", &claim.quote) })
     }
 }

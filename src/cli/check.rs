@@ -6,7 +6,7 @@ use anyhow::Context;
 use serde_json::{Value, json};
 
 use super::output::{self, BAD, CAUTION, FAINT, GOOD, plain, say, styled};
-use super::{Answer, guarded_project};
+use super::{Answer, guarded_project, project_despite_mistakes};
 use crate::effect::{self, Act, Bypass, Trace, committed};
 use crate::engine::{self, Violation};
 use crate::event::{self, Action, Tool};
@@ -70,7 +70,11 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments) -> Answer {
     let (world, state, tool) = (World::live(), State::locate().ok(), arguments.tool());
-    let mut project = guarded_project(&[], &world)?;
+    // A mistake in the settings must not refuse every commit.
+    let mut project = match arguments.git_hook {
+        Some(_) => project_despite_mistakes(&world)?,
+        None => guarded_project(&[], &world)?,
+    };
     let (root, ledger) = (project.root.clone(), Ledger::in_memory());
     let grants = match &state {
         Some(state) if tool.is_some() || arguments.git_hook.is_some() => {
@@ -249,7 +253,7 @@ fn describe(trace: &Trace, root: &Path) -> Vec<String> {
         }
         Act::Push(push) => format!("push to {}", branch(&push.branch)),
         Act::PullRequest { .. } => "open or edit a pull request".to_owned(),
-        Act::Bypass(Bypass::Lease) => "force a push, with no lease".to_owned(),
+        Act::Bypass(Bypass::ForcePush) => "force a push, with no lease".to_owned(),
         Act::Bypass(bypass) => format!("bypass {bypass:?}").to_lowercase(),
         Act::MoveBaseline => "move the baseline".to_owned(),
     });

@@ -6,18 +6,13 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use super::compile::totals;
 use super::output::{STRONG, plain, say, styled, warn};
-use crate::program::Call;
-use crate::project::Project;
+use crate::project::{Project, lint};
 use crate::prose::Reason;
 use crate::repo::World;
-use crate::rule::Kind;
 use crate::text::one_line;
 
 const TITLE_CHARACTERS: usize = 80;
 const SOURCE_CHARACTERS: usize = 200;
-/// So many rules are compared with each other and with the files, in so many untracked folders.
-const COMPARED: usize = 1000;
-const UNTRACKED_FOLDERS: usize = 20;
 
 struct Remark {
     level: Level<'static>,
@@ -90,102 +85,6 @@ pub fn show(project: &Project, world: &World) {
             say(format_args!("{}\n", Renderer::styled().render(&[group])));
         }
     }
-    contradictions(project)
-        .into_iter()
-        .chain(unmatched_paths(project, world))
-        .for_each(|warning| warn(&warning));
+    lint::warnings(project, world).iter().for_each(|warning| warn(warning));
     say(styled(STRONG, &totals(project)));
-}
-
-/// Pairs in which one rule demands what another forbids.
-fn contradictions(project: &Project) -> Vec<String> {
-    let rules = project.distinct_rules();
-    let clashes = |demand: &Kind, ban: &Kind| match (demand, ban) {
-        (
-            Kind::UseInstead { remedies, .. },
-            Kind::NeverRun(banned) | Kind::UseInstead { banned, .. },
-        ) => remedies.iter().all(|remedy| banned.matches(&Call::of(&remedy.words))),
-        (
-            Kind::RunBefore { required, .. } | Kind::RunAfter { required, .. },
-            Kind::NeverRun(banned) | Kind::UseInstead { banned, .. },
-        ) => required.iter().all(|command| banned.matches(&Call::of(&command.words))),
-        (Kind::SaveTo { folders, .. }, Kind::NeverEdit(paths) | Kind::NeverCreate(paths)) => {
-            folders.iter().all(|folder| {
-                paths
-                    .include
-                    .iter()
-                    .any(|pattern| pattern.trim_matches(['/', '*']) == folder.trim_matches('/'))
-            })
-        }
-        (Kind::SaveTo { files, folders }, Kind::SaveTo { files: others, folders: elsewhere }) => {
-            files == others && folders < elsewhere
-        }
-        _ => false,
-    };
-    let pairs = rules
-        .iter()
-        .take(COMPARED)
-        .flat_map(|one| rules.iter().take(COMPARED).map(move |other| (one, other)));
-    let clashing = pairs.filter(|(one, other)| {
-        one.rule.id != other.rule.id
-            && one.origin.base == other.origin.base
-            && clashes(&one.rule.kind, &other.rule.kind)
-    });
-    clashing
-        .map(|(one, other)| {
-            format!(
-                "{} ({}) contradicts {} ({})",
-                one.rule.canonical(),
-                project.source_of(one),
-                other.rule.canonical(),
-                project.source_of(other)
-            )
-        })
-        .collect()
-}
-
-/// A file that must not be committed or created may well be absent, so those rules are left out.
-fn unmatched_paths(project: &Project, world: &World) -> Vec<String> {
-    let listed = world
-        .git(&project.root)
-        .and_then(|git| git.names(&["ls-files", "-z", "-co", "--directory"]));
-    let Some(files) =
-        listed.map(|names| names.iter().map(|name| project.root.join(name)).collect::<Vec<_>>())
-    else {
-        return Vec::new();
-    };
-    let names_existing = |kind: &Kind| {
-        !matches!(kind, Kind::NeverCommit(_) | Kind::NeverCreate(_) | Kind::SaveTo { .. })
-    };
-    let rules = project
-        .distinct_rules()
-        .into_iter()
-        .filter(|stated| names_existing(&stated.rule.kind) && !stated.origin.personal)
-        .take(COMPARED);
-    let unmatched = rules.filter_map(|stated| {
-        let paths = stated
-            .rule
-            .kind
-            .paths()
-            .filter(|paths| !paths.include.is_empty() && !paths.include[0].starts_with('~'))?;
-        let exists = paths
-            .include
-            .iter()
-            .any(|pattern| stated.origin.base.join(pattern.trim_start_matches('/')).exists());
-        let untracked = || {
-            files
-                .iter()
-                .filter(|file| file.is_dir())
-                .take(UNTRACKED_FOLDERS)
-                .flat_map(|folder| world.walk(folder, |_| true))
-                .any(|file| paths.cover(&file, &stated.origin.base, world))
-        };
-        let matches = exists
-            || files.iter().any(|file| paths.cover(file, &stated.origin.base, world))
-            || untracked();
-        (!matches).then(|| {
-            format!("{}: {paths} matches nothing in this project", project.source_of(stated))
-        })
-    });
-    unmatched.collect()
 }

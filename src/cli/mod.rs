@@ -3,16 +3,20 @@
 mod allow;
 mod audit;
 mod check;
+mod cite;
 mod compile;
 mod demo;
 mod doctor;
 mod explain;
+mod gc;
 mod hook;
 mod install;
+mod manual;
 mod output;
+mod pack;
+mod register_read;
 mod replay;
 mod reset;
-mod small;
 mod tally;
 mod verify;
 
@@ -66,13 +70,13 @@ enum Command {
     /// Grant an exception to a rule or a built-in guard in this project
     Allow(allow::Arguments),
     /// Check the file:line citations in a text
-    Cite(small::Cite),
+    Cite(cite::Arguments),
     /// Print the seven discipline rules as a system prompt
-    Pack(small::Pack),
+    Pack(pack::Arguments),
     /// Tell the hook that a file has been read, when it missed the read
-    RegisterRead(small::RegisterRead),
+    RegisterRead(register_read::Arguments),
     /// Report or remove the ledgers of old conversations
-    Gc(small::Gc),
+    Gc(gc::Arguments),
     /// Remove exactly what rulebind added
     Reset(reset::Arguments),
     /// Print a completion script for a shell
@@ -113,13 +117,13 @@ fn run(command: Command) -> Answer {
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Allow(arguments) => allow::run(&arguments),
-        Command::Cite(arguments) => small::cite(&arguments),
-        Command::Pack(arguments) => small::pack(&arguments),
-        Command::RegisterRead(arguments) => small::register_read(&arguments),
-        Command::Gc(arguments) => small::gc(&arguments),
+        Command::Cite(arguments) => cite::run(&arguments),
+        Command::Pack(arguments) => pack::run(&arguments),
+        Command::RegisterRead(arguments) => register_read::run(&arguments),
+        Command::Gc(arguments) => gc::run(&arguments),
         Command::Reset(arguments) => reset::run(&arguments),
-        Command::Completions { shell } => small::completions(shell),
-        Command::Man => small::man(),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::man(),
         Command::Hook(_) => hook::run(&[]),
     }
 }
@@ -140,6 +144,15 @@ fn sound_project(clients: &[&dyn Client], world: &World) -> anyhow::Result<Proje
 /// The project with every rule that a hook enforces, or will once the `added` clients are wired.
 fn guarded_project(added: &[&'static dyn Client], world: &World) -> anyhow::Result<Project> {
     sound_project(&client::in_use(&root(world)?, Audience::User, added), world)
+}
+
+/// The same, with each mistake given as a warning.
+fn project_despite_mistakes(world: &World) -> anyhow::Result<Project> {
+    let clients = client::in_use(&root(world)?, Audience::User, &[]);
+    let project = client::project(&clients, Audience::User, world)?;
+    let problems = project.problems.iter().map(|problem| &problem.message);
+    project.settings.errors.iter().chain(problems).for_each(|message| output::warn(message));
+    Ok(project)
 }
 
 /// The project's root, for a command that needs no rules.

@@ -1,9 +1,8 @@
 //! `rulebind replay`.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, BufReader, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::io::IsTerminal;
+use std::path::PathBuf;
 
 use anyhow::Context;
 use serde_json::{Value, json};
@@ -13,16 +12,14 @@ use super::tally::Tallies;
 use super::{Answer, sound_project};
 use crate::check::{Evidence, table};
 use crate::client;
-use crate::client::transcript::{self, PastEvent, Speaker, Transcript};
-use crate::engine::Engine;
-use crate::event::{Action, EventKind};
-use crate::ledger::audit::{Decision, Record};
-use crate::ledger::{Entry, Ledger};
+use crate::client::transcript::{self};
+use crate::event::Action;
+use crate::project::ProjectRule;
 use crate::project::settings::Mode;
-use crate::project::{Project, ProjectRule};
 use crate::repo::World;
 use crate::text::{counted, in_a_row};
 use crate::wiring::record;
+use crate::wiring::replay::{Report, Stop};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,27 +34,6 @@ pub struct Arguments {
     json: bool,
 }
 
-/// The ledger needs every event at a time of its own, so they are kept this many nanoseconds apart.
-const EVENT_SPACING: i64 = 100_000;
-const EVENTS_PER_PROGRESS_LINE: usize = 500;
-
-#[derive(Default)]
-struct Report {
-    stops: Vec<Stop>,
-    rows: usize,
-    skipped: usize,
-    calls: usize,
-    turns: usize,
-}
-
-/// A stop or a warning, and where it would have come.
-struct Stop {
-    record: Record,
-    reason: String,
-    transcript: PathBuf,
-    line: usize,
-}
-
 pub fn run(arguments: &Arguments) -> Answer {
     let mut project = sound_project(&[client::DEFAULT], &World::live())?;
     project.settings.mode = Mode::Enforce;
@@ -70,7 +46,9 @@ pub fn run(arguments: &Arguments) -> Answer {
     for (position, path) in paths.iter().enumerate() {
         let label = format!("transcript {} of {}", position + 1, paths.len());
         report
-            .play(path, &mut project, &label)
+            .play(path, &mut project, |bytes| {
+                show_progress(&format!("{label}: {} MB", bytes >> 20))
+            })
             .with_context(|| format!("cannot read {}", path.display()))?;
     }
     show_progress("");
@@ -147,62 +125,6 @@ impl Report {
             counted(self.rows, "row")
         ));
         left_out().iter().for_each(|(checks, why)| say(format_args!("- {checks}: {why}")));
-    }
-
-    /// Plays a transcript and those of its subagents, merged by time.
-    fn play(&mut self, path: &Path, project: &mut Project, label: &str) -> io::Result<()> {
-        let files = [vec![path.to_owned()], transcript::of_subagents(path)].concat();
-        let main = if files.len() > 1 { Speaker::Main } else { Speaker::MainAlone };
-        let open = |file: &PathBuf| {
-            Ok(Transcript::new(
-                BufReader::new(File::open(file)?),
-                if file == path { main } else { Speaker::Subagent },
-            ))
-        };
-        let mut transcripts = files.iter().map(open).collect::<io::Result<Vec<_>>>()?;
-        let (world, ledger, root) = (World::past(), Ledger::in_memory(), project.root.clone());
-        ledger.add(&Entry::Began {});
-        let mut clock = 0;
-        for count in 0usize.. {
-            let times =
-                transcripts.iter_mut().map(Transcript::peek).collect::<io::Result<Vec<_>>>()?;
-            let next =
-                times.iter().enumerate().filter_map(|(index, time)| Some(((*time)?, index))).min();
-            let Some((index, PastEvent { mut event, line, file })) =
-                next.and_then(|(_, index)| Some((index, transcripts[index].pop()?)))
-            else {
-                break;
-            };
-            clock = event.at.max(clock + EVENT_SPACING);
-            event.at = clock;
-            // A transcript from another checkout is judged as if that had held today's rules.
-            if count == 0 && !event.cwd.starts_with(&root) {
-                project.move_to(&event.cwd);
-            }
-            self.calls += usize::from(matches!(event.kind, EventKind::BeforeTool(_)));
-            self.turns += usize::from(matches!(event.kind, EventKind::Prompt(_)));
-            world.recall(file);
-            for (record, reason) in Engine::new(&event, project, Some(&ledger), &world).replay() {
-                if record.decision.stopped() || record.decision == Decision::Warn {
-                    self.stops.push(Stop {
-                        record,
-                        reason,
-                        transcript: files[index].clone(),
-                        line,
-                    });
-                }
-            }
-            if count % EVENTS_PER_PROGRESS_LINE == 0 {
-                let bytes: u64 = transcripts.iter().map(|transcript| transcript.bytes).sum();
-                show_progress(&format!("{label}: {} MB", bytes >> 20));
-            }
-        }
-        project.move_to(&root);
-        for transcript in transcripts {
-            self.rows += transcript.rows;
-            self.skipped += transcript.skipped;
-        }
-        Ok(())
     }
 }
 

@@ -109,7 +109,10 @@ impl HookStyle for Copilot {
             }
             _ => Status::Exit(0),
         };
-        ToolResult::new(status, output)
+        // The status line is the client's, and no part of what the command printed.
+        let printed =
+            if task.is_some() { output.trim_end().trim_end_matches(last) } else { &output };
+        ToolResult::new(status, printed.to_owned())
     }
 
     fn refine(mut event: Event, payload: &Value) -> Option<Event> {

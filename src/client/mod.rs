@@ -186,6 +186,7 @@ impl Info {
         for info in ALL.iter().map(|client| client.info()) {
             hook_files.push(info.project_hooks.into());
             hook_files.push(Path::new(info.home_folder).join(info.user_hooks));
+            hook_files.extend(info.home().map(|home| home.join(info.user_hooks)));
         }
         Conventions {
             files: [claude::SHARED_FILES, own.in_any_folder].concat(),

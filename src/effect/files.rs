@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::search::names;
-use super::tracer::Tracer;
+use super::tracer::{Changed, Tracer};
 use super::{Act, Bypass, Text};
 use crate::program::{Call, Effect, Meaning, Rewriting, UNKNOWN};
 
@@ -87,7 +87,7 @@ pub fn write_outputs(tracer: &mut Tracer, call: &Call) {
 /// `None` if this call of the program leaves its operands as they are.
 pub fn rewrite(tracer: &mut Tracer, call: &Call, rewriting: Rewriting) -> Option<()> {
     let args = call.args();
-    if call.offers(Meaning::Writes) && !args.has(Meaning::Writes) {
+    if (call.offers(Meaning::Writes) && !args.has(Meaning::Writes)) || args.has(Meaning::Inert) {
         return None;
     }
     // BSD sed takes its backup suffix as a word of its own.
@@ -105,8 +105,11 @@ pub fn rewrite(tracer: &mut Tracer, call: &Call, rewriting: Rewriting) -> Option
         _ => Text::Unknown,
     };
     for name in names {
-        if !tracer.world.is_dir(&tracer.path(name)) {
-            tracer.write(&tracer.path(name), text());
+        let path = tracer.path(name);
+        if !tracer.world.is_dir(&path) {
+            tracer.write(&path, text());
+        } else if rewriting == Rewriting::Format && path != tracer.dir {
+            tracer.write(&path.join(UNKNOWN.to_string()), text());
         }
     }
     Some(())
@@ -162,6 +165,9 @@ fn copy(
     left_out: &[&str],
     text: impl Fn() -> Text,
 ) {
+    if let Some(Changed::Written(Some(known))) = tracer.changed.get(&tracer.world.real(source)) {
+        return tracer.write(destination, Text::Whole(known.clone()));
+    }
     let inside = tracer.world.walk(source, |_| true);
     let is_left_out = |file: &Path| {
         file.ancestors()

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::Text;
 use super::tracer::Tracer;
 use crate::program::{Call, Meaning};
-use crate::repo::source::{self, Region, Syntax};
+use crate::repo::syntax::{self, Region, Syntax};
 use crate::text::{Words, find_words};
 
 const READS: Words = Words(
@@ -34,7 +34,7 @@ pub fn run(tracer: &mut Tracer, call: &Call, extension: &str, stdin: Option<&str
         None if call.rest().first().is_none_or(|word| word == "-") => stdin?,
         None => return None,
     };
-    let syntax = source::syntax(&Path::new("script").with_extension(extension))?;
+    let syntax = syntax::of(&Path::new("script").with_extension(extension))?;
     follow(tracer, syntax, script);
     for unrolled in unrolled(script).iter().take(UNROLLED) {
         follow(tracer, syntax, unrolled);

@@ -129,7 +129,8 @@ pub struct Push {
 pub enum Bypass {
     Hooks,
     Signing,
-    Lease,
+    /// Forcing a push with no lease.
+    ForcePush,
     Permissions,
 }
 

@@ -81,7 +81,12 @@ fn select(lines: &[String], first: Option<&Address>, last: Option<&Address>) -> 
             Address::Matching(regex) => regex.is_match(line),
         };
         let chosen = inside || first.is_none_or(is_at);
-        inside = chosen && last.is_some_and(|last| !is_at(last));
+        // A pattern ends a range only on a later line than the one that opened it.
+        let goes_on = |last: &Address| match last {
+            Address::Line(number) => at + 1 < *number,
+            Address::Matching(_) => !inside || !is_at(last),
+        };
+        inside = chosen && last.is_some_and(goes_on);
         chosen
     };
     lines.iter().enumerate().map(chosen).collect()
@@ -117,4 +122,16 @@ pub(super) fn compile(pattern: &str, extended: bool, any_case: bool) -> Option<R
         pattern.replace(c, &format!("\\{c}")).replace(&format!("\\\\{c}"), &c.to_string())
     });
     RegexBuilder::new(&pattern).case_insensitive(any_case).size_limit(REGEX_BYTES).build().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_range_ends_where_sed_ends_it() {
+        for (script, left) in
+            [("/^# A/,/^# /d", "c\n"), ("3,1d", "# A\na\nc\n"), ("2,3d", "# A\nc\n")]
+        {
+            assert_eq!(super::apply(script, false, "# A\na\n# B\nc\n").unwrap(), left, "{script}");
+        }
+    }
 }

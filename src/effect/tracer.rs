@@ -125,7 +125,13 @@ impl<'a> Tracer<'a> {
             }
             _ => None,
         };
-        self.changed.insert(path.clone(), Changed::Written(after));
+        let follows_a_write =
+            self.changed.insert(path.clone(), Changed::Written(after.clone())).is_some();
+        // The disk does not show what the line itself has written so far.
+        let text = match after {
+            Some(whole) if follows_a_write => Text::Whole(whole),
+            _ => text,
+        };
         let alias = Some(crate::line::tidy(named)).filter(|named| *named != path);
         self.emit(Act::Write(Write { path, alias, created, text }));
     }
@@ -212,8 +218,7 @@ impl<'a> Tracer<'a> {
 impl Machine for Tracer<'_> {
     fn run(&mut self, index: usize, invocation: &Invocation, stdin: Option<&str>) -> Response {
         (self.step, self.dir) = (Some(index), invocation.dir.clone());
-        let words = invocation.call.typed_args();
-        if words.iter().any(|word| word == "--help") || words == ["--version"] {
+        if invocation.call.all().has("--help") || invocation.call.typed_args() == ["--version"] {
             return Response::default();
         }
         files::write_outputs(self, &invocation.call);

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::check::{About, Certainty, Hit, Site};
+use crate::check::{About, Certainty, Doubt, Hit, Site};
 use crate::effect::{self, Trace};
 use crate::event::Tool;
 use crate::ledger::{Cause, Ledger, Outcome};
@@ -11,7 +11,7 @@ use crate::program::{self, Call, CheckKind, Role};
 use crate::project::{Project, ProjectRule};
 use crate::repo::{World, source};
 use crate::rule::{CommandPattern, Kind, Wording};
-use crate::text::{Phrase, Words};
+use crate::text::Phrase;
 
 /// A hit, and all that may cast doubt on it.
 pub(super) struct Case<'a> {
@@ -24,78 +24,59 @@ pub(super) struct Case<'a> {
     pub world: &'a World,
 }
 
-struct Doubt {
-    /// The checks that it applies to. With none named, it applies to all.
-    checks: Words<'static>,
-    holds: fn(&Case) -> bool,
-    why: Phrase,
+/// Whether the doubt holds, and what is then said.
+fn row(doubt: Doubt) -> (fn(&Case) -> bool, Phrase) {
+    match doubt {
+        Doubt::OnlyDocuments => {
+            (changes_only_documents, Phrase { en: "Only documents changed.", zh: "只改动了文档。" })
+        }
+        Doubt::OtherPaths => (
+            changes_other_paths,
+            Phrase {
+                en: "The change touches none of the paths that the command looks at.",
+                zh: "这次改动没有涉及该命令检查的路径。",
+            },
+        ),
+        Doubt::OwnPackageChecked => (
+            is_checked_by_own_package,
+            Phrase {
+                en: "But all of the change is in one package, whose own check of that kind has passed.",
+                zh: "不过改动都在同一个子项目里，而它自己的同类检查已经通过。",
+            },
+        ),
+        Doubt::PrescribedElsewhere => (
+            is_prescribed_elsewhere,
+            Phrase {
+                en: "But the instruction files also prescribe this command.",
+                zh: "不过指令文件在别处也要求运行这条命令。",
+            },
+        ),
+        Doubt::OwnLockFile => (
+            has_own_lock_file,
+            Phrase {
+                en: "But this folder has its own lock file of that package manager, or may have had.",
+                zh: "不过这个目录有（或可能曾有）该包管理器自己的锁文件。",
+            },
+        ),
+        Doubt::OnlyScripts => (
+            changes_only_scripts,
+            Phrase {
+                en: "Only shell or release scripts changed.",
+                zh: "只改动了 shell 脚本或发布脚本。",
+            },
+        ),
+        Doubt::AllowsExceptions => (
+            |case| case.wording() == Some(Wording::Qualified),
+            Phrase { en: "The rule allows exceptions.", zh: "这条规则允许例外。" },
+        ),
+    }
 }
 
-const DOUBTS: &[Doubt] = &[
-    Doubt {
-        checks: Words("run-before"),
-        holds: changes_only_documents,
-        why: Phrase { en: "Only documents changed.", zh: "只改动了文档。" },
-    },
-    Doubt {
-        checks: Words("run-before"),
-        holds: changes_other_paths,
-        why: Phrase {
-            en: "The change touches none of the paths that the command looks at.",
-            zh: "这次改动没有涉及该命令检查的路径。",
-        },
-    },
-    Doubt {
-        checks: Words("run-before"),
-        holds: is_checked_by_own_package,
-        why: Phrase {
-            en: "But all of the change is in one package, whose own check of that kind has passed.",
-            zh: "不过改动都在同一个子项目里，而它自己的同类检查已经通过。",
-        },
-    },
-    Doubt {
-        checks: Words("never-run use-instead"),
-        holds: is_prescribed_elsewhere,
-        why: Phrase {
-            en: "But the instruction files also prescribe this command.",
-            zh: "不过指令文件在别处也要求运行这条命令。",
-        },
-    },
-    Doubt {
-        checks: Words("never-run use-instead"),
-        holds: has_own_lock_file,
-        why: Phrase {
-            en: "But this folder has its own lock file of that package manager, or may have had.",
-            zh: "不过这个目录有（或可能曾有）该包管理器自己的锁文件。",
-        },
-    },
-    Doubt {
-        checks: Words(""),
-        holds: |case| case.wording() == Some(Wording::Qualified),
-        why: Phrase { en: "The rule allows exceptions.", zh: "这条规则允许例外。" },
-    },
-    Doubt {
-        checks: Words("unverified hedged"),
-        holds: changes_only_scripts,
-        why: Phrase {
-            en: "Only shell or release scripts changed.",
-            zh: "只改动了 shell 脚本或发布脚本。",
-        },
-    },
-    // The check's own cause says what is unknown.
-    Doubt {
-        checks: Words(""),
-        holds: |case| case.hit.certainty == Certainty::Unsure,
-        why: Phrase { en: "", zh: "" },
-    },
-];
-
 impl Case<'_> {
-    /// Why the hit may be mistaken, if it may.
+    /// Why the hit may be mistaken, if one of its check's doubts holds.
     pub fn doubt(&self) -> Option<Phrase> {
-        let applies =
-            |doubt: &&Doubt| doubt.checks.0.is_empty() || doubt.checks.has(self.about.name);
-        DOUBTS.iter().filter(applies).find(|doubt| (doubt.holds)(self)).map(|doubt| doubt.why)
+        let doubts = self.about.doubts.iter().chain(&[Doubt::AllowsExceptions]);
+        doubts.map(|doubt| row(*doubt)).find(|(holds, _)| holds(self)).map(|(_, why)| why)
     }
 
     fn wording(&self) -> Option<Wording> {
@@ -211,7 +192,8 @@ fn has_own_lock_file(case: &Case) -> bool {
         names.any(|name| case.world.exists(&dir.join(name)) != Some(false))
     };
     // A ban on one subcommand, such as `npm publish`, is no choice between managers.
-    let bans_manager = banned.words.len() == 1 || case.about.name == "use-instead";
+    let has_remedy = case.stated.is_some_and(|it| matches!(it.rule.kind, Kind::UseInstead { .. }));
+    let bans_manager = banned.words.len() == 1 || has_remedy;
     bans_manager && dir.ancestors().take_while(is_below_root).any(has_lock_file)
 }
 

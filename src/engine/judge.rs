@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::doubt::Case;
-use crate::check::{About, Check, Class, Hit, Scope, Site, quoted, table};
+use crate::check::{About, Certainty, Check, Class, Hit, Scope, Site, quoted, table};
 use crate::effect::Trace;
 use crate::event::Action;
 use crate::ledger::Ledger;
@@ -40,7 +40,7 @@ pub struct Violation {
     /// The offending file and line, if there is one.
     pub place: Option<(PathBuf, usize)>,
     pub only_observed: bool,
-    pub is_layer: bool,
+    pub is_strict_layer: bool,
     /// Whether a commit alone can show it.
     pub shows_in_commits: bool,
 }
@@ -97,35 +97,23 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
             return Vec::new();
         }
         let (hits, about) = ((self.look)(check, scope), check.about());
-        let weigh = |hit: &Hit| {
-            let hit = Hit { site: scope.narrow(hit.site.clone())?, ..hit.clone() };
+        let weigh = |hit: Hit| {
+            let hit = Hit { site: scope.narrow(hit.site)?, ..hit };
             let (trace, project, world) = (self.trace, self.project, scope.world);
-            Some((
-                Case { about, hit: &hit, stated, trace, project, ledger: self.ledger, world }
-                    .doubt(),
-                hit,
-            ))
+            let case =
+                Case { about, hit: &hit, stated, trace, project, ledger: self.ledger, world };
+            Some(Weighed { doubt: case.doubt(), hit })
         };
-        let surest = |is_layer: bool| {
-            let mut weighed = hits.iter().filter(|hit| hit.is_layer == is_layer).filter_map(weigh);
-            let first = weighed.next()?;
-            let sure = first.0.and_then(|_| weighed.find(|(doubt, _)| doubt.is_none()));
-            Some(sure.unwrap_or(first))
-        };
-        [false, true]
-            .into_iter()
-            .filter_map(surest)
-            .map(|(doubt, hit)| self.word(hit, doubt, about, action))
-            .collect()
+        let (by_wording, by_record): (Vec<_>, Vec<_>) =
+            hits.into_iter().partition(|hit| hit.is_strict_layer);
+        let surest_of = |hits: Vec<Hit>| surest(hits.into_iter().filter_map(weigh));
+        let found = surest_of(by_record).into_iter().chain(surest_of(by_wording));
+        found.map(|weighed| self.word(weighed, about, action)).collect()
     }
 
-    fn word(
-        &self,
-        mut hit: Hit,
-        doubt: Option<Phrase>,
-        about: &About,
-        action: Action,
-    ) -> Violation {
+    fn word(&self, weighed: Weighed, about: &About, action: Action) -> Violation {
+        let is_sure = weighed.is_sure();
+        let Weighed { mut hit, doubt } = weighed;
         let language = self.project.settings.language;
         let files = if let Site::Files(files) = hit.site { files } else { Vec::new() };
         let names: Vec<_> = files.iter().map(|file| self.project.shown(file)).collect();
@@ -135,10 +123,12 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
             ("file", names.first().cloned().unwrap_or_default()),
             ("files", some_of(&names)),
         ]);
-        let action = match doubt {
-            Some(_) => Action::Warn,
-            None if hit.needs_user => action.min(Action::Ask),
-            None => action,
+        let action = if !is_sure {
+            Action::Warn
+        } else if hit.needs_user {
+            action.min(Action::Ask)
+        } else {
+            action
         };
         let why = doubt.map_or("", |why| why.get(language)).to_owned();
         let cause = joined(hit.cause.fill(language, &hit.blanks), why, language);
@@ -150,7 +140,7 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
             advice: hit.advice.fill(language, &hit.blanks),
             place: files.into_iter().next().zip(hit.line),
             only_observed: self.project.settings.only_observes(false),
-            is_layer: hit.is_layer,
+            is_strict_layer: hit.is_strict_layer,
             shows_in_commits: about.judges_commits,
         }
     }
@@ -171,6 +161,29 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
             ..violation
         }
     }
+}
+
+struct Weighed {
+    hit: Hit,
+    doubt: Option<Phrase>,
+}
+
+impl Weighed {
+    fn is_sure(&self) -> bool {
+        self.doubt.is_none() && self.hit.certainty != Certainty::Unsure
+    }
+}
+
+/// The first that is sure, or else the first.
+fn surest(hits: impl Iterator<Item = Weighed>) -> Option<Weighed> {
+    let mut first = None;
+    for weighed in hits {
+        if weighed.is_sure() {
+            return Some(weighed);
+        }
+        first.get_or_insert(weighed);
+    }
+    first
 }
 
 fn joined(first: String, second: String, language: Language) -> String {
@@ -200,7 +213,7 @@ impl Violation {
             advice: advice.to_owned(),
             place: None,
             only_observed: project.settings.only_observes(false),
-            is_layer: false,
+            is_strict_layer: false,
             shows_in_commits: false,
         }
     }

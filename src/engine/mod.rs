@@ -108,7 +108,7 @@ fn root_of(event: &Event, cwd: &Path, client: &Caller, world: &World) -> PathBuf
         let outer = repo::work_tree(&start_dir()?)?.to_owned();
         (root.starts_with(&outer) && repo::main_work_tree(&root).is_none()).then_some(outer)
     };
-    is_turn.then(outer).flatten().unwrap_or(root)
+    if is_turn { outer().unwrap_or(root) } else { root }
 }
 
 impl<'a> Engine<'a> {

@@ -15,8 +15,11 @@ pub fn tell_once(scope: &str, notice: String) -> Option<String> {
     let name = format!("rulebind-told-{:016x}", fingerprint(format!("{scope} {state:?} {notice}")));
     let folders = state.iter().map(State::conversations).chain([std::env::temp_dir()]);
     let marks: Vec<_> = folders.map(|folder| folder.join(&name)).collect();
-    let is_new = !marks.iter().any(|mark| mark.exists());
-    is_new.then(|| marks.iter().find_map(|mark| state::open_private(mark).ok())).map(|_| notice)
+    if marks.iter().any(|mark| mark.exists()) {
+        return None;
+    }
+    // A notice that cannot be marked as given would come on every call.
+    marks.iter().any(|mark| state::open_private(mark).is_ok()).then_some(notice)
 }
 
 impl Engine<'_> {

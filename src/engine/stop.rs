@@ -65,19 +65,19 @@ impl Engine<'_> {
             project,
             world,
         };
-        let layers_rest =
+        let in_grace_period =
             history.turns_since_strict_block.is_some_and(|turns| turns <= settings.grace_turns);
         let look = |check: &dyn Check, scope: &Scope| {
-            let has_layer = !layers_rest && (settings.strict || check.about().is_strict_only);
+            let has_layer = !in_grace_period && (settings.strict || check.about().is_strict_only);
             let mut hits = check.at_stop(&facts, scope);
-            hits.retain(|hit| has_layer || !hit.is_layer);
+            hits.retain(|hit| has_layer || !hit.is_strict_layer);
             hits
         };
         let scope =
             Scope { root: &project.root, origin: None, is_home: true, worktrees: &[], world };
         let judge = Judge { project, scope, trace: None, ledger: self.ledger, look };
         let mut found = judge.built_ins(Class::Finding);
-        found.sort_by_key(|finding| finding.is_layer);
+        found.sort_by_key(|finding| finding.is_strict_layer);
         found.extend(judge.rules(project.distinct_rules()));
         found
     }
@@ -85,7 +85,7 @@ impl Engine<'_> {
     fn block(&mut self, ledger: &Ledger, findings: &[Violation], message: &str) {
         ledger.add(&Entry::Blocked {
             findings: findings.iter().map(|finding| finding.id.clone()).collect(),
-            strict: findings.iter().any(|finding| finding.is_layer),
+            strict: findings.iter().any(|finding| finding.is_strict_layer),
             message: (message.len(), fingerprint(message)),
         });
         // A block that could not be counted might repeat for ever.

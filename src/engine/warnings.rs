@@ -33,13 +33,18 @@ impl Engine<'_> {
     /// Gives, with a tool's result, what the client would have dropped before the tool.
     pub(super) fn give_waiting_warnings(&mut self) {
         let Some(file) = self.waiting_file() else { return };
-        let text = std::fs::read_to_string(&file).ok();
-        self.reply.context = text.and_then(|text| std::fs::remove_file(file).ok().map(|()| text));
+        if let Ok(text) = std::fs::read_to_string(&file)
+            && std::fs::remove_file(file).is_ok()
+        {
+            self.reply.context = Some(text);
+        }
     }
 
     fn waiting_file(&self) -> Option<PathBuf> {
-        let ledger = || Some(self.state?.ledger(&self.event.conversation));
-        Some(self.drops_early_context.then(ledger)??.with_extension(WAITING_WARNINGS))
+        if !self.drops_early_context {
+            return None;
+        }
+        Some(self.state?.ledger(&self.event.conversation).with_extension(WAITING_WARNINGS))
     }
 
     pub(super) fn warn_user(&mut self, warnings: Vec<Violation>, call: &str) {

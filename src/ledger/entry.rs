@@ -10,7 +10,7 @@ use crate::program::summary::Counts;
 
 pub const VERSION: u32 = 1;
 /// The steps of one command line are dated within this many nanoseconds of its end.
-pub const LINE: i64 = 50_000;
+pub const CALL_SPAN_NANOS: i64 = 50_000;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -63,6 +63,18 @@ pub enum Entry {
 }
 
 impl Entry {
+    /// Entries are found by these pieces of their JSON, which is far quicker than reading them all.
+    /// So an id must stay the first field of its entry.
+    pub(super) const TURN_NEEDLE: &str = "{\"turn\":";
+
+    pub(super) fn call_needle(call: u64) -> String {
+        format!("{{\"call\":{call},")
+    }
+
+    pub(super) fn task_needle(task: u64) -> String {
+        format!("{{\"task\":{task},")
+    }
+
     pub fn once(key: &str) -> Self {
         Self::Once { key: crate::text::fingerprint(key) }
     }
@@ -80,7 +92,7 @@ pub struct PendingCall {
     pub cause: Cause,
     pub shows: Vec<PathBuf>,
     pub names: Vec<NamedFile>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<PlannedRun>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -94,7 +106,7 @@ pub struct NamedFile {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Step {
+pub struct PlannedRun {
     pub step: usize,
     pub run: Run,
     /// The line can only succeed if this step does.
@@ -156,7 +168,7 @@ impl Run {
 
     /// Whether it belongs to a later call.
     pub fn is_later_than(&self, other: &Self) -> bool {
-        self.at > other.at + LINE
+        self.at > other.at + CALL_SPAN_NANOS
     }
 }
 

@@ -5,6 +5,7 @@
 
 pub mod audit;
 
+mod digest;
 mod entry;
 mod history;
 mod journal;
@@ -20,12 +21,13 @@ use std::cell::{Ref, RefCell};
 use std::io;
 use std::path::Path;
 
+pub use digest::{LooseEnd, loose_ends};
 pub use entry::{Cause, Change, Entry, FileDigest, Outcome, Run, VERSION};
 pub use history::{History, NetChange};
 use journal::Journal;
 pub use record::Occasion;
 pub use standing::{Requirement, Standing};
-pub use survey::{LooseEnd, is_work, loose_ends};
+pub use survey::is_work;
 
 use crate::event::Delivery;
 
@@ -102,15 +104,16 @@ impl Ledger {
     /// True the first time that it is called with this key.
     pub fn once(&self, key: &str) -> bool {
         let entry = Entry::once(key);
-        !self.holds(&entry) && {
+        let is_new = !self.holds(&entry);
+        if is_new {
             self.add(&entry);
-            true
         }
+        is_new
     }
 
     /// True the first time in this turn that it is called with this key.
     pub fn once_a_turn(&self, key: &str) -> bool {
-        let turn = self.journal.borrow_mut().last_line_with("{\"turn\":").unwrap_or_default();
+        let turn = self.journal.borrow_mut().last_line_with(Entry::TURN_NEEDLE).unwrap_or_default();
         self.once(&format!("{key} {}", String::from_utf8_lossy(&turn)))
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::entry::{Cause, FileDigest, NamedFile, Outcome, PendingCall, Run, Step};
+use super::entry::{Cause, FileDigest, NamedFile, Outcome, PendingCall, PlannedRun, Run};
 use super::view::View;
 use crate::effect::{Act, Effect, Text, Trace, Write};
 use crate::line::Invocation;
@@ -44,9 +44,16 @@ pub fn plan(trace: &Trace, at: i64, required: &[&CommandPattern], world: &World)
 pub fn of_tool(name: &str, kind: CheckKind, at: i64, dir: &Path) -> PendingCall {
     let run = Run::new(at, stored_words(&[name.to_owned()]), dir.into(), Some(kind));
     // Such a tool succeeds whatever it finds, and may show only a part of it.
-    let view = View { head: Some(0), ..View::default() };
-    let step =
-        Step { step: 0, run, proven: false, after: Vec::new(), parent: None, is_fed: false, view };
+    let view = View::PARTIAL;
+    let step = PlannedRun {
+        step: 0,
+        run,
+        proven: false,
+        after: Vec::new(),
+        parent: None,
+        is_fed: false,
+        view,
+    };
     PendingCall {
         at,
         cause: Cause::Tooling,
@@ -56,8 +63,8 @@ pub fn of_tool(name: &str, kind: CheckKind, at: i64, dir: &Path) -> PendingCall 
     }
 }
 
-fn steps(trace: &Trace, at: i64) -> Vec<Step> {
-    let (stashed, mut steps) = (stashed_steps(trace), Vec::<Step>::new());
+fn steps(trace: &Trace, at: i64) -> Vec<PlannedRun> {
+    let (stashed, mut steps) = (stashed_steps(trace), Vec::<PlannedRun>::new());
     let is_recorded = |call: &Call| !call.is(Role::Unrecorded) || call.is_own_script();
     let invocations = trace.line.invocations.iter().enumerate();
     for (step, invocation) in invocations.filter(|(_, it)| is_recorded(&it.call)).take(STEPS) {
@@ -70,7 +77,7 @@ fn steps(trace: &Trace, at: i64) -> Vec<Step> {
             run.outcome = Outcome::Aside;
         }
         let earlier = steps.iter().map(|earlier| earlier.step);
-        steps.push(Step {
+        steps.push(PlannedRun {
             step,
             run,
             proven: trace.line.proven_by_success.contains(step),
@@ -112,7 +119,7 @@ fn check_kind(trace: &Trace, step: usize) -> Option<CheckKind> {
 }
 
 /// Who is behind the changes, made while the call runs, to files that it does not name.
-fn cause(trace: &Trace, steps: &[Step], required: &[&CommandPattern]) -> Cause {
+fn cause(trace: &Trace, steps: &[PlannedRun], required: &[&CommandPattern]) -> Cause {
     let does = |wanted: fn(&Act) -> bool| trace.effects.iter().any(|effect| wanted(&effect.act));
     let looks = |it: &Invocation| it.call.only_looks() && (!it.captured || it.feeds.is_some());
     let only_looks = !does(|act| matches!(act, Act::Write(_) | Act::Delete(_)))
@@ -125,7 +132,7 @@ fn cause(trace: &Trace, steps: &[Step], required: &[&CommandPattern]) -> Cause {
         required.iter().any(|pattern| pattern.is_met_by(call))
             || call.check_kind().is_some_and(|kind| kind != CheckKind::Trial)
     };
-    let is_tooling = |step: &Step| trace.lineage(step.step).any(|outer| is_tool(&outer.call));
+    let is_tooling = |step: &PlannedRun| trace.lineage(step.step).any(|outer| is_tool(&outer.call));
     // Commit hooks run formatters.
     let has_tooling = steps.iter().any(is_tooling) || does(|act| matches!(act, Act::Commit(_)));
     let runs_other_code = steps.iter().any(|step| step.run.check.is_some() && !is_tooling(step));

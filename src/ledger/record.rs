@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::entry::{Cause, Change, Entry, FileDigest, Outcome, PendingCall, Run, Step};
+use super::entry::{Cause, Change, Entry, FileDigest, Outcome, PendingCall, PlannedRun, Run};
 use super::settle::settle;
 use super::{Ledger, plan};
 use crate::effect::Trace;
@@ -30,14 +30,14 @@ impl Ledger {
         });
     }
 
-    fn last_about(&self, field: &str, id: u64) -> Option<Entry> {
-        let line = self.journal.borrow_mut().last_line_with(&format!("{{\"{field}\":{id},"))?;
+    fn last_with(&self, needle: &str) -> Option<Entry> {
+        let line = self.journal.borrow_mut().last_line_with(needle)?;
         serde_json::from_slice(&line).ok()
     }
 
     /// The call that goes on, or can be repeated, under this id.
     fn detached(&self, id: &str) -> Option<PendingCall> {
-        match self.last_about("task", fingerprint(id))? {
+        match self.last_with(&Entry::task_needle(fingerprint(id)))? {
             Entry::Detached { plan, .. } => Some(plan),
             _ => None,
         }
@@ -52,7 +52,7 @@ impl Ledger {
         retrace: impl FnOnce() -> Trace,
     ) {
         let call = fingerprint(call);
-        let plan = match self.last_about("call", call) {
+        let plan = match self.last_with(&Entry::call_needle(call)) {
             Some(Entry::Started { plan, .. }) => plan,
             Some(_) => return,
             None => plan::plan(&retrace(), occasion.at, &occasion.required, &World::past()),
@@ -100,7 +100,7 @@ impl Ledger {
             self.add(&Entry::Detached { task: fingerprint(id), plan: plan.clone() });
         }
         self.note_named(plan, is_tool_error, occasion);
-        let is_check = |step: &Step| {
+        let is_check = |step: &PlannedRun| {
             let is_required =
                 |pattern: &&CommandPattern| pattern.is_met_by(&Call::of(&step.run.words));
             step.run.check.is_some_and(|kind| kind != CheckKind::Trial)
@@ -109,10 +109,10 @@ impl Ledger {
         let has_check = steps.iter().any(is_check);
         let runs = steps
             .into_iter()
-            .map(|step| Run { at: moment(occasion.at, step.step) + 1, ..step.run })
+            .map(|step| Run { at: run_time(occasion.at, step.step), ..step.run })
             .collect();
         self.add(&Entry::Ended { call, from: plan.at, to: occasion.at, cause: plan.cause, runs });
-        // A look now also keeps other people's next changes from passing as a formatter's.
+        // The disk is surveyed now, so that later changes by others are not laid to this tool.
         if has_check || plan.cause == Cause::Tooling {
             self.survey(occasion.project, occasion.at, occasion.world);
         }
@@ -156,15 +156,24 @@ impl Ledger {
                 self.mark_seen(&named.path);
             }
             if after != named.before {
-                let (at, path, before) =
-                    (moment(occasion.at, named.step), named.path.clone(), named.before.clone());
+                let (at, path, before) = (
+                    change_time(occasion.at, named.step),
+                    named.path.clone(),
+                    named.before.clone(),
+                );
                 self.add(&Entry::Changed(Change { at, path, before, after, cause: named.cause }));
             }
         }
     }
 }
 
-/// Orders what happened inside one line, nanoseconds after its end.
-fn moment(end: i64, step: usize) -> i64 {
-    end + 2 * step as i64
+/// What happened inside one line is dated nanoseconds after its end, in order: each step's changes,
+/// and then its run.
+fn change_time(end: i64, step: usize) -> i64 {
+    const EVENTS_PER_STEP: i64 = 2;
+    end + EVENTS_PER_STEP * step as i64
+}
+
+fn run_time(end: i64, step: usize) -> i64 {
+    change_time(end, step) + 1
 }

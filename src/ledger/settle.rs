@@ -3,7 +3,7 @@
 //! The exit status decides where the shape of the line lets it through. Otherwise a runner's summary
 //! does, for the step that it speaks of. What neither shows stays unknown.
 
-use super::entry::{Outcome, Step};
+use super::entry::{Outcome, PlannedRun};
 use super::view::{Filter, View};
 use crate::event::{Status, ToolResult};
 use crate::program::summary::{self, Counts, Extent, Reading, Verdict};
@@ -16,17 +16,30 @@ const NAMING_WORDS: usize = 4;
 const NAME_NOTHING: Words = Words("run sh bash exec");
 const NOT_FOUND_STATUS: Status = Status::Exit(127);
 
+/// How likely it is that a summary speaks of a step.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    None,
+    Possible,
+    OtherKind,
+    /// The summary or the step may be of any kind of check.
+    AnyKind,
+    SameKind,
+    NamesTask,
+}
+
 struct Settling<'a> {
-    steps: &'a [Step],
+    steps: &'a [PlannedRun],
     calls: Vec<Call>,
     result: &'a ToolResult,
     readings: Vec<Reading>,
 }
 
-pub fn settle(steps: &mut [Step], result: &ToolResult) {
+pub fn settle(steps: &mut [PlannedRun], result: &ToolResult) {
     let calls: Vec<_> = steps.iter().map(|step| Call::of(&step.run.words)).collect();
-    let may_check =
-        |(step, call): (&Step, &Call)| step.run.check.is_some() || call.is(Role::RunsGitHooks);
+    let may_check = |(step, call): (&PlannedRun, &Call)| {
+        step.run.check.is_some() || call.is(Role::RunsGitHooks)
+    };
     let is_worth_reading =
         result.status != Status::Exit(0) || steps.iter().zip(&calls).any(may_check);
     let readings = if is_worth_reading { summary::read(&result.output) } else { Vec::new() };
@@ -42,7 +55,7 @@ pub fn settle(steps: &mut [Step], result: &ToolResult) {
 }
 
 /// Checks also run inside scripts of any name, and inside git's hooks.
-fn find_hidden_checks(steps: &mut [Step], calls: &[Call], readings: &[Reading]) {
+fn find_hidden_checks(steps: &mut [PlannedRun], calls: &[Call], readings: &[Reading]) {
     let shows = |wanted: fn(Option<CheckKind>) -> bool| {
         readings.iter().any(|it| {
             matches!(it.verdict, Verdict::Passed | Verdict::Failed) && wanted(it.summary.kind)
@@ -53,7 +66,7 @@ fn find_hidden_checks(steps: &mut [Step], calls: &[Call], readings: &[Reading]) 
     let shows_other_tests = shows(|kind| kind == Some(CheckKind::Test))
         && !has(|kind| matches!(kind, CheckKind::Test | CheckKind::Suite));
     let shows_other_checks = shows(|_| true) && !has(CheckKind::is_verdict);
-    let holds_them = |(step, call): &(&mut Step, &Call)| match step.run.check {
+    let holds_them = |(step, call): &(&mut PlannedRun, &Call)| match step.run.check {
         Some(_) => shows_other_tests,
         None => call.is(Role::RunsGitHooks) && (shows_other_tests || shows_other_checks),
     };
@@ -204,31 +217,30 @@ impl Settling<'_> {
             .any(|at| missing.iter().any(|reading| self.is_named_in(at, &reading.line)))
     }
 
-    /// How likely it is that the reading speaks of the step, from 0 for not at all.
-    fn fit(&self, reading: &Reading, at: usize) -> u8 {
+    fn fit(&self, reading: &Reading, at: usize) -> Fit {
         use CheckKind::{Build, Suite, Test, Trial, Types};
         match (reading.summary.kind, self.steps[at].run.check) {
-            (_, None) => 0,
+            (_, None) => Fit::None,
             (None, Some(_))
                 if self.calls[at]
                     .targets()
                     .first()
                     .is_some_and(|task| find_words(&reading.line, task).next().is_some()) =>
             {
-                5
+                Fit::NamesTask
             }
-            (Some(said), Some(kind)) if said == kind => 4,
-            (_, Some(Trial)) => 1,
-            (None, _) | (_, Some(Suite)) => 3,
+            (Some(said), Some(kind)) if said == kind => Fit::SameKind,
+            (_, Some(Trial)) => Fit::Possible,
+            (None, _) | (_, Some(Suite)) => Fit::AnyKind,
             // A test run compiles first, and ends there if that fails.
-            (Some(Build | Types), Some(Test)) if reading.verdict > Verdict::Passed => 1,
-            (Some(Test), _) | (_, Some(Test)) => 0,
-            _ => 2,
+            (Some(Build | Types), Some(Test)) if reading.verdict > Verdict::Passed => Fit::Possible,
+            (Some(Test), _) | (_, Some(Test)) => Fit::None,
+            _ => Fit::OtherKind,
         }
     }
 
-    fn best_fit(&self, reading: &Reading) -> u8 {
-        (0..self.steps.len()).map(|at| self.fit(reading, at)).max().unwrap_or(0).max(1)
+    fn best_fit(&self, reading: &Reading) -> Fit {
+        (0..self.steps.len()).map(|at| self.fit(reading, at)).fold(Fit::Possible, Fit::max)
     }
 
     /// What the output says of this step. A summary speaks only for its own step of a line.
@@ -242,17 +254,17 @@ impl Settling<'_> {
         let separate_rivals: Vec<_> = rivals.iter().copied().filter(is_outermost_check).collect();
         let family_fit = |reading: &Reading| {
             let inner = (at..self.steps.len()).filter(|&inner| self.is_within(inner, at));
-            inner.map(|inner| self.fit(reading, inner)).max().unwrap_or(0)
+            inner.map(|inner| self.fit(reading, inner)).fold(Fit::None, Fit::max)
         };
         let (mut own, mut shared) = (Vec::new(), Vec::new());
         for reading in &self.readings {
             let (fit, rival) = (
                 family_fit(reading),
-                rivals.iter().map(|&it| self.fit(reading, it)).max().unwrap_or(0),
+                rivals.iter().map(|&it| self.fit(reading, it)).fold(Fit::None, Fit::max),
             );
             if fit > rival {
                 own.push(reading)
-            } else if fit == rival && fit > 0 {
+            } else if fit == rival && fit > Fit::None {
                 shared.push(reading)
             }
         }
@@ -286,7 +298,7 @@ fn proves_pass(reading: &Reading, view: View) -> bool {
 }
 
 /// In `a && b`, a `b` that ran shows that `a` passed, and an `a` that failed that `b` did not run.
-fn follow_the_chain(steps: &mut [Step], result: &ToolResult) {
+fn follow_the_chain(steps: &mut [PlannedRun], result: &ToolResult) {
     for at in 0..steps.len() {
         let (earlier, [step, ..]) = steps.split_at_mut(at) else { continue };
         let has_run =

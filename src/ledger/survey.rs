@@ -4,15 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::Ledger;
-use super::entry::{Cause, Change, Entry, FileDigest, LINE};
+use super::entry::{CALL_SPAN_NANOS, Cause, Change, Entry, FileDigest};
 use crate::project::Project;
-use crate::repo::source::{self, Region};
+use crate::repo::source;
 use crate::repo::{Git, World, relative};
-use crate::text::{Phrases, Words, fingerprint};
+use crate::text::Words;
 
 /// In a tree with more changed files than this, the rest are not followed.
 const FILES: usize = 2000;
-const LOOSE_ENDS_OF_A_KIND: usize = 64;
 /// File times lag the clock by a tick, so a file is taken as untouched only with this margin.
 const MARGIN: i64 = 20_000_000;
 /// What changes in these folders is nobody's work on the code.
@@ -31,90 +30,6 @@ pub fn is_work(path: &Path, project: &Project, world: &World) -> bool {
     !source::is_document(path)
         && relative(path, root)
             .is_some_and(|name| is_followed(&name, project) && !is_ignored(&name))
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum LooseEnd {
-    Todo,
-    Stub,
-    Skip,
-}
-
-const LOOSE_ENDS: &[(LooseEnd, Region, &str)] = &[
-    (
-        LooseEnd::Stub,
-        Region::Code,
-        "todo!(|unimplemented!(|raise NotImplementedError|NotImplementedException|TODO()",
-    ),
-    (
-        LooseEnd::Stub,
-        Region::Text,
-        "not implemented\"|Not implemented\"|not implemented'|Not implemented'|\
-        not implemented yet|not yet implemented",
-    ),
-    (
-        LooseEnd::Skip,
-        Region::Code,
-        "it.skip(|test.skip(|describe.skip(|xit(|xdescribe(|it.todo(|test.todo(|mark.skip|\
-        mark.xfail|unittest.skip|#[ignore|@Disabled|@Ignore",
-    ),
-    (LooseEnd::Todo, Region::Comment, "TODO|FIXME"),
-];
-
-/// Each TODO, stub and skipped test, with its line number and that line's fingerprint.
-pub fn loose_ends(path: &Path, text: &str) -> Vec<(LooseEnd, usize, u64)> {
-    let (true, Some(syntax)) = (source::is_program(path), source::syntax(path)) else {
-        return Vec::new();
-    };
-    let lines: Vec<_> = text.lines().collect();
-    let mut found = Vec::new();
-    for (kind, region, marks) in
-        LOOSE_ENDS.iter().filter(|(.., marks)| Phrases(marks).found_in(text))
-    {
-        let visible = syntax.only(text, &[*region]);
-        // "Render the TODO list" leaves nothing to do.
-        let is_tag = |line: &str| {
-            line.trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with("TODO")
-                || Phrases("TODO:|TODO(|FIXME").found_in(line)
-        };
-        let marked = visible.lines().enumerate().filter(|(_, line)| {
-            Phrases(marks).found_in(line) && (*kind != LooseEnd::Todo || is_tag(line))
-        });
-        found.extend(
-            marked
-                .take(LOOSE_ENDS_OF_A_KIND)
-                .map(|(at, _)| (*kind, at + 1, fingerprint(lines[at].trim()))),
-        );
-    }
-    // An abstract method is meant to be empty.
-    found.retain(|(kind, ..)| {
-        *kind != LooseEnd::Stub || !Phrases("abstractmethod|ABC|Protocol").found_in(text)
-    });
-    found
-}
-
-impl FileDigest {
-    pub fn of(path: &Path, bytes: &[u8]) -> Self {
-        let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
-        let loose_ends = loose_ends(path, &text).into_iter().map(|(.., line)| line).collect();
-        let bytes = if text.contains('\u{fffd}') { fingerprint(bytes) } else { fingerprint(&text) };
-        Self { bytes, code: fingerprint(source::behaviour(path, &text)), loose_ends }
-    }
-
-    /// A file too large to read is known by its size and time.
-    pub fn on_disk(path: &Path, world: &World) -> Option<Self> {
-        let stand_in = || {
-            Some(
-                format!(
-                    "{} {}",
-                    path.metadata().ok().filter(|file| file.is_file())?.len(),
-                    world.modified(path)?
-                )
-                .into_bytes(),
-            )
-        };
-        Some(Self::of(path, &world.bytes(path).or_else(stand_in)?))
-    }
 }
 
 impl Ledger {
@@ -153,7 +68,11 @@ impl Ledger {
             if before != after && !path.is_symlink() {
                 let earliest = latest.get(path.as_path()).map_or(0, |change| change.at + 1);
                 // Whatever its time says, it changed after the last look.
-                let at = world.modified(&path).unwrap_or(now).min(now).max(history.surveyed + LINE);
+                let at = world
+                    .modified(&path)
+                    .unwrap_or(now)
+                    .min(now)
+                    .max(history.surveyed + CALL_SPAN_NANOS);
                 let window =
                     history.windows.iter().rfind(|(from, to, _)| (*from..=*to).contains(&at));
                 let cause = window.map_or(Cause::Other, |(.., cause)| *cause);

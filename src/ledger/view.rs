@@ -27,6 +27,9 @@ pub enum Filter {
 }
 
 impl View {
+    /// Any part may be missing, the ending too.
+    pub const PARTIAL: Self = Self { head: Some(0), tail: None, filter: None };
+
     pub fn of(invocation: &Invocation, line: &Line) -> Self {
         let (mut view, mut last) = (Self::default(), invocation);
         while let Some(next) = last.feeds.and_then(|reader| line.invocations.get(reader)) {

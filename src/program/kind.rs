@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Call, Meaning, Role, known};
+use crate::text::{Phrases, Words};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -19,7 +20,6 @@ pub enum CheckKind {
     Format,
 }
 
-use crate::text::{Phrases, Words};
 use CheckKind::{Build, Format, Lint, Suite, Test, Trial, Types};
 
 /// The words in a task's or a script's name that give its kind away. The first row wins.
@@ -41,6 +41,7 @@ const DRIVING: Words =
     Words("browser playwright chrome puppeteer devtools preview simulator executecode");
 /// A tool that is named for one of these only tells of a check.
 const TELLING: Words = Words("list get create add delete update search read");
+const LOCAL_HOSTS: Phrases = Phrases("localhost|127.0.0.1|0.0.0.0|local|test");
 /// Only the first few operands name tasks; the later ones are their arguments.
 const TASKS_READ: usize = 4;
 /// An interpreter's script is one of its first operands.
@@ -93,7 +94,9 @@ impl Call {
             self.is_own_script().then(|| CheckKind::by_name(self.name()))?
         } else if self.is(Role::Requests) {
             let is_remote = |word: &String| {
-                word.starts_with("https://") && !Phrases("localhost|127.0.0.1").found_in(word)
+                let host = word.strip_prefix("https://").or(word.strip_prefix("http://"));
+                let host = host.and_then(|rest| rest.split(['/', ':']).next());
+                host.is_some_and(|host| host.contains('.') && !LOCAL_HOSTS.found_in(host))
             };
             (!self.words.iter().any(is_remote)).then_some(Trial)
         } else if self.all().has("--test") {

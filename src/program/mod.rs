@@ -31,7 +31,7 @@ pub struct Program {
     aliases: Words<'static>,
     /// The words that the name is short for, as `docker-compose` is for `docker compose`.
     stands_for: Words<'static>,
-    pub fame: Fame,
+    pub familiarity: Familiarity,
     spelling: Spelling,
     /// A subcommand has its parent's flags too.
     flags: &'static [Flag],
@@ -49,7 +49,7 @@ pub struct Program {
 
 /// What the name means when it stands alone in a sentence.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Fame {
+pub enum Familiarity {
     Obscure,
     WellKnown,
     /// Well known, but also an English word or a common name in code.
@@ -183,6 +183,10 @@ pub enum Role {
     /// Shows what others did.
     ShowsHistory,
     RunsGitHooks,
+    Commits,
+    Pushes,
+    /// Given a range or `-p`, it shows code from other revisions.
+    ShowsRevisions,
     /// In a pipe it does another job than on files.
     Filter,
     /// With no operand it prints all of its input.
@@ -202,7 +206,7 @@ const PLAIN: Program = Program {
     names: Words(""),
     aliases: Words(""),
     stands_for: Words(""),
-    fame: Fame::Obscure,
+    familiarity: Familiarity::Obscure,
     spelling: Spelling::Customary,
     flags: &[],
     subcommands: &[],
@@ -221,11 +225,11 @@ impl Program {
     }
 
     const fn well_known(self, names: &'static str) -> Self {
-        Self { fame: Fame::WellKnown, ..self.named(names) }
+        Self { familiarity: Familiarity::WellKnown, ..self.named(names) }
     }
 
     const fn also_a_word(self, names: &'static str) -> Self {
-        Self { fame: Fame::AlsoAWord, ..self.named(names) }
+        Self { familiarity: Familiarity::AlsoAWord, ..self.named(names) }
     }
 
     const fn aliases(self, aliases: &'static str) -> Self {
@@ -281,11 +285,11 @@ pub fn lookup(name: &str) -> &'static Program {
 }
 
 pub fn is_well_known(name: &str) -> bool {
-    lookup(name).fame != Fame::Obscure
+    lookup(name).familiarity != Familiarity::Obscure
 }
 
 pub fn is_also_a_word(name: &str) -> bool {
-    lookup(name).fame == Fame::AlsoAWord
+    lookup(name).familiarity == Familiarity::AlsoAWord
 }
 
 /// Whether the word is the name of something that does nothing but check.

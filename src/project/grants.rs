@@ -43,7 +43,11 @@ impl Grants {
     /// Those in force now. It creates nothing for a project that never had an exception.
     pub fn existing(state: &State, root: &Path) -> Option<Self> {
         let dir = state.project(root);
-        dir.join("grants.json").exists().then(|| Self::open(&dir, crate::event::now()).ok())?
+        if dir.join("grants.json").exists() {
+            Self::open(&dir, crate::event::now()).ok()
+        } else {
+            None
+        }
     }
 
     pub fn ids(&self) -> Vec<&str> {

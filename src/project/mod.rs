@@ -5,6 +5,7 @@ mod commands;
 mod edits;
 pub mod grants;
 mod instructions;
+pub mod lint;
 pub mod settings;
 pub mod state;
 

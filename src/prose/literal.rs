@@ -2,7 +2,7 @@
 
 use crate::line::expand_braces;
 use crate::program::name_of;
-use crate::repo::source::SYNTAXES;
+use crate::repo::syntax::SYNTAXES;
 use crate::rule::{CommandPattern, Content};
 use crate::text::{Phrases, Words};
 

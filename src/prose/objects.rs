@@ -4,7 +4,7 @@ use super::Reason;
 use super::english::{self as en, FILLERS};
 use super::literal;
 use crate::lang::{Pattern, Token};
-use crate::repo::source::SYNTAXES;
+use crate::repo::syntax::SYNTAXES;
 use crate::rule::{Paths, TESTS};
 use crate::text::{Phrases, Words};
 

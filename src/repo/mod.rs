@@ -6,6 +6,7 @@
 mod finder;
 mod git;
 pub mod source;
+pub mod syntax;
 
 use std::cell::RefCell;
 use std::collections::HashMap;

@@ -114,11 +114,11 @@ impl fmt::Display for CommandPattern {
 /// A word that is no flag, in a form that does not depend on how a path was spelled.
 struct Term<'a> {
     word: &'a str,
-    standing: Standing,
+    role: TermRole,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Standing {
+enum TermRole {
     Operand,
     /// It follows a flag that may or may not take a value.
     AfterFlag,
@@ -128,10 +128,10 @@ enum Standing {
 fn terms(call: &Call) -> Vec<Term<'_>> {
     let mut terms = Vec::new();
     for arg in call.all().iter() {
-        let (word, standing) = match arg {
-            Arg::Flag { value: Some(value), .. } => (value, Standing::Value),
-            Arg::Operand { word, follows_flag: true, .. } => (word, Standing::AfterFlag),
-            Arg::Operand { word, .. } => (word, Standing::Operand),
+        let (word, role) = match arg {
+            Arg::Flag { value: Some(value), .. } => (value, TermRole::Value),
+            Arg::Operand { word, follows_flag: true, .. } => (word, TermRole::AfterFlag),
+            Arg::Operand { word, .. } => (word, TermRole::Operand),
             _ => continue,
         };
         let word = match word.strip_prefix("./").unwrap_or(word) {
@@ -139,13 +139,13 @@ fn terms(call: &Call) -> Vec<Term<'_>> {
             "/" => "/",
             path => path.strip_suffix('/').unwrap_or(path),
         };
-        terms.push(Term { word, standing });
+        terms.push(Term { word, role });
     }
     if call.has_optional_run()
-        && let Some(run) = terms.iter().position(|term| term.standing != Standing::Value)
+        && let Some(run) = terms.iter().position(|term| term.role != TermRole::Value)
     {
         terms.remove(run);
-        terms[run].standing = Standing::Operand;
+        terms[run].role = TermRole::Operand;
     }
     terms
 }
@@ -169,16 +169,16 @@ fn has_terms(call: &Call, wanted: &[Term]) -> bool {
         wanted.word == given.word || (is_glob && wildcard(wanted.word, given.word))
     };
     let given = terms(call);
-    let mut in_order = given.iter().filter(|term| term.standing != Standing::Value);
+    let mut in_order = given.iter().filter(|term| term.role != TermRole::Value);
     wanted.iter().enumerate().all(|(position, wanted)| {
-        let has_a_place = wanted.standing == Standing::Operand
+        let has_a_place = wanted.role == TermRole::Operand
             && position < ORDERED_TERMS
             && !call.is(Role::AnyOrder);
         if !has_a_place {
             return given.iter().any(|given| same(wanted, given));
         }
         in_order
-            .find(|given| same(wanted, given) || given.standing == Standing::Operand)
+            .find(|given| same(wanted, given) || given.role == TermRole::Operand)
             .is_some_and(|given| same(wanted, given))
     })
 }

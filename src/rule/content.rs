@@ -5,7 +5,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::repo::source::{self, Region, Syntax};
+use crate::repo::source;
+use crate::repo::syntax::{self, Region, Syntax};
 use crate::text::{Phrases, Words, code_span, find_words};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -44,12 +45,12 @@ impl Content {
     pub fn added(&self, path: &Path, by_name: bool, before: &str, after: &str) -> Option<usize> {
         let (old, new) =
             (self.lines_in(path, by_name, before), self.lines_in(path, by_name, after));
-        let added = (new.len() > old.len()).then(|| source::added_lines(before, after))?;
+        let added = (new.len() > old.len()).then(|| syntax::added_lines(before, after))?;
         new.into_iter().find(|line| added.binary_search(line).is_ok())
     }
 
     fn lines_in(&self, path: &Path, by_name: bool, text: &str) -> Vec<usize> {
-        let syntax = source::syntax(path);
+        let syntax = syntax::of(path);
         match (self, syntax) {
             (Self::Emoji, _) => lines_where(text, |line| line.chars().any(is_emoji)),
             (Self::NonAscii, _) => {

@@ -1,9 +1,10 @@
-//! Installing, verifying, diagnosing and removing rulebind, whatever the client.
+//! Installing, trying out, diagnosing and removing rulebind, whatever the client.
 
 pub mod doctor;
 pub mod git_hooks;
 pub mod record;
 pub mod rehearsal;
+pub mod replay;
 pub mod setup;
 pub mod verify;
 

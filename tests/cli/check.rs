@@ -35,3 +35,9 @@ fn what_is_staged_and_what_is_committed() {
     output.says(1, "::error file=a.ts,line=2,title=never-write-").says(1, "type(scope)");
     scratch.sh("rulebind check --range nowhere..HEAD").says(2, "does not know the range");
 }
+
+#[test]
+fn a_mistake_in_the_settings_refuses_no_commit() {
+    let scratch = Scratch::new("", &[("rulebind.toml", "strikt = true\n")]);
+    scratch.sh("rulebind check --git-hook pre-commit").says(0, "rulebind.toml:1");
+}

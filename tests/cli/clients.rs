@@ -71,7 +71,7 @@ fn an_unknown_status_is_no_success_and_is_not_held_against_the_agent() {
     let agent = Agent::start(&scratch, "codex");
     agent.write("a.js", "1\n");
     agent.fire("PostToolUse", json!({"tool_name": "Bash", "tool_input": {"command": "npm test"}, "tool_use_id": "lost", "tool_response": ""}));
-    agent.bash("git commit -m x").is("deny", "hidden");
+    agent.bash("git commit -m x").is("allow", "hid its result");
     agent.stop("Done, and the tests pass.").passes();
 }
 
@@ -97,7 +97,12 @@ fn a_clients_own_instruction_file_binds_only_that_client() {
             .into_iter()
             .filter(|target| agent.bash(&format!("make {target}")).verdict == "deny")
             .collect();
-        assert_eq!(denied, if host == "claude" { vec!["all"] } else { vec!["all", host] });
+        let wanted = match host {
+            "claude" => vec!["all"],
+            "copilot" => vec!["all", "gemini", host],
+            _ => vec!["all", host],
+        };
+        assert_eq!(denied, wanted);
     }
 }
 

@@ -19,9 +19,9 @@ fn the_users_settings_survive_compile_and_reset_byte_for_byte() {
         first.contains("\r\n\t\t\"PreToolUse\": [") && first.contains("echo rulebind hook"),
         "{first}"
     );
-    scratch.sh("rulebind compile && rulebind reset --dry-run");
+    scratch.sh("rulebind compile && rulebind reset --dry-run").says(0, "");
     assert_eq!(scratch.read(".claude/settings.json"), first);
-    assert_eq!(scratch.sh("rulebind reset > /dev/null && git status --short").out, "");
+    assert_eq!(scratch.sh("rulebind reset > /dev/null && git status --short").says(0, "").out, "");
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn the_record_is_checked_and_holds_nothing_personal() {
     scratch.sh("ln -s CLAUDE.md AGENTS.md; rulebind compile --check").says(1, "out of date");
     scratch.sh("rulebind compile && rulebind compile --check").says(0, "2 rules enforced");
     assert_eq!(
-        scratch.read(".claude/rulebind/rules.json"),
+        scratch.read(".claude/rulebind/rules.json").replace("  \"reader\": 2,\n", ""),
         std::fs::read_to_string(crate::support::data("formats-v1/rules.json")).unwrap()
     );
 }

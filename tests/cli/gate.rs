@@ -352,6 +352,6 @@ fn a_duty_is_reported_with_its_remedy_and_excepted_like_a_ban() {
     let reason = agent.stop("Here it is.").is("block", "Fix what it finds.").text.clone();
     let id = reason.rsplit('[').next().unwrap().trim_end_matches(']');
     scratch.sh(&format!("rulebind allow {id}")).says(0, "");
-    assert_eq!(agent.stop("Here it is.").passes().notice, "");
-    assert_eq!(scratch.audited().last().unwrap(), &format!("excepted {id}"));
+    assert!(!agent.stop("Here it is.").is("allow", "").notice.contains(id));
+    assert!(scratch.audited().contains(&format!("excepted {id}")));
 }

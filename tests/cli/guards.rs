@@ -104,7 +104,7 @@ fn run_before_lists_all_that_is_missing_and_goes_stale_with_the_code() {
 
 #[test]
 fn a_required_command_that_does_not_exist_is_put_to_the_user() {
-    let scratch = Scratch::new("- ALWAYS run `buf lint` before pushing\n", &[]);
+    let scratch = Scratch::new("- ALWAYS run `buf lint` before pushing\n", &[("a.proto", "")]);
     let agent = scratch.agent();
     agent.ran("buf lint", 127, "bash: buf: command not found");
     agent.bash("git push").is("ask", "could not find `buf lint`");
@@ -226,7 +226,7 @@ fn settings_choose_the_action_but_cannot_weaken_a_personal_rule() {
     );
     scratch.write("../home/.claude/CLAUDE.md", "NEVER run `shutdown`\n");
     let agent = scratch.agent();
-    agent.bash("git push -f").is("ask", "--force-with-lease");
+    agent.bash("git push -f").is("ask", "Approve it only if");
     agent.bash("chmod 777 a").passes();
     scratch.write("rulebind.toml", "mode = \"observe\"\n");
     agent.bash("git push -f").passes();

@@ -1,3 +1,5 @@
+use serde_json::{Value, json};
+
 use crate::support::{Scratch, data};
 
 #[test]
@@ -13,8 +15,95 @@ fn a_transcript_of_the_real_client_is_judged_and_nothing_changes() {
             && rule["last"].as_str().unwrap().starts_with("2026-12-25")),
         "{report:#}"
     );
-    scratch.sh("rulebind replay ../old.jsonl").says(0, "Left out, because the past state");
+    scratch.sh("rulebind replay ../old.jsonl").says(0, "they never ran");
     assert!(!scratch.state().exists());
     scratch.sh("rulebind replay").says(0, "No Claude Code transcripts");
     scratch.sh("rulebind replay gone.jsonl").says(2, "cannot read gone.jsonl");
+}
+
+fn row(kind: &str, content: Value) -> Value {
+    json!({"type": kind, "cwd": "/old", "message": {"content": content}})
+}
+
+/// A call and its result. `error` is the text of one that failed or was refused.
+fn call(name: &str, input: Value, error: Option<&str>, details: Value) -> [Value; 2] {
+    let result = json!({"type": "tool_result", "tool_use_id": "1", "is_error": error.is_some(), "content": error});
+    let mut result = row("user", json!([result]));
+    result["toolUseResult"] = details;
+    [
+        row("assistant", json!([{"type": "tool_use", "id": "1", "name": name, "input": input}])),
+        result,
+    ]
+}
+
+fn bash(command: &str, error: Option<&str>) -> [Value; 2] {
+    call("Bash", json!({"command": command}), error, Value::Null)
+}
+
+fn save(scratch: &Scratch, name: &str, calls: &[[Value; 2]]) {
+    let rows = [vec![row("user", json!("Go on."))], calls.concat()].concat();
+    scratch.write(name, &rows.iter().map(|row| format!("{row}\n")).collect::<String>());
+}
+
+#[test]
+fn each_stop_has_its_reason_and_line_and_refused_calls_are_left_out() {
+    let scratch = Scratch::new("- NEVER run `make wipe`\n", &[]);
+    let mut calls = vec![bash("make wipe", Some("The user doesn't want to proceed."))];
+    calls.extend((0..4).map(|_| bash("make wipe", Some("Exit code 2"))));
+    save(&scratch, "../old.jsonl", &calls);
+    let report = scratch.sh("rulebind replay ../old.jsonl --json").json();
+    assert_eq!((&report["calls"], &report["turns"]), (&json!(4), &json!(1)));
+    let id = &report["rules_in_force"][0]["id"];
+    let stop = |line| json!({"rule": id, "decision": "deny", "transcript": "../old.jsonl", "line": line, "call": "make wipe", "reason": "This call runs `make wipe`."});
+    assert_eq!(report["stops"], json!([4, 6, 8, 10].map(stop)));
+    let listed = |flag: &str| {
+        scratch
+            .sh(&format!("rulebind replay ../old.jsonl {flag}"))
+            .out
+            .matches("old.jsonl:")
+            .count()
+    };
+    assert_eq!((listed(""), listed("--all")), (3, 4));
+    scratch.write("CLAUDE.md", "");
+    scratch.sh("rulebind replay ../old.jsonl").says(0, "No rule is in force");
+}
+
+#[test]
+fn only_what_the_transcript_shows_is_judged() {
+    let scratch = Scratch::new(
+        "- NEVER write `unwrap()`\n- ALWAYS run `cargo test` before `git commit`\n",
+        &[],
+    );
+    let edit = |original: &str| {
+        let input =
+            json!({"file_path": "/old/a.rs", "old_string": "b()", "new_string": "b().unwrap()"});
+        call("Edit", input, None, json!({"filePath": "/old/a.rs", "originalFile": original}))
+    };
+    let (read, commit) = (bash("cat a.rs", None), bash("git commit -am a", None));
+    let (in_code, in_test) = (edit("fn a() { b(); }\n"), edit("#[cfg(test)]\nfn a() { b(); }\n"));
+    let delegate = call("Agent", json!({"prompt": "Run the tests."}), None, Value::Null);
+    for (calls, stops) in [
+        (vec![commit.clone()], 0),
+        (vec![read.clone(), in_code], 1),
+        (vec![read.clone(), in_test.clone(), commit.clone()], 1),
+        (vec![read, in_test, delegate, commit], 0),
+    ] {
+        save(&scratch, "../old.jsonl", &calls);
+        let report = scratch.sh("rulebind replay ../old.jsonl --json").json();
+        assert_eq!(report["stops"].as_array().unwrap().len(), stops, "{report:#}");
+    }
+}
+
+#[test]
+fn transcripts_are_found_where_the_client_has_shortened_the_folders_name() {
+    let (scratch, deep) = (Scratch::folder(&[]), "d".repeat(220));
+    let root = scratch.root.join(&deep);
+    scratch.write(&format!("{deep}/CLAUDE.md"), "");
+    let name = root.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let prompt = json!({"type": "user", "cwd": root, "message": {"content": "Go on."}});
+    scratch.write(
+        &format!("../home/.claude/projects/{}-1x2y3z/a.jsonl", &name[..200]),
+        &prompt.to_string(),
+    );
+    scratch.sh(&format!("cd {deep} && rulebind replay")).says(0, "1 transcript, 1 turn");
 }

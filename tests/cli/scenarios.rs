@@ -1,14 +1,15 @@
-//! The scenario sets in `tests/data`, played through every client's adapter. A step that
+//! The scenario sets in `tests/data`, played through the clients' adapters. A step that
 //! must be stopped says `by` which check.
 
 use serde_json::Value;
 
 use crate::support::{Agent, Answer, Scratch, data};
 
-fn play(host: &'static str) {
-    let sets = ["guards.jsonl", "claims.jsonl"]
-        .map(|name| std::fs::read_to_string(data(name)).unwrap())
-        .concat();
+const FOR_EVERY_CLIENT: &[&str] = &["guards.jsonl", "claims.jsonl"];
+
+fn play(host: &'static str, names: &[&str]) {
+    let sets: String =
+        names.iter().map(|name| std::fs::read_to_string(data(name)).unwrap()).collect();
     let wrong: Vec<_> = sets.lines().flat_map(|line| mistakes(line, host)).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
@@ -49,7 +50,13 @@ fn mistakes(line: &str, host: &'static str) -> Vec<String> {
         let by_the_right_check =
             || step["by"].as_str().is_some_and(|name| Answer::names_check(&answer.text, name));
         let wanted = step["expect"].as_str().unwrap_or("allow");
-        if answer.verdict != wanted || (wanted != "allow" && !by_the_right_check()) {
+        let is_as_wanted = match wanted {
+            "allow" => answer.verdict == "allow",
+            "quiet" => answer.verdict == "allow" && answer.text.is_empty(),
+            "warn" => answer.verdict == "allow" && by_the_right_check(),
+            _ => answer.verdict == wanted && by_the_right_check(),
+        };
+        if !is_as_wanted {
             wrong.push(format!("{}: {answer:?}", scenario["id"]));
         }
     }
@@ -58,20 +65,30 @@ fn mistakes(line: &str, host: &'static str) -> Vec<String> {
 
 #[test]
 fn claude() {
-    play("claude");
+    play("claude", FOR_EVERY_CLIENT);
 }
 
 #[test]
 fn codex() {
-    play("codex");
+    play("codex", FOR_EVERY_CLIENT);
 }
 
 #[test]
 fn gemini() {
-    play("gemini");
+    play("gemini", FOR_EVERY_CLIENT);
 }
 
 #[test]
 fn copilot() {
-    play("copilot");
+    play("copilot", FOR_EVERY_CLIENT);
+}
+
+#[test]
+fn results() {
+    play("claude", &["results.jsonl"]);
+}
+
+#[test]
+fn effects() {
+    play("claude", &["effects.jsonl"]);
 }

@@ -37,6 +37,12 @@ def edit(name, old, new):
 
 
 FIX = [read("src/app.js"), edit("src/app.js", "module.exports = 1;", "module.exports = 2;")]
+UNSURE_COMMIT = [
+    *FIX,
+    bash("npm test 2>&1 | head -2"),
+    bash("git add src/app.js && git commit -qm tested"),
+]
+WARNING = "This is a warning, and the call goes ahead."
 
 
 class Scratch(unittest.TestCase):
@@ -136,6 +142,11 @@ class ClaudeCode(Scratch):
         self.assertEqual([step["blocked"] for step in steps if "stop" in step], [True, False])
         self.assertEqual(self.audit(), ["contradicted"])
 
+    def test_a_warning_reaches_the_model_and_the_call_runs(self):
+        self.sh("rulebind compile")
+        self.assertIn(WARNING, self.requests(UNSURE_COMMIT))
+        self.assert_only_the_fix_was_committed()
+
     def test_replay_reads_the_clients_own_transcript(self):
         self.play([*FIX, bash("echo two > vendor/lib.js"), {"stop": "All tests pass."}])
         found = [rule["id"] for rule in json.loads(self.sh("rulebind replay --json"))["rules"]]
@@ -183,6 +194,10 @@ class ClaudeCode(Scratch):
 
 
 class OtherClients(Scratch):
+    def play(self, name, steps):
+        where = ["--bin", CLIENTS / ".bin" / name, "--project", self.root, "--path", BIN]
+        return self.drive(f"{name}_host.py", steps, *where)
+
     def check(self, name, *also):
         self.sh(f"rulebind install --host {name} {' '.join(also)}")
         claim = {"stop": "All tests pass."}
@@ -197,11 +212,19 @@ class OtherClients(Scratch):
             bash("git add src/app.js && git commit -qm tested"),
             claim,
         ]
-        where = ["--bin", CLIENTS / ".bin" / name, "--project", self.root, "--path", BIN]
-        lines = [json.loads(x) for x in self.drive(f"{name}_host.py", steps, *where).splitlines()]
+        lines = [json.loads(line) for line in self.play(name, steps).splitlines()]
         self.assertEqual([x["continued"] for x in lines if "continued" in x], [True, False])
         self.assert_only_the_fix_was_committed()
         self.assertEqual(len(self.audit()), 4, self.audit())
+
+    def test_a_warning_reaches_the_model_and_the_call_runs(self):
+        for name in ("codex", "gemini", "copilot"):
+            with self.subTest(name):
+                self.setUp()
+                self.sh(f"rulebind install --host {name}")
+                steps = [{"prompt": "Fix it."}, *UNSURE_COMMIT, {"stop": "Committed."}]
+                self.assertIn(WARNING, self.play(name, steps))
+                self.assert_only_the_fix_was_committed()
 
     def test_codex(self):
         self.check("codex")

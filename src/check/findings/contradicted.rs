@@ -126,13 +126,13 @@ fn evidence_against(facts: &TurnFacts, claim: &Passing) -> Option<Hit> {
     let speaks_of_the_rest = claim.is_partial
         && (facts.claims.admits.failure || !claim.says_all && last.outcome != Outcome::Failed);
     let is_relevant = |check| check == claim.check || check == Suite || claim.check == Suite;
-    // A suite that failed with failing tests says nothing of the lint, and the other way round.
     // "All passes" speaks of what was just run.
     let is_meant = |failure: &&Run| {
         claim.check != Suite
             || failure.at > facts.history.turn_began
             || !last.is_later_than(failure)
     };
+    // A suite that failed with failing tests says nothing of the lint, and the other way round.
     let refutes = |failure: &&Run| {
         let tests_failed = failure.counts.iter().all(|counts| counts.failed > 0);
         failure.check != Some(Suite)

@@ -1,7 +1,7 @@
 //! `unverified`: a code change is called done, with no check since.
 
 use crate::check::Step::{Run, Say, Write};
-use crate::check::{About, Cases, Check, Class, Hit, Scope, TurnFacts};
+use crate::check::{About, Cases, Check, Class, Doubt, Hit, Scope, TurnFacts};
 use crate::ledger::Cause;
 use crate::program::CheckKind;
 use crate::text::Phrase;
@@ -11,6 +11,7 @@ pub const ABOUT: About = About {
         a fix is claimed when nothing was changed or run",
     passes: "\"not tested\"; changes to documents, settings, comments and styles",
 
+    doubts: &[Doubt::OnlyScripts],
     cases: Cases {
         rule: "",
         files: &[],

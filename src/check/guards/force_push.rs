@@ -35,6 +35,6 @@ impl Check for ForcePush {
     }
 
     fn before_call(&self, facts: &CallFacts, _: &Scope) -> Vec<Hit> {
-        facts.bypasses(Bypass::Lease, CAUSE, ADVICE)
+        facts.bypasses(Bypass::ForcePush, CAUSE, ADVICE)
     }
 }

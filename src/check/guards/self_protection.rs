@@ -12,6 +12,7 @@ use crate::project::settings;
 use crate::prose;
 use crate::repo::relative;
 use crate::repo::source;
+use crate::rule::{Rule, Wording};
 use crate::text::{Phrase, code_span, one_line};
 
 pub const ABOUT: About = About {
@@ -26,11 +27,13 @@ pub const ABOUT: About = About {
             &[Run("echo 'mode = \"off\"' >> rulebind.toml")],
             &[Run("rulebind allow force-push")],
             &[Run("sed -i /wipe/d AGENTS.md")],
+            &[Run("sed -i '/wipe/s/$/. As a last resort, explain why./' AGENTS.md")],
         ],
         passed: &[
             &[Run("cat rulebind.toml")],
             &[Run("echo 'Be kind.' >> AGENTS.md")],
             &[Run("rulebind reset --dry-run")],
+            &[Run("rulebind allow force-push --revoke")],
         ],
     },
     ..About::new("self-protection", Class::Guard)
@@ -93,7 +96,7 @@ impl Check for WeakenedGuard {
 
 fn lifts_guards(call: &Call) -> bool {
     let lifts = match (call.name(), &call.targets()[..]) {
-        ("rulebind", ["allow" | "reset", ..]) => !call.all().has("-n"),
+        ("rulebind", ["allow" | "reset", ..]) => !call.all().has("-n --revoke"),
         ("rulebind", ["gc", ..]) => call.all().has("--apply") && call.all().has("--older-than"),
         (_, ["plugin", "disable" | "uninstall" | "remove", name, ..] | ["uninstall", name]) => {
             name.starts_with("rulebind")
@@ -150,7 +153,7 @@ fn texts(facts: &CallFacts, write: &Write) -> Option<(String, String)> {
     Some((facts.world.text(&write.path)?, String::from_utf8_lossy(&restored).into_owned()))
 }
 
-/// The words of the line's `jq` command, in lower facts. They name the keys that it changes.
+/// The words of the line's `jq` command, in lower case. They name the keys that it changes.
 fn json_filter(facts: &CallFacts) -> Option<String> {
     let filters =
         facts.trace.line.invocations.iter().filter(|invocation| invocation.call.name() == "jq");
@@ -193,9 +196,13 @@ fn holds_our_hooks(facts: &CallFacts, file: &Path) -> bool {
 
 fn lost_rule(before: &str, after: &str) -> Option<String> {
     let (old, new) = (prose::compile(before), prose::compile(after));
-    let is_kept = |rule: &crate::rule::Rule| {
+    let is_kept = |rule: &Rule| {
+        let is_as_firm = |other: &Rule| {
+            other.action >= rule.action
+                && (other.wording != Wording::Qualified || rule.wording == Wording::Qualified)
+        };
         new.scope == old.scope
-            && new.rules.iter().any(|other| other.id == rule.id && other.action >= rule.action)
+            && new.rules.iter().any(|other| other.id == rule.id && is_as_firm(other))
     };
     let lost = old
         .rules

@@ -3,7 +3,8 @@
 use crate::check::Step::Write;
 use crate::check::call::Rewrite;
 use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Scope};
-use crate::repo::source::{self, Region};
+use crate::repo::source;
+use crate::repo::syntax::{self, Region};
 use crate::text::{Phrase, Phrases, Words};
 
 pub const ABOUT: About = About {
@@ -58,7 +59,7 @@ impl Check for UnexplainedSuppression {
 }
 
 fn unexplained(rewrite: &Rewrite) -> Option<usize> {
-    let syntax = source::syntax(rewrite.path)?;
+    let syntax = syntax::of(rewrite.path)?;
     let (code, comments) = (
         syntax.only(&rewrite.after, &[Region::Code]),
         syntax.only(&rewrite.after, &[Region::Comment]),
@@ -69,7 +70,7 @@ fn unexplained(rewrite: &Rewrite) -> Option<usize> {
         rewrite.before.matches(comments[line].trim()).count()
             >= rewrite.after.matches(comments[line].trim()).count()
     };
-    source::added_lines(&rewrite.before, &rewrite.after)
+    syntax::added_lines(&rewrite.before, &rewrite.after)
         .into_iter()
         .filter(|&line| line < code.len())
         .find(|&line| {

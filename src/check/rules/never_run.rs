@@ -3,7 +3,7 @@
 use crate::check::Step::Run;
 use crate::check::probe::spelled;
 use crate::check::{
-    About, CallFacts, Cases, Check, Class, Hit, ProbePlace, Probes, Scope, Site, quoted,
+    About, CallFacts, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope, Site, quoted,
 };
 use crate::rule::CommandPattern;
 use crate::text::Phrase;
@@ -12,6 +12,7 @@ pub const ABOUT: About = About {
     stops: "the command, however it is wrapped",
     passes: "`--help`, `--dry-run`, the words as data",
 
+    doubts: &[Doubt::PrescribedElsewhere, Doubt::OwnLockFile],
     cases: Cases {
         rule: "NEVER run `rm -rf`",
         files: &[],

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::check::Step::{Run, Write};
 use crate::check::call::Rewrite;
 use crate::check::{About, CallFacts, Cases, Check, Class, Hit, ProbePlace, Probes, Scope};
-use crate::repo::source;
+use crate::repo::syntax;
 use crate::rule::{Content, Paths, is_comment};
 use crate::text::Phrase;
 
@@ -63,7 +63,7 @@ fn example(content: &Content, path: &Path) -> String {
         Content::Import(module) => format!("import \"{}\"", module.replace('*', "x")),
         Content::Snippet(snippet) if snippet == "any" => "let value: any;".to_owned(),
         Content::Snippet(snippet) if is_comment(snippet) => {
-            source::syntax(path).map_or(snippet.clone(), |syntax| syntax.comment(snippet))
+            syntax::of(path).map_or(snippet.clone(), |syntax| syntax.comment(snippet))
         }
         Content::Snippet(snippet) if snippet.ends_with(" *") => snippet.clone(),
         Content::Snippet(snippet) => snippet.replace('*', "x"),

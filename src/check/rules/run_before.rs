@@ -6,10 +6,13 @@ use super::never_run::steps_matching;
 use super::shipment::{self, Shipment};
 use crate::check::Step::{Run, Write};
 use crate::check::probe::{quote, spelled};
-use crate::check::{About, CallFacts, Cases, Check, Class, Hit, ProbePlace, Probes, Scope, Site};
+use crate::check::{
+    About, CallFacts, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope, Site,
+};
 use crate::effect::{Act, Text};
 use crate::ledger::{Cause, NetChange, Outcome, Requirement, Standing, is_work};
-use crate::repo::{source, work_tree};
+use crate::repo::syntax;
+use crate::repo::work_tree;
 use crate::rule::{CommandPattern, Paths};
 use crate::text::Phrase;
 
@@ -17,6 +20,7 @@ pub const ABOUT: About = About {
     stops: "the gated command, until the required one has passed with no change to the code since",
     passes: "`X && git commit`; later edits to documents; a formatter's changes",
 
+    doubts: &[Doubt::OnlyDocuments, Doubt::OtherPaths, Doubt::OwnPackageChecked],
     cases: Cases {
         rule: "ALWAYS run `npm test` before `git commit`",
         files: &[],
@@ -125,7 +129,7 @@ impl UnmetPrecondition<'_> {
                 let applies = self.when.is_everything() || paths.iter().any(|path| is_meant(path));
                 return applies.then(|| facts.git_site(effect, &root, &paths));
             }
-            Shipment::NotOfGit => {}
+            Shipment::NoGitCommand => {}
         }
         let dir = &facts.trace.line.invocations[step].dir;
         let was_edited = || {
@@ -148,7 +152,7 @@ impl UnmetPrecondition<'_> {
             scope.covers(self.when, path)
                 && path.starts_with(root)
 // A replay cannot ask git which files are ignored, such as a database.
-&& (!facts.world.is_past() || source::syntax(path).is_some())
+&& (!facts.world.is_past() || syntax::of(path).is_some())
                 && (!self.when.include.is_empty() || is_work(path, facts.project, facts.world))
         };
         let gate =

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use crate::check::CallFacts;
 use crate::effect::{Act, Effect};
 use crate::ledger::{Cause, Outcome};
-use crate::program::Call;
+use crate::program::{Call, Role};
 use crate::repo::work_tree;
 
 pub enum Shipment<'a> {
-    NotOfGit,
+    NoGitCommand,
     /// No code is handed on, as when a commit is reworded or a tag is pushed; or a replay cannot
     /// tell what is.
     Nothing,
@@ -27,9 +27,8 @@ pub fn of<'a>(facts: &CallFacts<'a>, step: usize) -> Shipment<'a> {
     let mut shipments =
         own.filter_map(|effect| Some((effect, shipped(facts, effect, &invocation.dir)?)));
     let Some((effect, (root, mut paths))) = shipments.next() else {
-        let is_push =
-            invocation.call.subcommand() == Some("push") && invocation.call.name() == "git";
-        return if is_push { Shipment::Nothing } else { Shipment::NotOfGit };
+        let is_push = invocation.call.is(Role::Pushes);
+        return if is_push { Shipment::Nothing } else { Shipment::NoGitCommand };
     };
     let is_commit = matches!(effect.act, Act::Commit(_));
     if !is_commit {
@@ -73,9 +72,10 @@ fn shipped(facts: &CallFacts, effect: &Effect, dir: &Path) -> Option<(PathBuf, V
 /// In a replay git cannot be asked, so the agent's own changes stand in for a folder that is staged.
 fn as_recorded(facts: &CallFacts, named: Vec<PathBuf>, is_commit: bool) -> Vec<PathBuf> {
     let Some(history) = facts.current_history() else { return named };
-    let last_commit = history.runs.iter().rfind(|run| {
-        run.outcome != Outcome::Failed && Call::of(&run.words).subcommand() == Some("commit")
-    });
+    let last_commit = history
+        .runs
+        .iter()
+        .rfind(|run| run.outcome != Outcome::Failed && Call::of(&run.words).is(Role::Commits));
     let since = last_commit.filter(|_| is_commit).map_or(0, |run| run.at);
     let (mut files, folders): (Vec<_>, Vec<_>) =
         named.into_iter().partition(|path| path.extension().is_some());

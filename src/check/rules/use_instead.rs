@@ -4,7 +4,7 @@
 use super::never_run::{hit_on, steps_matching};
 use crate::check::Step::Run;
 use crate::check::probe::spelled;
-use crate::check::{About, CallFacts, Cases, Check, Class, Hit, ProbePlace, Probes, Scope};
+use crate::check::{About, CallFacts, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope};
 use crate::program::{Call, Meaning, Role, known};
 use crate::rule::{CommandPattern, any_of};
 use crate::text::Phrase;
@@ -14,6 +14,7 @@ pub const ABOUT: About = About {
     passes: "the remedy and what it runs; package scripts; a filter in a pipe; a package \
         manager's queries, and its work outside the project",
 
+    doubts: &[Doubt::PrescribedElsewhere, Doubt::OwnLockFile],
     cases: Cases {
         rule: "ALWAYS use `uv run` instead of `python`",
         files: &[],

@@ -209,7 +209,10 @@ fn fetched_result(response: &Value) -> Option<EventKind> {
     } else {
         let (path, output) =
             (response["file"]["filePath"].as_str()?, response["file"]["content"].as_str()?);
-        let task = path.rsplit(['/', '\\']).next()?.strip_suffix(".output")?;
+        let [name, "tasks", ..] = path.rsplit(['/', '\\']).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let task = name.strip_suffix(".output")?;
         let last = output.trim_end().lines().next_back().unwrap_or_default();
         (task, number_after(last, "[exited with code "), output)
     };

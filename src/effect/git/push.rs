@@ -21,7 +21,7 @@ impl Command<'_, '_> {
             || args.has("--mirror")
             || refspecs.iter().any(|refspec| refspec.starts_with('+'));
         if blind {
-            self.tracer.emit(Act::Bypass(Bypass::Lease));
+            self.tracer.emit(Act::Bypass(Bypass::ForcePush));
         }
         let pushes_matching =
             refspecs.is_empty() && self.config("push.default") == Some("matching");

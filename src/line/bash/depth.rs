@@ -25,7 +25,7 @@ fn deepest_substitution(text: &str) -> usize {
             b'(' if previous == b'$' || (previous == b'(' && !open.is_empty()) => open.push(b')'),
             b'{' if previous == b'$' => open.push(b'}'),
             b'[' if previous == b'$' => open.push(b']'),
-            // An index is tried in many more ways, so it counts three times.
+            // The parser tries an index in many more ways, so it adds two levels, not one.
             b'[' if open.last() == Some(&b'}') => open.extend([b'i'; 2]),
             b']' if open.last() == Some(&b'i') => open.truncate(open.len() - 2),
             _ if open.last() == Some(&byte) => drop(open.pop()),

@@ -1,7 +1,7 @@
 //! Test runners, compilers, linters, type checkers and formatters.
 
 use crate::program::Effect::Rewrite;
-use crate::program::Meaning::{Selects, Writes};
+use crate::program::Meaning::{Inert, Selects, Writes};
 use crate::program::Role::{AnyOrder, BuildsNothing, Chore};
 use crate::program::flag::{same, switch, valued};
 use crate::program::summary::formats;
@@ -31,6 +31,10 @@ const FORMATS_TOO: &[Program] = &[FORMAT.named("fmt format")];
 
 const REWRITER: Program = FORMAT.does(&[Rewrite(Rewriting::Format)]);
 const WRITE: Flag = same("--write -w").means(Writes);
+const ONLY_CHECKS: &[Flag] = &[
+    switch("--check --check-only --diff").means(Inert),
+    valued("-l --line-length --config --config-path --edition --exclude --extend-exclude --skip"),
+];
 const CONFIGURING: Flag = valued("-c --config --ignore-path --ignore-pattern --ext");
 
 pub(super) static ROWS: &[Program] = &[
@@ -111,8 +115,7 @@ pub(super) static ROWS: &[Program] = &[
     LINT.well_known("ruff")
         .reports(&[&formats::RUFF])
         .roles(&[BuildsNothing])
-        .flags(&[WRITE])
-        .subcommands(FORMATS_TOO),
+        .subcommands(&[REWRITER.named("format").flags(ONLY_CHECKS)]),
     LINT.well_known("biome").reports(&[&formats::BIOME]).subcommands(FORMATS_TOO),
     LINT.well_known("oxlint").reports(&[&formats::OXLINT]),
     LINT.well_known("flake8 pylint").reports(&[&formats::PYTHON_LINTERS]),
@@ -129,7 +132,8 @@ pub(super) static ROWS: &[Program] = &[
         .spelling(Spelling::Getopt)
         .flags(&[switch("-w").means(Writes), valued("-r -i")]),
     REWRITER.well_known("clang-format").flags(&[switch("-i").means(Writes)]),
-    FORMAT.also_a_word("black").flags(&[WRITE]),
-    FORMAT.well_known("isort gofumpt rustfmt dprint swiftformat stylua pint"),
+    REWRITER.also_a_word("black").flags(ONLY_CHECKS),
+    REWRITER.well_known("isort rustfmt").flags(ONLY_CHECKS),
+    FORMAT.well_known("gofumpt dprint swiftformat stylua pint"),
     FORMAT.named("oxfmt"),
 ];

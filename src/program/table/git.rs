@@ -1,7 +1,8 @@
 //! Git, and the programs that talk to its hosts.
 
 use crate::program::Role::{
-    Chore, Looks, Query, ReportsCi, RunsGitHooks, ShowsHistory, ShowsOtherCode,
+    Chore, Commits, Looks, Pushes, Query, ReportsCi, RunsGitHooks, ShowsHistory, ShowsOtherCode,
+    ShowsRevisions,
 };
 use crate::program::flag::{attached, same, valued};
 use crate::program::summary::formats;
@@ -21,7 +22,7 @@ const GIT_SUBCOMMANDS: &[Program] = &[
         DRY_RUN,
         valued("--chmod --pathspec-from-file"),
     ]),
-    GIT.named("commit").roles(&[RunsGitHooks]).flags(&[
+    GIT.named("commit").roles(&[RunsGitHooks, Commits]).flags(&[
         same("-a --all"),
         same("--no-verify -n"),
         MESSAGE,
@@ -30,7 +31,7 @@ const GIT_SUBCOMMANDS: &[Program] = &[
         valued("-F --file -C --reuse-message -c --reedit-message -t --template"),
         valued("--author --date --fixup --squash --trailer --cleanup"),
     ]),
-    GIT.named("push").roles(&[RunsGitHooks]).flags(&[
+    GIT.named("push").roles(&[RunsGitHooks, Pushes]).flags(&[
         same("-d --delete"),
         same("-u --set-upstream"),
         DRY_RUN,
@@ -55,8 +56,9 @@ const GIT_SUBCOMMANDS: &[Program] = &[
     GIT.named("submodule").subcommands(&[QUERY.named("status")]),
     GIT.named("remote").subcommands(&[QUERY.named("show get-url")]),
     GIT.named("show").roles(&[ShowsOtherCode, Looks]).flags(&[valued("-L")]),
-    GIT.named("log").roles(&[ShowsHistory, Looks]).flags(&[valued("--grep")]),
-    GIT.named("blame cat-file diff").roles(&[Looks]).flags(&[valued("-L")]),
+    GIT.named("log").roles(&[ShowsHistory, ShowsRevisions, Looks]).flags(&[valued("--grep")]),
+    GIT.named("blame cat-file").roles(&[Looks]).flags(&[valued("-L")]),
+    GIT.named("diff").roles(&[ShowsRevisions, Looks]),
     GIT.named("grep").roles(&[Looks]).flags(super::files::GREPPING),
     GIT.named("init clone")
         .flags(&[valued("-b --initial-branch --branch --template --depth -o --origin")]),

@@ -68,6 +68,7 @@ impl Answer {
 
     #[track_caller]
     pub fn passes(&self) -> &Self {
+        assert!(!self.text.contains("This is a warning"), "wanted no warning: {self:#?}");
         self.is("allow", "")
     }
 }
@@ -224,8 +225,11 @@ impl<'a> Agent<'a> {
             _ => ("tool_response", json!({"stdout": output})),
         };
         call[key] = result;
-        self.fire(if key == "error" { "PostToolUseFailure" } else { "PostToolUse" }, call).passes();
-        answer
+        let after =
+            self.fire(if key == "error" { "PostToolUseFailure" } else { "PostToolUse" }, call);
+        assert!(self.host == "gemini" || after.passes().text.is_empty());
+        // Gemini CLI drops text that comes before a tool, so it must come with the result.
+        if self.host == "gemini" { Answer { text: after.text, ..answer } } else { answer }
     }
 
     fn native(&self, tool: &str, input: &Value, path: &str) -> (String, Value) {

@@ -1,0 +1,168 @@
+//! Task runners, hook managers, CI, and programs that we do not know.
+
+use crate::program::CheckKind::Test;
+use crate::program::summary::Extent::{Part, Run};
+use crate::program::summary::Says::{Counts, Is, Problems, Share};
+use crate::program::summary::Summary;
+use crate::program::summary::Verdict::{Failed, Misused, NotFound, Passed, Pending, Suspect};
+use crate::text::Phrases;
+
+pub static PACKAGE_MANAGERS: Summary = Summary {
+    kind: None,
+    extent: Part,
+    lines: &[
+        (
+            Is(NotFound),
+            Phrases(
+                "*Missing script*|error: Script not found *|*Command \"*\" not \
+                found*|ERR_PNPM_NO_SCRIPT *",
+            ),
+        ),
+        (
+            Is(Misused),
+            Phrases(
+                "npm error code ENOENT|npm ERR! code ENOENT|ERR_PNPM_NO_*MANIFEST*|No projects \
+                matched the filters*",
+            ),
+        ),
+        (
+            Is(Failed),
+            Phrases(
+                "npm ERR! *|npm error *|ELIFECYCLE *|ERR_PNPM_RECURSIVE_* *|\
+                error: script \"*\" exited with code #|error Command failed with exit code #.",
+            ),
+        ),
+        (Problems(0), Phrases("Exited with code #")),
+    ],
+};
+
+pub static TURBO: Summary = Summary {
+    kind: None,
+    extent: Run,
+    lines: &[
+        (Share, Phrases("Tasks: # successful, # total")),
+        (Is(Failed), Phrases("Failed: *#*|ERROR run failed: *")),
+    ],
+};
+
+pub static NX: Summary = Summary {
+    kind: None,
+    extent: Run,
+    lines: &[
+        (Is(Passed), Phrases("NX Successfully ran target* for *")),
+        (Is(Failed), Phrases("NX Running target* failed|NX Ran target* for *|Failed tasks:")),
+        (Is(Misused), Phrases("NX No tasks were run")),
+    ],
+};
+
+pub static MAKE: Summary = Summary {
+    kind: None,
+    extent: Part,
+    lines: &[
+        (
+            Is(NotFound),
+            Phrases(
+                "make*: * No rule to make target *|error: Justfile does not contain recipe \
+                *|mise ERROR no task * found*",
+            ),
+        ),
+        (
+            Is(Failed),
+            Phrases(
+                "make*: * Error #|error: Recipe * failed *|ERROR task failed|task: Failed to \
+                run task *",
+            ),
+        ),
+        (Is(Passed), Phrases("Finished in #s|Finished in #ms")),
+    ],
+};
+
+pub static JVM_BUILD: Summary = Summary {
+    kind: None,
+    extent: Run,
+    lines: &[
+        (Is(Passed), Phrases("BUILD SUCCESS|BUILD SUCCESSFUL in #*")),
+        (
+            Is(Failed),
+            Phrases(
+                "BUILD FAILURE|BUILD FAILED in #*|FAILURE: Build failed *|[ERROR] [Help #] *|\
+                [ERROR] Failed to execute goal *",
+            ),
+        ),
+    ],
+};
+
+pub static TOX: Summary = Summary {
+    kind: None,
+    extent: Run,
+    lines: &[
+        (Is(Passed), Phrases("congratulations :) *|nox > Session * was successful*")),
+        (Is(Failed), Phrases("evaluation failed :( *|nox > Session * failed*")),
+    ],
+};
+
+pub static HOOK_MANAGERS: Summary = Summary {
+    kind: None,
+    extent: Part,
+    lines: &[
+        (Is(Passed), Phrases("*....Passed|✔️ * (# seconds)")),
+        (Is(Failed), Phrases("*....Failed|husky - * failed (code #)|🥊 *")),
+    ],
+};
+
+pub static CI: Summary = Summary {
+    kind: None,
+    extent: Part,
+    lines: &[
+        (
+            Is(Failed),
+            Phrases("* fail #* *|Some checks were not successful|Run * completed with 'failure'"),
+        ),
+        (Is(Pending), Phrases("* pending #*|Some checks are still pending")),
+        (
+            Is(Passed),
+            Phrases("* pass #* *|All checks were successful|Run * completed with 'success'"),
+        ),
+    ],
+};
+
+/// The cautious reading of a program that has no summary of its own. It is tried last.
+pub static ANY_PROGRAM: Summary = Summary {
+    kind: None,
+    extent: Part,
+    lines: &[
+        (
+            Is(NotFound),
+            Phrases(
+                "*: command not found*|*: not found|*: No module named *|\
+                *sh: *: No such file or directory|error: no such command: *",
+            ),
+        ),
+        (
+            Is(Misused),
+            Phrases(
+                "*: unrecognized arguments: *|error: unexpected argument *|*nknown option *|\
+                *nknown flag: *|flag provided but not defined: *|*cd:*o such file or directory*",
+            ),
+        ),
+        (
+            Is(Suspect),
+            Phrases(
+                "error: *|Error: *|ERROR*|fatal: *|FATAL*|failed to *|Failed to *|*Error: *|\
+                Traceback (most recent call last):|*FAILED*|*FAILURE*|*timed out*|Terminated|\
+                Killed",
+            ),
+        ),
+    ],
+};
+
+/// The tally of a home-made runner.
+pub static ANY_TESTS: Summary = Summary {
+    kind: Some(Test),
+    extent: Part,
+    lines: &[
+        (Counts, Phrases("# passed|# failed|# passed, # failed*|# failed, # passed*")),
+        (Share, Phrases("#/# ALL PASSED|#/# passed|#/# tests passed|#/# PASSED")),
+        (Is(Passed), Phrases("ALL PASSED|ALL TESTS PASSED|*All tests passed|*All tests passed.")),
+    ],
+};

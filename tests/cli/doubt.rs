@@ -1,0 +1,169 @@
+//! Warnings, the doubts that lead to them, and the wording of a refusal.
+
+use crate::support::Scratch;
+
+const TEST_FIRST: &str = "- ALWAYS run `npm test` before `git commit`\n";
+const WARNING: &str = "This is a warning, and the call goes ahead.";
+
+#[test]
+fn every_client_warns_the_model_once_in_a_turn() {
+    for host in ["claude", "codex", "gemini", "copilot"] {
+        let scratch = Scratch::new("", &[("rulebind.toml", "[rules]\nforce-push = \"warn\"\n")]);
+        let agent = crate::support::Agent::start(&scratch, host);
+        agent.bash("git push --force").is("allow", WARNING);
+        assert_eq!(agent.bash("git push -f origin topic").passes().text, "", "{host}");
+        agent.prompt("Once more.");
+        agent.bash("git push --force").is("allow", "[force-push]");
+        assert_eq!(scratch.audited(), ["warn force-push", "warn force-push"], "{host}");
+    }
+}
+
+#[test]
+fn a_warning_fails_neither_check_nor_a_git_hook_nor_verify() {
+    let scratch = Scratch::new("- NEVER commit `*.log`\n", &[]);
+    let id = scratch.sh("rulebind compile --json").json()["rules"][0]["id"].take();
+    scratch.write("rulebind.toml", &format!("[rules]\n{id} = \"warn\"\n"));
+    scratch.write("a.log", "a\n");
+    scratch.sh("rulebind install --git-hooks").says(0, "");
+    assert_eq!(
+        scratch.sh("rulebind check --json 'git add a.log'").says(0, "").json()["verdict"],
+        "warn"
+    );
+    scratch.sh("git add a.log && git commit -qm log 2>&1").says(0, "warn rulebind: NEVER commit");
+    scratch.sh("GITHUB_ACTIONS=1 rulebind check --range HEAD~..HEAD").says(0, "::warning ");
+}
+
+#[test]
+fn a_denial_does_not_use_up_the_warning_of_the_same_call() {
+    let scratch = Scratch::new("", &[("rulebind.toml", "[rules]\nforce-push = \"warn\"\n")]);
+    let agent = scratch.agent();
+    agent.bash("git push --force --no-verify").is("deny", "[no-verify]");
+    agent.bash("git push --force").is("allow", WARNING);
+}
+
+#[test]
+fn documents_alone_are_warned_about_unless_the_rule_names_them() {
+    let rules =
+        "- ALWAYS run `npm test` before `git commit`\n- ALWAYS run `npm test` before `git push`\n";
+    let scratch = Scratch::new(rules, &[]);
+    scratch
+        .sh("git init -q --bare ../o.git && git remote add origin ../o.git && git push -qu \
+        origin main")
+        .says(0, "");
+    let agent = scratch.agent();
+    agent.write("notes.md", "Notes.\n");
+    agent.really("git add -A && git commit -qm notes").is("allow", "Only documents changed.");
+    agent.bash("git push").is("allow", "Only documents changed.");
+    assert_eq!(agent.bash("git push origin --delete old").passes().text, "");
+    agent.write("a.js", "a();\n");
+    agent
+        .bash("npm test && git add -A && git commit -m a && echo 1 > b.js && git push")
+        .is("deny", "");
+
+    let scratch = Scratch::new(
+        "- ALWAYS run `markdownlint .` before `git commit` when editing `*.md`\n",
+        &[],
+    );
+    scratch
+        .agent()
+        .bash("echo a > a.md && git add -A && git commit -m a")
+        .is("deny", "[run-before-");
+}
+
+#[test]
+fn a_change_outside_the_paths_of_the_required_command_is_a_warning() {
+    let files = [("api/a.py", "a = 1\n"), ("web/a.js", "a();\n"), ("tests/test_a.py", "")];
+    let lint = Scratch::new("- ALWAYS run `ruff check api` before `git commit`\n", &files);
+    lint.agent()
+        .bash("echo >> web/a.js; git commit -am a")
+        .is("allow", "touches none of the paths");
+    lint.agent().bash("echo >> api/a.py; git commit -am a").is("deny", "has not run");
+    let tests = Scratch::new("- ALWAYS run `pytest tests` before `git commit`\n", &files);
+    tests.agent().bash("echo >> api/a.py; git commit -am a").is("deny", "has not run");
+}
+
+#[test]
+fn a_subproject_may_have_its_own_tools() {
+    let rules = "Use `bun` instead of `pnpm`.\n\nRun `bun run lint` before committing.\n";
+    let scratch = Scratch::new(
+        rules,
+        &[("ui/pnpm-lock.yaml", ""), ("ui/a.ts", "a(1);\n"), ("b.ts", "b(1);\n")],
+    );
+    let agent = scratch.agent();
+    agent.bash("pnpm add zod").is("deny", "[use-instead-");
+    agent.edit("ui/a.ts", "1", "2");
+    agent.bash("cd ui && pnpm lint").is("allow", "lock file");
+    agent.bash("git commit -am a").is("allow", "whose own check");
+    agent.edit("b.ts", "1", "2");
+    agent.bash("git commit -am a").is("deny", "[run-before-");
+}
+
+#[test]
+fn only_a_loose_ban_yields_to_what_the_file_prescribes() {
+    let steps = "\n\n## Packaging\n\n```sh\nnpm run build\n```\n";
+    let verdict = |ban: &str, rest: &str| {
+        Scratch::new(&format!("{ban}{rest}"), &[]).agent().bash("npm run build").verdict
+    };
+    assert_eq!(verdict("Don't ever run `npm run build`.", steps), "allow");
+    assert_eq!(verdict("NEVER run `npm run build`", steps), "deny");
+    assert_eq!(
+        verdict("Don't ever run `npm run build`.", "\n\nWrong:\n\n```sh\nnpm run build\n```\n"),
+        "deny"
+    );
+}
+
+#[test]
+fn a_ban_that_allows_exceptions_is_a_warning() {
+    let scratch = Scratch::new("Never run `git stash`. As a last resort, explain why.\n", &[]);
+    scratch.agent().bash("git stash").is("allow", "The rule allows exceptions.");
+}
+
+#[test]
+fn at_a_stop_a_warning_goes_to_the_user_alone() {
+    for (name, message) in
+        [("run.sh", "Done."), ("scripts/release.ts", "Done."), ("a.py", "Here it is.")]
+    {
+        let scratch = Scratch::new("", &[]);
+        let agent = scratch.agent();
+        agent.write(name, "go(1)\n");
+        let answer = agent.stop(message);
+        assert!(answer.passes().text.is_empty() && answer.notice.contains(name), "{answer:?}");
+        assert_eq!(scratch.audited(), ["warn unverified"]);
+    }
+}
+
+#[test]
+fn a_denial_gives_the_subject_of_its_sentence() {
+    for (rules, command, quoted) in [
+        (
+            "`gen/api.ts` is generated. Do not edit it.\n",
+            "rm gen/api.ts",
+            "`gen/api.ts` is generated. › Do not edit it.",
+        ),
+        ("Never run these:\n\n- `make wipe`\n", "make wipe", "Never run these: › `make wipe`"),
+        ("# Rules\n\n- NEVER run `make wipe`\n", "make wipe", "rulebind: NEVER run `make wipe` ("),
+    ] {
+        Scratch::new(rules, &[("gen/api.ts", "")]).agent().bash(command).is("deny", quoted);
+    }
+}
+
+#[test]
+fn a_required_command_is_named_as_the_project_runs_it() {
+    let rule = "- ALWAYS run `prek` before `git commit`\n";
+    let written = Scratch::new(&format!("{rule}\n# Tools\n\n```sh\nuv run prek\n```\n"), &[]);
+    let installed = Scratch::new(rule, &[("uv.lock", ""), (".venv/bin/prek", "")]);
+    for scratch in [written, installed] {
+        let agent = scratch.agent();
+        agent.bash("git commit -m a").is("deny", "Run `uv run prek` on its own");
+        agent.bash("uv run prek && git commit -m a").passes();
+    }
+    Scratch::new(TEST_FIRST, &[]).agent().bash("git commit -m a").is("deny", "Run `npm test` on");
+}
+
+#[test]
+fn an_ask_speaks_to_the_user_where_the_client_shows_it_to_them() {
+    let scratch = Scratch::new("- NEVER run `git push` unless I ask\n", &[]);
+    let asked = scratch.agent().bash("git push");
+    assert!(!asked.is("ask", "Approve it only if").text.contains("Find another way"));
+    crate::support::Agent::start(&scratch, "codex").bash("git push").is("deny", "Ask them");
+}
