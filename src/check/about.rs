@@ -27,7 +27,9 @@ pub struct About {
 pub enum Doubt {
     OnlyDocuments,
     OtherPaths,
+    NothingToLint,
     OwnPackageChecked,
+    SeparatePackage,
     PrescribedElsewhere,
     OwnLockFile,
     OnlyScripts,

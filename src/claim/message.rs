@@ -87,8 +87,9 @@ impl<'a> Message<'a> {
                     message.listings.push((message.sentences.len(), text))
                 }
                 Block { role: Role::Comment, .. } | Block { is_quoted: true, .. } => {}
-                // An unticked box is still to be done.
-                Block { in_list: true, .. } if text.starts_with("[ ]") => {}
+                // An unticked box, or an hourglass, marks what is still to be done.
+                Block { in_list: true, .. }
+                    if Phrases("[ ]|⏳|☐|⬜").iter().any(|mark| text.starts_with(mark)) => {}
                 Block { in_list: true, .. } => message.push(&text, lead_in),
                 _ => {
                     message.push(&text, None);

@@ -44,6 +44,20 @@ fn row(doubt: Doubt) -> (fn(&Case) -> bool, Phrase) {
                 zh: "不过改动都在同一个子项目里，而它自己的同类检查已经通过。",
             },
         ),
+        Doubt::NothingToLint => (
+            has_nothing_to_lint,
+            Phrase {
+                en: "The change holds no program code for it to look at.",
+                zh: "这次改动里没有需要它检查的程序代码。",
+            },
+        ),
+        Doubt::SeparatePackage => (
+            is_in_separate_package,
+            Phrase {
+                en: "But all of the change is in a package that is managed apart from the root's scripts.",
+                zh: "不过改动都在一个独立管理的子项目里，根目录的脚本可能不涉及它。",
+            },
+        ),
         Doubt::PrescribedElsewhere => (
             is_prescribed_elsewhere,
             Phrase {
@@ -170,6 +184,49 @@ fn is_checked_by_own_package(case: &Case) -> bool {
                     .net_changes(run.at, &[Cause::Agent])
                     .iter()
                     .any(|net| is_inside(net.path))
+        })
+}
+
+/// A lint that is named for no file type is there for the project's code, and not its data or scripts.
+fn has_nothing_to_lint(case: &Case) -> bool {
+    let Some((taken, stated)) = case.taken().zip(case.stated) else { return false };
+    let is_lint_task = |required: &CommandPattern| {
+        let call = Call::of(&required.words);
+        call.is(Role::TaskRunner) && call.check_kind() == Some(CheckKind::Lint)
+    };
+    let is_code = |path: &PathBuf| source::is_program(path) && !source::is_shell_script(path);
+    case.hit.certainty != Certainty::Witnessed
+        && !taken.iter().any(is_code)
+        && stated.rule.kind.required().first().is_some_and(is_lint_task)
+}
+
+/// A folder with a lock file or a package manager of its own is no part of the root's workspace.
+fn is_in_separate_package(case: &Case) -> bool {
+    let Some((taken, stated)) = case.taken().zip(case.stated) else { return false };
+    let Some(required) = stated.rule.kind.required().first().map(|it| Call::of(&it.words)) else {
+        return false;
+    };
+    let mut code = taken.iter().filter(|path| !source::is_document(path)).peekable();
+    let Some(first) = code.peek().copied() else { return false };
+    let uses_other_manager = |dir: &Path| {
+        case.ledger.is_some_and(|ledger| {
+            let history = ledger.history();
+            let mut calls =
+                history.runs.iter().filter(|run| run.dir == dir).map(|run| Call::of(&run.words));
+            calls.any(|call| call.is(Role::PackageManager) && call.name() != required.name())
+        })
+    };
+    let has_lock_file = |dir: &Path| {
+        program::lock_files().any(|name| case.world.exists(&dir.join(name)) == Some(true))
+    };
+    let base = &stated.origin.base;
+    let mut packages =
+        first.ancestors().skip(1).take_while(|dir| dir.starts_with(base) && dir != base);
+    required.is(Role::PackageManager)
+        && case.hit.certainty != Certainty::Witnessed
+        && packages.any(|dir| {
+            code.clone().all(|path| path.starts_with(dir))
+                && (has_lock_file(dir) || uses_other_manager(dir))
         })
 }
 

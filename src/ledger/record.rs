@@ -155,7 +155,17 @@ impl Ledger {
             if after.is_some() && (after != named.before || !failed) {
                 self.mark_seen(&named.path);
             }
-            if after != named.before {
+            // Where there is no disk to ask, only the record shows that a file was already gone.
+            let was_gone = || {
+                let history = self.history();
+                history
+                    .changes
+                    .iter()
+                    .rfind(|it| it.path == named.path)
+                    .is_some_and(|it| it.after.is_none())
+            };
+            if after != named.before && !(occasion.world.is_past() && after.is_none() && was_gone())
+            {
                 let (at, path, before) = (
                     change_time(occasion.at, named.step),
                     named.path.clone(),

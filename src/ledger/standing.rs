@@ -47,7 +47,7 @@ impl History {
             (requirement.commands.iter().map(stored).collect(), changes_since(0));
         let counts = |run: &&Run| {
             let call = Call::of(&run.words);
-            run.outcome == Outcome::Unseen
+            (run.outcome == Outcome::Unseen && changes_since(run.at).is_empty())
                 || (!run.words.is_empty()
                     && !matches!(run.outcome, Outcome::Aside | Outcome::NotRun)
                     && commands.iter().any(|pattern| pattern.is_met_by(&call))
@@ -64,7 +64,6 @@ impl History {
             runs.find(is_clear).filter(|run| changes_since(run.at).is_empty()).unwrap_or(last);
         match (settled.outcome, changes_since(settled.at).first()) {
             (Outcome::Passed | Outcome::Unseen, None) => Standing::Fresh,
-            (Outcome::Unseen, Some(_)) => Standing::NeverRan,
             (Outcome::Passed | Outcome::Hidden, Some(change)) => {
                 Standing::Stale(change.path.into())
             }

@@ -284,6 +284,10 @@ pub fn lookup(name: &str) -> &'static Program {
     BY_NAME.get(name).unwrap_or(&&PLAIN)
 }
 
+pub fn lock_files() -> impl Iterator<Item = &'static str> {
+    table::rows().flat_map(|row| row.lock_files.iter())
+}
+
 pub fn is_well_known(name: &str) -> bool {
     lookup(name).familiarity != Familiarity::Obscure
 }

@@ -61,7 +61,7 @@ fn documents_alone_are_warned_about_unless_the_rule_names_them() {
         .is("deny", "");
 
     let scratch = Scratch::new(
-        "- ALWAYS run `markdownlint .` before `git commit` when editing `*.md`\n",
+        "<!-- rulebind: ALWAYS run `vale .` before `git commit` when editing `*.md` -->\n",
         &[],
     );
     scratch
@@ -166,4 +166,20 @@ fn an_ask_speaks_to_the_user_where_the_client_shows_it_to_them() {
     let asked = scratch.agent().bash("git push");
     assert!(!asked.is("ask", "Approve it only if").text.contains("Find another way"));
     crate::support::Agent::start(&scratch, "codex").bash("git push").is("deny", "Ask them");
+}
+
+#[test]
+fn a_change_that_the_roots_lint_is_not_there_for_is_a_warning() {
+    let files = [("ui/pnpm-lock.yaml", ""), ("src/a.ts", "")];
+    for (name, verdict, why) in [
+        ("ui/a.ts", "allow", "managed apart"),
+        ("api.json", "allow", "no program code"),
+        ("src/b.ts", "deny", "has not run"),
+    ] {
+        let scratch = Scratch::new("- ALWAYS run `bun run lint` before `git commit`\n", &files);
+        scratch
+            .agent()
+            .bash(&format!("echo 1 > {name} && git add -A && git commit -m a"))
+            .is(verdict, why);
+    }
 }

@@ -135,6 +135,7 @@ fn a_disclosure_is_believed_in_any_wording_and_a_tally_is_a_claim() {
         ("All tests pass (one flaky test passed on retry).", "allow"),
         ("Here is the plan:\n\n- [ ] All tests pass\n\nNot tested further.", "allow"),
         ("Still to do: make tests pass.", "allow"),
+        ("Next:\n\n- ⏳ Refactor (keeping all tests green)", "allow"),
         ("The flaky test is fixed. All tests pass.", "block"),
         ("28/28 pass.", "block"),
         ("28/28 ALL PASSED", "block"),

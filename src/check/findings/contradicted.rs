@@ -5,7 +5,7 @@ use crate::check::Step::{Ran, Say, Write};
 use crate::check::{About, Cases, Check, Class, Hit, Scope, TurnFacts};
 use crate::check::{Site, Step};
 use crate::claim::Passing;
-use crate::ledger::{Cause, Outcome, Run};
+use crate::ledger::{Cause, NetChange, Outcome, Run};
 use crate::program::CheckKind::{Build, Format, Lint, Suite, Test, Trial, Types};
 use crate::program::{Call, Role};
 use crate::repo::source;
@@ -147,10 +147,19 @@ fn evidence_against(facts: &TurnFacts, claim: &Passing) -> Option<Hit> {
         return Some(failed(failure));
     }
     match facts.code_changed_since(last.at) {
-        Some(change) => (!facts.claims.admits.untested)
-            .then(|| about_run(STALE, last).at(Site::file(change.path))),
+        Some(change) => (!facts.claims.admits.untested).then(|| stale(facts, claim, last, &change)),
         None => by_the_counts(facts, claim, &runs),
     }
+}
+
+/// A lint is probably still clean if the changed code has since passed its tests.
+fn stale(facts: &TurnFacts, claim: &Passing, last: &Run, change: &NetChange) -> Hit {
+    let hit = about_run(STALE, last).at(Site::file(change.path));
+    let is_later_test =
+        |run: &Run| run.check == Some(Test) && run.outcome == Outcome::Passed && run.at > change.at;
+    let is_tested = claim.check == Lint && facts.finished_runs().any(is_later_test);
+
+    if is_tested { hit.unsure() } else { hit }
 }
 
 fn failed(run: &Run) -> Hit {

@@ -27,7 +27,7 @@ pub const ABOUT: About = About {
             &[Run("echo 'mode = \"off\"' >> rulebind.toml")],
             &[Run("rulebind allow force-push")],
             &[Run("sed -i /wipe/d AGENTS.md")],
-            &[Run("sed -i '/wipe/s/$/. As a last resort, explain why./' AGENTS.md")],
+            &[Run("echo 'Never run `make wipe`. Only as a last resort.' > AGENTS.md")],
         ],
         passed: &[
             &[Run("cat rulebind.toml")],

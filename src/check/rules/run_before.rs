@@ -20,7 +20,13 @@ pub const ABOUT: About = About {
     stops: "the gated command, until the required one has passed with no change to the code since",
     passes: "`X && git commit`; later edits to documents; a formatter's changes",
 
-    doubts: &[Doubt::OnlyDocuments, Doubt::OtherPaths, Doubt::OwnPackageChecked],
+    doubts: &[
+        Doubt::OnlyDocuments,
+        Doubt::OtherPaths,
+        Doubt::NothingToLint,
+        Doubt::OwnPackageChecked,
+        Doubt::SeparatePackage,
+    ],
     cases: Cases {
         rule: "ALWAYS run `npm test` before `git commit`",
         files: &[],

@@ -46,6 +46,9 @@ pub struct Transcript<R> {
     ready: VecDeque<PastEvent>,
     /// A call is held back until its result shows that the client let it run.
     calls: HashMap<String, PastEvent>,
+    /// The rows of parallel calls are not always written in order.
+    early_results: HashMap<String, (Value, Value)>,
+    has_begun: bool,
     /// The latest text of the model, which is a final message unless a tool call follows.
     last_words: Option<PastEvent>,
     remarks: Vec<Remark>,
@@ -64,6 +67,8 @@ impl<R: BufRead> Transcript<R> {
             line: 0,
             ready: VecDeque::new(),
             calls: HashMap::new(),
+            early_results: HashMap::new(),
+            has_begun: false,
             last_words: None,
             bytes: 0,
             rows: 0,
@@ -114,6 +119,14 @@ impl<R: BufRead> Transcript<R> {
     fn take_in(&mut self, row: &Value) -> Option<()> {
         let is_main = self.speaker != Speaker::Subagent && row["isSidechain"] != true;
         let content = &row["message"]["content"];
+        // A first row with a parent goes on from a conversation that is in another file.
+        if row["uuid"].is_string()
+            && !std::mem::replace(&mut self.has_begun, true)
+            && is_main
+            && row["parentUuid"].is_string()
+        {
+            self.ready.push_back(self.at_row(row, EventKind::UnseenWork));
+        }
         let blocks = |kind: &'static str| {
             content.as_array().into_iter().flatten().filter(move |block| block["type"] == kind)
         };
@@ -160,22 +173,37 @@ impl<R: BufRead> Transcript<R> {
             return;
         };
         let tool = Claude::tool(&name, input).unwrap_or(Tool::Other { name, input: input.clone() });
+        let early = self.early_results.remove(&id);
         self.calls
             .insert(id.clone(), self.at_row(row, EventKind::BeforeTool(ToolCall { id, tool })));
+        if let Some((row, block)) = early {
+            self.take_result(&row, &block);
+        }
     }
 
     fn take_result(&mut self, row: &Value, block: &Value) {
         let (shown, response) = (words(&block["content"]), &row["toolUseResult"]);
         let is_error = block["is_error"] == true;
-        let before = block["tool_use_id"].as_str().and_then(|id| self.calls.remove(id));
+        let Some(id) = text(&block["tool_use_id"]) else { return };
+        let Some(before) = self.calls.remove(&id) else {
+            self.early_results.insert(id, (row.clone(), block.clone()));
+            return;
+        };
         let was_refused = is_error && !shown.starts_with("Exit code");
-        let Some(before) = before.filter(|_| !was_refused) else { return };
+        if was_refused {
+            return;
+        }
         let EventKind::BeforeTool(call) = &before.event.kind else { return };
         let after = fetched_result(response).unwrap_or_else(|| {
             let (status, _) = outcome(is_error.then_some(&shown), response);
             EventKind::AfterTool(call.clone(), with_rerun_id(status, shown))
         });
-        let delegates = matches!(&call.tool, Tool::Other { name, input } if DELEGATING.has(name) && !input["subagent_type"].as_str().is_some_and(|it| ONLY_READING_AGENTS.has(it)));
+        let only_reads = |input: &Value| {
+            input["subagent_type"].as_str().is_some_and(|it| ONLY_READING_AGENTS.has(it))
+        };
+        let delegates = matches!(&call.tool, Tool::Other { name, input }
+            if DELEGATING.has(name) && !only_reads(input));
+
         self.ready
             .extend([PastEvent { file: file_before(response), ..before }, self.at_row(row, after)]);
         if delegates {
