@@ -2,6 +2,7 @@
 
 pub mod pack;
 mod redact;
+pub mod secret;
 mod words;
 
 use serde::{Deserialize, Serialize};
@@ -65,7 +66,9 @@ pub fn printable(character: char) -> char {
 /// A Markdown code span that the text cannot break out of.
 pub fn code_span(text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (fence, pad) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
+    // Markdown takes one space off each end, if both have one.
+    let is_spaced = text.starts_with(' ') && text.ends_with(' ') && !text.trim().is_empty();
+    let (fence, pad) = ("`".repeat(longest + 1), if longest > 0 || is_spaced { " " } else { "" });
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 

@@ -19,7 +19,8 @@ const SECRET_FOLLOWS: Words = Words("bearer basic -u --user");
 pub fn masked(command: &str, limit: usize) -> String {
     let mut lines = command.trim().lines();
     let mut previous = "";
-    let words = lines.next().unwrap_or_default().split_whitespace().take(limit);
+    let first = super::secret::without_key(lines.next().unwrap_or_default());
+    let words = first.split_whitespace().take(limit);
     let mut words: Vec<_> =
         words.map(|word| mask_word(std::mem::replace(&mut previous, word), word)).collect();
     words.extend(lines.next().map(|_| "…".to_owned()));
@@ -56,7 +57,8 @@ fn names_a_secret(name: &str) -> bool {
 }
 
 fn looks_like_a_key(word: &str) -> bool {
-    word.len() >= SHORTEST_KEY && SECRET_PREFIXES.open(word)
+    (word.len() >= SHORTEST_KEY && SECRET_PREFIXES.open(word))
+        || super::secret::token_kind(word).is_some()
 }
 
 #[cfg(test)]
