@@ -1,0 +1,69 @@
+//! The YAML at the top of an instruction file.
+
+use yaml_rust2::{Yaml, YamlLoader};
+
+/// A longer one is no front matter of ours. With aliases, a few lines could stand for gigabytes.
+const BYTES: usize = 16 << 10;
+const DEPTH: usize = 32;
+
+pub struct FrontMatter(Yaml);
+
+impl FrontMatter {
+    /// An error comes with its line in the file.
+    pub fn of(markdown: &str) -> Result<Self, (usize, String)> {
+        Self::parse(&super::outline(markdown).front_matter)
+    }
+
+    pub fn parse(yaml: &str) -> Result<Self, (usize, String)> {
+        let nests = yaml.lines().map(|line| line.len() - line.trim_start_matches([' ', '-']).len());
+        if yaml.len() > BYTES
+            || yaml
+                .matches(['[', '{'])
+                .count()
+                .saturating_sub(yaml.matches([']', '}']).count())
+                .max(nests.max().unwrap_or(0))
+                > DEPTH
+        {
+            return Err((1, format!("it is past the limit of {BYTES} bytes or {DEPTH} levels")));
+        }
+        match YamlLoader::load_from_str(&with_bare_values_quoted(yaml)) {
+            Ok(documents) => Ok(Self(documents.into_iter().next().unwrap_or(Yaml::Null))),
+            Err(error) => Err((error.marker().line() + 1, error.info().to_owned())),
+        }
+    }
+
+    /// The strings under a key, which may hold one or a list.
+    pub fn list(&self, key: &str) -> Vec<&str> {
+        let value = &self.0[key];
+        value
+            .as_vec()
+            .map_or(std::slice::from_ref(value), Vec::as_slice)
+            .iter()
+            .filter_map(Yaml::as_str)
+            .collect()
+    }
+}
+
+/// People write globs and sentences with no quotes, where YAML would see an alias, a map or a key.
+fn with_bare_values_quoted(yaml: &str) -> String {
+    let quoted = |line: &str| {
+        // They also close a list at the margin, where YAML wants an indent.
+        if line.starts_with(']') {
+            return Some(format!(" {line}"));
+        }
+        let at =
+            if line.trim_start().starts_with("- ") { line.find("- ") } else { line.find(": ") }?;
+        let (head, value) = line.split_at(at + 2);
+        let value = value.split(" #").next()?.trim();
+        let is_bare = value.starts_with(['*', '{', '@', '`', '&'])
+            || (value.contains(": ") && !value.starts_with(['"', '\'', '[']));
+        let quote = |text: &str| format!("'{}'", text.replace('\'', "''"));
+        match value.strip_prefix('[').and_then(|list| list.strip_suffix(']')) {
+            Some(list) if list.contains('*') && !list.contains(['"', '\'']) => {
+                Some(format!("{head}{}", quote(list)))
+            }
+            _ => is_bare.then(|| format!("{head}{}", quote(value))),
+        }
+    };
+    yaml.lines().map(|line| quoted(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
+}
