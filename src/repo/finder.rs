@@ -27,8 +27,7 @@ impl<'a> FileFinder<'a> {
                 .then(|| vec![direct.clone()])
                 .or(direct.starts_with(self.root).then(Vec::new));
         }
-        let listing =
-            || self.world.git(self.root)?.names(&["ls-files", "-z", "-co", "--exclude-standard"]);
+        let listing = || self.world.git(self.root)?.files();
         let Some(all) = self.all.get_or_insert_with(listing) else {
             return exists.then(|| vec![direct]);
         };

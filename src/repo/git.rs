@@ -210,6 +210,31 @@ impl Git {
         })
     }
 
+    /// Where HEAD left the default branch. `None` on that branch itself, or if there is none.
+    pub fn fork_point(&self) -> Option<String> {
+        let remotes = self.ask(&["symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD"]);
+        let usual = ["origin/main", "origin/master", "main", "master"];
+        let default = remotes
+            .as_deref()
+            .map(str::trim)
+            .into_iter()
+            .chain(usual)
+            .find(|name| self.resolves(name))?;
+        let own_name = default.trim_start_matches("origin/");
+        if self.branch().as_deref() == Some(own_name) {
+            return None;
+        }
+        // The local branch may be ahead of the remote's, or behind it.
+        let mut question = vec!["merge-base", "HEAD", default];
+        question.extend(self.resolves(own_name).then_some(own_name));
+        Some(self.ask(&question)?.trim().to_owned())
+    }
+
+    /// The files that are tracked, or could be.
+    pub fn files(&self) -> Option<Vec<String>> {
+        self.names(&["ls-files", "-z", "-co", "--exclude-standard"])
+    }
+
     pub fn ignores(&self, path: &str) -> bool {
         self.ask(&["check-ignore", "--", path]).is_some()
     }

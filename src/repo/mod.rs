@@ -5,6 +5,7 @@
 
 mod finder;
 mod git;
+pub mod manifest;
 pub mod source;
 pub mod syntax;
 

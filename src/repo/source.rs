@@ -75,3 +75,11 @@ pub fn is_test(relative: &str) -> bool {
         || lower_name(path) == "conftest.py"
         || relative.split('/').any(|part| TEST_FOLDERS.has(part))
 }
+
+pub fn sets_up_linter(path: &Path) -> bool {
+    const NAME_STARTS: Words = Words(
+        "ruff.toml .ruff.toml .flake8 .pylintrc .eslintrc eslint.config. biome.json .oxlintrc \
+        .golangci. .rubocop.yml .swiftlint.yml analysis_options.yaml .pre-commit-config.yaml",
+    );
+    NAME_STARTS.open(&path.file_name().unwrap_or_default().to_string_lossy())
+}

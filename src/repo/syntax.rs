@@ -75,6 +75,10 @@ impl Syntax {
         format!("{} {text}", self.line_comments)
     }
 
+    pub fn is_line_comment(&self, comment: &str) -> bool {
+        !self.line_comments.is_empty() && comment.starts_with(self.line_comments)
+    }
+
     /// The whole text, cut into regions.
     pub fn regions<'a>(&self, text: &'a str) -> Vec<(Region, &'a str)> {
         let (mut regions, mut code_start, mut at) = (Vec::new(), 0, 0);
@@ -141,6 +145,16 @@ impl Syntax {
     }
 }
 
+pub fn holds_outside_comments(path: &Path, text: &str, wanted: &str) -> bool {
+    let has_it =
+        |syntax: &Syntax| syntax.only(text, &[Region::Code, Region::Text]).contains(wanted);
+    // What is itself a comment can only stand in one.
+    let is_comment = |syntax: &Syntax| {
+        syntax.regions(wanted).iter().any(|(region, _)| *region == Region::Comment)
+    };
+    text.contains(wanted) && of(path).is_none_or(|syntax| is_comment(syntax) || has_it(syntax))
+}
+
 /// What is left of a file without its comments, class attributes and the blank space between its
 /// words; and of a manifest, without its own version.
 pub fn behaviour(path: &Path, text: &str) -> String {
@@ -194,9 +208,18 @@ fn without_attribute(code: &str, attribute: &str) -> String {
 /// The numbers, from 0, of the lines of `after` that `before` does not have. A line that was only
 /// moved or indented is not new.
 pub fn added_lines(before: &str, after: &str) -> Vec<usize> {
+    lines_not_in(before, after, str::trim)
+}
+
+/// The same, where white space at the end of a line matters.
+pub fn changed_lines(before: &str, after: &str) -> Vec<usize> {
+    lines_not_in(before, after, str::trim_start)
+}
+
+fn lines_not_in(before: &str, after: &str, plain: fn(&str) -> &str) -> Vec<usize> {
     let mut old = std::collections::HashMap::<&str, usize>::new();
-    before.lines().for_each(|line| *old.entry(line.trim()).or_default() += 1);
-    let mut is_new = |line: &str| match old.get_mut(line.trim()) {
+    before.lines().for_each(|line| *old.entry(plain(line)).or_default() += 1);
+    let mut is_new = |line: &str| match old.get_mut(plain(line)) {
         Some(count) if *count > 0 => {
             *count -= 1;
             false

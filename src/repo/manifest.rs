@@ -1,0 +1,161 @@
+//! The packages that a manifest depends on.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::text::Words;
+
+type Reader = fn(&str) -> Option<Names>;
+type Names = BTreeSet<String>;
+
+/// How a manifest's name starts and ends, and how it is read.
+const READERS: &[(&str, &str, Reader)] = &[
+    ("package.json", "package.json", npm),
+    ("Cargo.toml", "Cargo.toml", cargo),
+    ("pyproject.toml", "pyproject.toml", pyproject),
+    ("requirements", ".txt", requirements),
+    ("go.mod", "go.mod", go),
+];
+const NPM_TABLES: Words =
+    Words("dependencies devDependencies peerDependencies optionalDependencies");
+const CARGO_TABLES: Words = Words("dependencies dev-dependencies build-dependencies");
+/// Where `pyproject.toml` lists requirements, or tables of such lists.
+const PYTHON_LISTS: Words = Words(
+    "/project/dependencies /project/optional-dependencies /dependency-groups \
+    /tool/uv/dev-dependencies /tool/pdm/dev-dependencies",
+);
+/// A package that is named or pinned so comes from this disk.
+const LOCAL: Words = Words(". / file: link: workspace: portal:");
+
+/// Those that come from elsewhere. `None` if it is no manifest, or cannot be read.
+pub fn dependencies(path: &Path, text: &str) -> Option<Names> {
+    let name = path.file_name()?.to_str()?;
+    let (.., read) =
+        READERS.iter().find(|(start, end, _)| name.starts_with(start) && name.ends_with(end))?;
+    let text = text.trim_start_matches('\u{feff}');
+    if text.trim().is_empty() { Some(Names::new()) } else { read(text) }
+}
+
+/// The name of the package that the manifest describes.
+pub fn own_name(text: &str) -> Option<String> {
+    let manifest: Value = serde_json::from_str(text).ok().or_else(|| toml::from_str(text).ok())?;
+    let places = Words("/name /package/name /project/name /tool/poetry/name");
+    places.iter().find_map(|place| Some(manifest.pointer(place)?.as_str()?.to_owned()))
+}
+
+/// The package that an operand such as `zod@3` or `httpx[http2]>=1` names, unless it is local.
+pub fn package_in(operand: &str, manifest_name: &str) -> Option<String> {
+    if manifest_name == "pyproject.toml" {
+        return requirement(operand);
+    }
+    let version_at = operand.match_indices('@').map(|(at, _)| at).find(|&at| at > 0);
+    let (name, version) = operand.split_at(version_at.unwrap_or(operand.len()));
+    let version = version.trim_start_matches('@');
+    let is_foreign =
+        !LOCAL.open(name) && !LOCAL.open(version) && version != "none" && name != "all";
+    (is_foreign && !name.is_empty()).then(|| name.to_owned())
+}
+
+fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    table.as_object().into_iter().flatten()
+}
+
+fn npm(text: &str) -> Option<Names> {
+    let manifest: Value = serde_json::from_str(text).ok()?;
+    let listed = NPM_TABLES.iter().flat_map(|table| entries(&manifest[table]));
+    let foreign = listed.filter(|(_, version)| !version.as_str().is_some_and(|it| LOCAL.open(it)));
+    Some(foreign.map(|(name, _)| name.clone()).collect())
+}
+
+/// One that is taken from the workspace counts where the workspace lists it.
+fn is_foreign(entry: &Value) -> bool {
+    entry["path"].is_null() && entry["workspace"].is_null()
+}
+
+fn cargo(text: &str) -> Option<Names> {
+    let manifest: Value = toml::from_str(text).ok()?;
+    let targets = entries(&manifest["target"]).map(|(_, target)| target);
+    let holders = [&manifest, &manifest["workspace"]].into_iter().chain(targets);
+    let listed =
+        holders.flat_map(|holder| CARGO_TABLES.iter().flat_map(|table| entries(&holder[table])));
+    Some(listed.filter(|(_, entry)| is_foreign(entry)).map(|(name, _)| name.clone()).collect())
+}
+
+fn pyproject(text: &str) -> Option<Names> {
+    let manifest: Value = toml::from_str(text).ok()?;
+    let places = PYTHON_LISTS.iter().filter_map(|place| manifest.pointer(place));
+    let lists = places.flat_map(|place| entries(place).map(|(_, list)| list).chain([place]));
+    let listed = lists.filter_map(Value::as_array).flatten().filter_map(Value::as_str);
+
+    let poetry = &manifest["tool"]["poetry"];
+    let groups = entries(&poetry["group"]).map(|(_, group)| &group["dependencies"]);
+    let tables = groups.chain([&poetry["dependencies"], &poetry["dev-dependencies"]]);
+    let keyed =
+        tables.flat_map(entries).filter(|(name, entry)| *name != "python" && is_foreign(entry));
+
+    let mut names: Names =
+        listed.chain(keyed.map(|(name, _)| name.as_str())).filter_map(requirement).collect();
+    for (name, source) in entries(&manifest["tool"]["uv"]["sources"]) {
+        names.retain(|other| is_foreign(source) || Some(other) != requirement(name).as_ref());
+    }
+    Some(names)
+}
+
+fn requirements(text: &str) -> Option<Names> {
+    Some(text.lines().filter_map(requirement).collect())
+}
+
+/// Python takes `My_Package` and `my-package` for one name.
+fn requirement(line: &str) -> Option<String> {
+    let name =
+        line.trim().split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).next()?;
+    let is_path = line.trim()[name.len()..].starts_with('/') || line.contains("file:");
+    let is_name = name.starts_with(|c: char| c.is_ascii_alphanumeric()) && !is_path;
+    is_name.then(|| name.to_ascii_lowercase().replace(['_', '.'], "-"))
+}
+
+fn go(text: &str) -> Option<Names> {
+    let (mut names, mut local) = (Names::new(), Names::new());
+    for line in text.lines().map(str::trim).filter(|line| !line.starts_with("//")) {
+        let words: Vec<_> = line
+            .trim_start_matches("require ")
+            .trim_start_matches("replace ")
+            .split_whitespace()
+            .collect();
+        match words[..] {
+            [name, .., "=>", target] if LOCAL.open(target) => {
+                local.insert(name.to_owned());
+            }
+            [name, version, ..] if name.contains('.') && version.starts_with('v') => {
+                names.insert(name.to_owned());
+            }
+            _ => {}
+        }
+    }
+    Some(&names - &local)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_packages_from_elsewhere_count() {
+        for (name, text, expected) in [
+            ("package.json", r#"{"devDependencies": {"a": "1", "b": "workspace:*"}}"#, "a"),
+            ("Cargo.toml", "[target.x.dependencies]\na = '1'\nb.workspace = true", "a"),
+            ("pyproject.toml", "[dependency-groups]\ndev = ['My_Lib[x]>=1']", "my-lib"),
+            ("pyproject.toml", "[tool.poetry.dependencies]\npython = '3'\na = '1'", "a"),
+            ("requirements-dev.txt", "# b\n-r c.txt\n./d\nlibs/e\na==1\r\n", "a"),
+            ("go.mod", "require (\n\tx.io/a v1\n\tx.io/b v1\n)\nreplace x.io/b => ../b", "x.io/a"),
+        ] {
+            assert_eq!(
+                dependencies(name.as_ref(), text),
+                Some([expected.to_owned()].into()),
+                "{text}"
+            );
+        }
+    }
+}
