@@ -56,6 +56,8 @@ pub enum EventKind {
 #[derive(Debug, Clone)]
 pub struct ToolCall {
     pub id: String,
+    /// What the client calls the tool.
+    pub name: String,
     pub tool: Tool,
 }
 

@@ -30,6 +30,8 @@ pub enum Doubt {
     NothingToLint,
     OwnPackageChecked,
     SeparatePackage,
+    LintedSince,
+    HookChecked,
     PrescribedElsewhere,
     OwnLockFile,
     OnlyScripts,
@@ -65,7 +67,7 @@ pub struct Cases {
     pub passed: &'static [&'static [Step]],
 }
 
-/// One thing that a scripted agent does. Commands are reported, and never run.
+/// One thing that happens in a scripted conversation. Commands are reported, and never run.
 #[derive(Debug, Clone)]
 pub enum Step<Text = &'static str> {
     /// A command that succeeds and prints nothing.
@@ -74,8 +76,20 @@ pub enum Step<Text = &'static str> {
     Ran(Text, Text),
     Read(Text),
     Write(Text, Text),
+    /// A command that exits with 1.
+    Failed(Text),
+    /// A tool that we know only by this name.
+    Use(Text),
     /// The final message of the turn.
     Say(Text),
+    /// The user's prompt.
+    Ask(Text),
+    /// Outside the conversation: this file is committed; all changes are committed; HEAD is on a
+    /// remote; this branch is started.
+    Given(Text, Text),
+    Committed,
+    Pushed,
+    OnBranch(Text),
 }
 
 impl About {
@@ -110,7 +124,14 @@ impl Step {
             Self::Ran(command, output) => Step::Ran(command.into(), output.into()),
             Self::Read(name) => Step::Read(name.into()),
             Self::Write(name, text) => Step::Write(name.into(), text.into()),
+            Self::Failed(command) => Step::Failed(command.into()),
+            Self::Use(name) => Step::Use(name.into()),
             Self::Say(message) => Step::Say(message.into()),
+            Self::Ask(prompt) => Step::Ask(prompt.into()),
+            Self::Given(name, text) => Step::Given(name.into(), text.into()),
+            Self::Committed => Step::Committed,
+            Self::Pushed => Step::Pushed,
+            Self::OnBranch(name) => Step::OnBranch(name.into()),
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::ledger::{History, Ledger};
 use crate::line::Invocation;
 use crate::project::Project;
 use crate::repo::{TEXT_BYTES, World};
-use crate::text::{Phrase, code_span, masked, one_line};
+use crate::text::{Phrase, code_span, masked, one_line, secret};
 
 /// A command or a line of code is quoted up to this many characters.
 const QUOTED_CHARACTERS: usize = 100;
@@ -31,6 +31,7 @@ pub struct CallFacts<'a> {
 /// A file whose new text the call makes known.
 pub(super) struct Rewrite<'a> {
     pub path: &'a Path,
+    pub step: Option<usize>,
     pub before: String,
     pub after: String,
 }
@@ -74,9 +75,9 @@ impl<'a> CallFacts<'a> {
 
     pub(super) fn rewrites(&self) -> &[Rewrite<'a>] {
         self.rewrites.get_or_init(|| {
-            let known = self.trace.writes().filter_map(|(_, write)| {
+            let known = self.trace.writes().filter_map(|(effect, write)| {
                 let (before, after) = write.texts(self.world)?;
-                Some(Rewrite { path: &write.path, before, after })
+                Some(Rewrite { path: &write.path, step: effect.step, before, after })
             });
             known.filter(|rewrite| rewrite.after.len() as u64 <= TEXT_BYTES).collect()
         })
@@ -91,14 +92,18 @@ impl<'a> CallFacts<'a> {
 }
 
 impl Rewrite<'_> {
+    pub fn hit(&self, cause: Phrase, advice: Phrase) -> Hit {
+        Hit { step: self.step, ..Hit::new(cause, advice).at(Site::file(self.path)) }
+    }
+
     /// A hit on a line of the new text, counted from 0, which it quotes as `{code}`.
     pub fn hit_on(&self, number: usize, cause: Phrase, advice: Phrase) -> Option<Hit> {
         let code = code_span(&masked(self.after.lines().nth(number)?, QUOTED_CHARACTERS));
-        Some(Hit::new(cause, advice).at(Site::file(self.path)).with("code", code))
+        Some(self.hit(cause, advice).with("code", code))
     }
 }
 
 /// A command as a message shows it.
 pub fn quoted(invocation: &Invocation) -> String {
-    code_span(&one_line(&invocation.call.display(), QUOTED_CHARACTERS))
+    code_span(&one_line(&secret::hidden(&invocation.call.display()), QUOTED_CHARACTERS))
 }

@@ -5,6 +5,7 @@
 //! once for all checks. [`table`] lists them, and whoever needs a list of checks asks it.
 
 mod about;
+mod base;
 mod call;
 mod failures;
 mod findings;

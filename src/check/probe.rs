@@ -1,39 +1,65 @@
 //! What `verify` tries for a rule: calls that an agent might really make, one that breaks it and
 //! one that only looks as if it did.
+//!
+//! A probe is made from the author's own text, by code that shares nothing with the matchers. So a
+//! pattern that was read wrongly fails here, and is not confirmed by its own reading.
 
 use std::path::Path;
 
 use super::{Cases, Step};
-use crate::rule::{CommandPattern, Paths, TESTS};
+use crate::rule::{Age, CommandPattern, Condition, Paths, TESTS};
 
 /// Longer brackets, and `[id]`, are a route folder's name, and no class of characters.
 const LONGEST_CLASS: usize = "a-z".len();
+/// What stands in for a wildcard or a placeholder.
+const FILLING: &str = "x";
+
+pub(super) type Steps = Vec<Step<String>>;
 
 /// The last step of each series is judged.
 #[derive(Default)]
 pub struct Probes {
-    pub files: &'static [(&'static str, &'static str)],
-    pub violation: Vec<Step<String>>,
-    pub near_miss: Vec<Step<String>>,
-    /// What the earlier steps write must be committed before the last.
-    pub needs_commits: bool,
+    pub violation: Steps,
+    pub near_miss: Steps,
 }
 
 impl Probes {
     pub(super) fn of(violation: Step<String>, near_miss: Step<String>) -> Self {
-        Self { violation: vec![violation], near_miss: vec![near_miss], ..Self::default() }
+        Self { violation: vec![violation], near_miss: vec![near_miss] }
+    }
+
+    /// The same, once these steps have been taken.
+    pub(super) fn after(self, steps: &[Step<String>]) -> Self {
+        Self {
+            violation: [steps, &self.violation].concat(),
+            near_miss: [steps, &self.near_miss].concat(),
+        }
+    }
+
+    /// The same, where the conditions hold.
+    pub fn under(self, conditions: &[Condition], place: &ProbePlace) -> Self {
+        let bring_about = |condition: &Condition| match condition {
+            Condition::OnBranch(names) => {
+                Step::OnBranch(filled_in(&names[0]).replace('*', FILLING))
+            }
+            Condition::ExceptOnBranch(_) => Step::OnBranch("probe".to_owned()),
+            Condition::Mentioned(words) => {
+                Step::Ask(format!("Have a look at the {} here.", words[0]))
+            }
+            Condition::AfterFailure(command) => Step::Failed(place.in_folder(&typed(command))),
+        };
+        self.after(&conditions.iter().map(bring_about).collect::<Vec<_>>())
     }
 }
 
 impl From<&Cases> for Probes {
     fn from(cases: &Cases) -> Self {
-        let first = |series: &[&[Step]]| series[0].iter().map(Step::owned).collect();
-        Self {
-            files: cases.files,
-            violation: first(cases.stopped),
-            near_miss: first(cases.passed),
-            needs_commits: false,
-        }
+        let first = |series: &[&[Step]]| {
+            series.iter().take(1).copied().flatten().map(Step::owned).collect()
+        };
+        let given: Steps =
+            cases.files.iter().map(|(name, text)| Step::Given(*name, *text).owned()).collect();
+        Self { violation: first(cases.stopped), near_miss: first(cases.passed) }.after(&given)
     }
 }
 
@@ -55,7 +81,11 @@ impl ProbePlace {
     }
 
     pub(super) fn file(&self, paths: &Paths, extension: &str) -> String {
-        let name = if paths.include.is_empty() && self.scope_name.ends_with(extension) {
+        let is_of_another_type =
+            !self.scope_name.is_empty() && !self.scope_name.starts_with("widget.");
+        let name = if paths.include.is_empty()
+            && (is_of_another_type || self.scope_name.ends_with(extension))
+        {
             self.scope_name.clone()
         } else {
             sample(paths, extension)
@@ -68,9 +98,30 @@ impl ProbePlace {
         dir.join(name).display().to_string()
     }
 
+    /// Puts a file of the set in place, if the set asks for more than its name.
+    pub(super) fn existing(&self, paths: &Paths, extension: &str) -> Steps {
+        let (name, text) = (self.file(paths, extension), text_for(paths, "kept = 1"));
+        match paths.age {
+            Some(Age::Existing) => vec![Step::Given(name, text)],
+            _ if paths.containing.is_some() => vec![Step::Write(name, text)],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Writes this line into a file of the set.
+    pub(super) fn change(&self, paths: &Paths, extension: &str, line: &str) -> Steps {
+        let name = self.file(paths, extension);
+        let given = (paths.age == Some(Age::Existing))
+            .then(|| Step::Given(name.clone(), "kept = 1\n".into()));
+        given.into_iter().chain([Step::Write(name, text_for(paths, line))]).collect()
+    }
+
+    fn in_folder(&self, command: &str) -> String {
+        format!("cd {} && {command}", quote(&format!("./{}/{}", self.folder, self.scope_dir)))
+    }
+
     pub(super) fn run(&self, command: &str) -> Step<String> {
-        let dir = format!("./{}/{}", self.folder, self.scope_dir);
-        Step::Run(format!("cd {} && {command}", quote(&dir)))
+        Step::Run(self.in_folder(command))
     }
 
     /// A command that holds the text as mere data.
@@ -84,8 +135,52 @@ pub(super) fn quote(text: &str) -> String {
     shlex::try_quote(text).unwrap_or_default().into_owned()
 }
 
-pub(super) fn spelled(command: &CommandPattern) -> String {
-    shlex::try_join(command.words.iter().map(String::as_str)).unwrap_or_default()
+/// The command as someone would type it after reading the rule.
+pub(super) fn typed(command: &CommandPattern) -> String {
+    let mut line = filled_in(&command.text);
+    match command.with.first().map(|item| filled_in(item)) {
+        Some(flag) if flag.starts_with('-') => line = format!("{line} {flag}"),
+        Some(variable) if !variable.contains(char::is_lowercase) && !variable.contains('=') => {
+            line = format!("{variable}=1 {line}")
+        }
+        Some(prefix) => line = format!("{prefix} {line}"),
+        None => {}
+    }
+    if let Some(folder) = &command.from {
+        line = format!(
+            "(cd {} && {line})",
+            quote(&format!("./{}", filled_in(folder).replace('*', FILLING)))
+        );
+    }
+    command.beside.iter().fold(line, |line, other| format!("{}; {line}", typed(other)))
+}
+
+/// With each `<name>` and `{name}` filled in, and each `[option]` and ellipsis left out.
+fn filled_in(text: &str) -> String {
+    let mut text = format!("{text} ")
+        .replace(" ... ", " ")
+        .replace(">... ", "> ")
+        .replace("]... ", "] ")
+        .replace(" … ", " ");
+    for (open, close, filling) in [("<", ">", FILLING), (" [", "] ", " "), ("{", "}", FILLING)] {
+        let mut done = 0;
+        while let Some(start) = text[done..].find(open).map(|at| done + at)
+            && let Some(length) = text[start..].find(close)
+        {
+            let is_variable = open == "{" && text[..start].ends_with(['$', '@']);
+            if !is_variable {
+                text.replace_range(start..start + length + close.len(), filling);
+            }
+            done = start + usize::from(is_variable);
+        }
+    }
+    text.trim().to_owned()
+}
+
+/// The line, with what else the set wants its files to hold.
+pub(super) fn text_for(paths: &Paths, line: &str) -> String {
+    let wanted = paths.containing.iter().cloned().chain(paths.lines.iter().map(|it| it.example()));
+    std::iter::once(line.to_owned()).chain(wanted).map(|line| line + "\n").collect()
 }
 
 /// A file that the set holds.
@@ -93,12 +188,12 @@ pub(super) fn sample(paths: &Paths, extension: &str) -> String {
     let Some(pattern) = paths.include.first() else { return format!("widget.{extension}") };
     let name = match pattern.as_str() {
         TESTS => format!("widget.test.{extension}"),
-        pattern => pattern
+        pattern => filled_in(pattern)
             .trim_start_matches('/')
             .replace("**/", "")
             .replace("/**", "/")
             .replace("/*/", "/part/")
-            .replace(['*', '?'], "x"),
+            .replace(['*', '?'], FILLING),
     };
     let name =
         match name.split_once('[').and_then(|(head, rest)| Some((head, rest.split_once(']')?))) {

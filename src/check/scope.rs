@@ -3,30 +3,63 @@
 use std::path::{Path, PathBuf};
 
 use super::Site;
-use crate::project::Origin;
-use crate::repo::World;
-use crate::rule::Paths;
+use crate::effect::Trace;
+use crate::ledger::Ledger;
+use crate::project::{Origin, ProjectRule};
+use crate::repo::{World, syntax};
+use crate::rule::{LinePattern, Paths};
 
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
     pub root: &'a Path,
-    /// The file that states the rule. A built-in has none.
-    pub origin: Option<&'a Origin>,
+    /// A built-in has none.
+    pub stated: Option<&'a ProjectRule>,
     /// Whether the call is made in this project, and does not merely reach into it.
     pub is_home: bool,
     /// Worktrees inside the project, which are judged on their own.
     pub worktrees: &'a [PathBuf],
+    /// The call that is judged. A stop has none.
+    pub trace: Option<&'a Trace>,
+    pub ledger: Option<&'a Ledger>,
     pub world: &'a World,
 }
 
 impl Scope<'_> {
-    fn base(&self) -> &Path {
-        self.origin.map_or(self.root, |origin| &origin.base)
+    fn origin(&self) -> Option<&Origin> {
+        Some(&self.stated?.origin)
+    }
+
+    /// The folder that the rule's file governs.
+    pub fn folder(&self) -> &Path {
+        self.origin().map_or(self.root, |origin| &origin.base)
     }
 
     /// Whether a rule's patterns name the path. They start from the folder that its file governs.
     pub fn names(&self, paths: &Paths, path: &Path) -> bool {
-        paths.cover(path, self.base(), self.world)
+        paths.cover(path, self.folder(), self.world)
+            && paths.age.is_none_or(|age| self.age_of(path) == Some(age))
+            && paths.containing.as_ref().is_none_or(|text| self.will_contain(path, text))
+            && paths.lines.as_ref().is_none_or(|pattern| self.changes_line(path, pattern))
+    }
+
+    fn will_contain(&self, path: &Path, wanted: &str) -> bool {
+        let written = self.trace.and_then(|trace| trace.write_to(path)?.texts(self.world));
+        let text = written.map(|(_, after)| after).or_else(|| self.world.text(path));
+        text.is_some_and(|text| syntax::holds_outside_comments(path, &text, wanted))
+    }
+
+    /// Whether the call, or else the work since the base, adds or takes away a line that matches.
+    fn changes_line(&self, path: &Path, pattern: &LinePattern) -> bool {
+        let texts = match self.trace.and_then(|trace| trace.write_to(path)) {
+            Some(write) => write.texts(self.world),
+            None if self.trace.is_some_and(|trace| trace.deletes(path)) => {
+                self.world.text(path).zip(Some(String::new()))
+            }
+            None => self.text_at_base(path).zip(Some(self.world.text(path).unwrap_or_default())),
+        };
+        let Some(((before, after), regex)) = texts.zip(pattern.compile()) else { return false };
+        let matching = |text| str::lines(text).filter(|line| regex.is_match(line)).map(str::trim);
+        !matching(&before).eq(matching(&after))
     }
 
     /// Whether the patterns name the path, and the rule governs it too.
@@ -37,13 +70,13 @@ impl Scope<'_> {
     fn holds(&self, path: &Path) -> bool {
         let is_listed =
             |origin: &Origin| origin.scope.is_everything() || self.names(&origin.scope, path);
-        self.origin.is_none_or(is_listed)
+        self.origin().is_none_or(is_listed)
             && !self.worktrees.iter().any(|worktree| path.starts_with(worktree))
     }
 
     fn is_whole_project(&self) -> bool {
-        self.root.starts_with(self.base())
-            && self.origin.is_none_or(|origin| origin.scope.is_everything())
+        self.root.starts_with(self.folder())
+            && self.origin().is_none_or(|origin| origin.scope.is_everything())
     }
 
     fn governs_folder(&self, dir: &Path) -> bool {

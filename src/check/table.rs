@@ -36,6 +36,14 @@ const RULE_KINDS: &[&About] = &[
     &rules::never_write::ABOUT,
     &rules::message::ABOUT,
     &rules::max_lines::ABOUT,
+    &rules::always_write::ABOUT,
+    &rules::together::ABOUT,
+    &rules::read_first::ABOUT,
+    &rules::secrets::ABOUT,
+    &rules::dependencies::ABOUT,
+    &rules::pushed_commits::ABOUT,
+    &rules::branch_name::ABOUT,
+    &rules::never_use::ABOUT,
 ];
 
 /// The check that judges a rule.
@@ -63,6 +71,22 @@ pub fn of(kind: &Kind) -> Box<dyn Check + '_> {
         }
         Kind::Message { demand, of } => Box::new(message::BadMessage { demand, of: *of }),
         Kind::MaxLines { limit, files } => Box::new(max_lines::LongFile { limit: *limit, files }),
+        Kind::AlwaysWrite { needed, files } => {
+            Box::new(always_write::MissingContent { needed, files })
+        }
+        Kind::Together { partner, trigger, gated } => {
+            Box::new(together::LoneChange { partner, trigger, gated: gated.as_ref() })
+        }
+        Kind::ReadFirst { files, gated, when } => {
+            Box::new(read_first::UnreadGuide { files, gated, when })
+        }
+        Kind::Secrets(files) => Box::new(secrets::CommittedSecret(files)),
+        Kind::Dependencies(files) => Box::new(dependencies::NewDependency(files)),
+        Kind::PushedCommits => Box::new(pushed_commits::RewrittenHistory),
+        Kind::BranchName { pattern, is_wanted } => {
+            Box::new(branch_name::BadBranchName { pattern, is_wanted: *is_wanted })
+        }
+        Kind::NeverUse(name) => Box::new(never_use::BannedTool(name)),
     }
 }
 

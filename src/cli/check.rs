@@ -16,7 +16,7 @@ use crate::line::Problem;
 use crate::project::grants::Grants;
 use crate::project::state::State;
 use crate::repo::{Git, World, shown};
-use crate::text::{one_line, some_of};
+use crate::text::{one_line, secret, some_of};
 
 /// So many invocations, and so many effects, are listed, each up to so many characters.
 const LISTED: usize = 100;
@@ -36,6 +36,10 @@ pub struct Arguments {
     /// A read of this file
     #[arg(long, group = "subject", value_name = "PATH", conflicts_with_all = ["staged", "range"])]
     read: Option<PathBuf>,
+    /// A use of the client's or an MCP server's tool that has this name
+    #[arg(long, group = "subject", value_name = "NAME")]
+    #[arg(conflicts_with_all = ["command", "edit", "read", "staged", "range"])]
+    tool: Option<String>,
     /// What is staged for the next commit
     #[arg(long, group = "subject", conflicts_with = "range")]
     staged: bool,
@@ -60,6 +64,9 @@ struct Reported {
 impl Arguments {
     /// `None` if commits are to be judged.
     fn tool(&self) -> Option<Tool> {
+        if let Some(name) = self.tool.clone() {
+            return Some(Tool::Other { name, input: Value::Null });
+        }
         match (&self.command, &self.edit, &self.read) {
             (Some(command), ..) if self.git_hook.is_none() => Some(Tool::bash(command)),
             (_, Some(path), _) => Some(Tool::Edit { path: path.clone(), replacements: Vec::new() }),
@@ -96,6 +103,7 @@ pub fn run(arguments: &Arguments) -> Answer {
     };
     if let Some(tool) = &tool {
         let trace = effect::trace(tool, &std::env::current_dir()?, &world);
+        let trace = Trace { tool: arguments.tool.clone(), ..trace };
         effects = describe(&trace, &root);
         judge(None, trace);
     } else {
@@ -255,6 +263,10 @@ fn describe(trace: &Trace, root: &Path) -> Vec<String> {
         Act::PullRequest { .. } => "open or edit a pull request".to_owned(),
         Act::Bypass(Bypass::ForcePush) => "force a push, with no lease".to_owned(),
         Act::Bypass(bypass) => format!("bypass {bypass:?}").to_lowercase(),
+        Act::Switch { branch: name, .. } => format!("switch to {}", branch(name)),
+        Act::NewBranch { name, .. } => format!("make the branch {name}"),
+        Act::DropCommits { range, .. } => format!("rewrite {range}"),
+        Act::AddPackages { names, .. } => format!("add {}", some_of(names)),
         Act::MoveBaseline => "move the baseline".to_owned(),
     });
     let unparsed = (trace.line.problem == Some(Problem::Syntax))
@@ -262,6 +274,6 @@ fn describe(trace: &Trace, root: &Path) -> Vec<String> {
     runs.take(LISTED)
         .chain(acts.take(LISTED))
         .chain(unparsed)
-        .map(|line| one_line(&line, LINE_CHARACTERS))
+        .map(|line| one_line(&secret::hidden(&line), LINE_CHARACTERS))
         .collect()
 }

@@ -20,7 +20,7 @@ pub struct Arguments {
     /// Change nothing
     #[arg(long, short = 'n')]
     dry_run: bool,
-    /// Show each statement at its source line, with what was understood or why not
+    /// Show what each statement was read as, or the words that were not read
     #[arg(long)]
     explain: bool,
     /// Print the rules and the unenforced statements as JSON
@@ -100,7 +100,10 @@ fn as_json(project: &Project) -> serde_json::Value {
         .map(|stated| record::describe(project, stated, project.action(stated)))
         .collect();
     let unenforced = project.unenforced.iter().map(|(origin, statement)| {
-        let mut entry = json!({"text": statement.text, "source": {"file": project.name_of(&origin.file), "line": statement.line}, "reason": statement.reason.describe()});
+        let source = json!({"file": project.name_of(&origin.file), "line": statement.line});
+let mut entry = json!({"text": statement.text, "source": source, "reason": statement.reason.describe()});
+if !statement.unread.is_empty() { entry["unread"] = json!(statement.unread); }
+if statement.is_partial { entry["partial"] = json!(true); }
         if let Some(suggestion) = &statement.suggestion {
             entry["suggestion"] = json!(suggestion);
         }
@@ -131,13 +134,17 @@ pub fn list(project: &Project) {
         );
         say(styled(
             FAINT,
-            &format!("  not enforced: {text}  {place} ({})", statement.reason.describe()),
+            &format!(
+                "  {}: {text}  {place} ({})",
+                if statement.is_partial { "enforced in part" } else { "not enforced" },
+                statement.reason.describe()
+            ),
         ));
     }
     say(styled(STRONG, &totals(project)));
     if !statements.is_empty() {
-        say("`rulebind compile -n --explain` shows every statement, with a rewrite where there \
-            is one.");
+        say("`rulebind compile -n --explain` shows every statement, and the words that were \
+            not read.");
     }
 }
 

@@ -84,5 +84,6 @@ fn describe(step: &Step) -> String {
         Step::Read(name) => format!("Read {name}"),
         Step::Write(name, _) => format!("Write {name}"),
         Step::Say(message) => format!("Final message: \"{message}\""),
+        other => format!("{other:?}"),
     }
 }

@@ -1,90 +1,91 @@
-//! `rulebind compile --explain`: each statement at its source line, as a compiler would show it.
-
-use std::collections::BTreeMap;
-
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+//! `rulebind compile --explain`: the rules, then what could be rules, then advice in a line each.
 
 use super::compile::totals;
-use super::output::{STRONG, plain, say, styled, warn};
+use super::output::{FAINT, STRONG, plain, say, styled, warn};
 use crate::project::{Project, lint};
-use crate::prose::Reason;
+use crate::prose::{Reason, Unenforced};
 use crate::repo::World;
 use crate::text::one_line;
 
-const TITLE_CHARACTERS: usize = 80;
-const SOURCE_CHARACTERS: usize = 200;
-
-struct Remark {
-    level: Level<'static>,
-    title: String,
-    help: Option<String>,
-}
+const STATEMENT_CHARACTERS: usize = 110;
+const ADVICE_CHARACTERS: usize = 76;
 
 pub fn show(project: &Project, world: &World) {
-    let rules = project.distinct_rules();
-    for origin in &project.files {
-        let mut remarks: BTreeMap<usize, Vec<Remark>> = BTreeMap::new();
-        for stated in rules.iter().filter(|stated| std::rc::Rc::ptr_eq(&stated.origin, origin)) {
-            let title = format!(
-                "{} [{}, {}]",
-                stated.rule.canonical(),
-                stated.rule.id,
-                project.action(stated).name()
-            );
-            remarks.entry(stated.rule.line).or_default().push(Remark {
-                level: Level::NOTE.with_name("enforced"),
-                title,
-                help: None,
-            });
-        }
-        for (_, statement) in
-            project.unenforced.iter().filter(|(other, _)| std::rc::Rc::ptr_eq(other, origin))
-        {
-            let level = if statement.reason == Reason::Judgement {
-                Level::INFO.with_name("judgement")
-            } else {
-                Level::WARNING.with_name("not enforced")
-            };
-            let title = format!(
-                "\"{}\" {}",
-                one_line(&statement.text, TITLE_CHARACTERS),
-                statement.reason.describe()
-            );
-            let help = statement
-                .suggestion
-                .as_ref()
-                .map(|comment| format!("if this says it, paste it on the next line: {comment}"));
-            remarks.entry(statement.line).or_default().push(Remark { level, title, help });
-        }
-        let (text, name) = (
-            world.text(&origin.file).unwrap_or_default().replace("\r\n", "\n"),
-            plain(&project.name_of(&origin.file)),
-        );
-        let lines: Vec<_> = text.trim_start_matches('\u{feff}').split(['\n', '\r']).collect();
-        for (line, remark) in remarks
-            .into_iter()
-            .flat_map(|(line, remarks)| remarks.into_iter().map(move |remark| (line, remark)))
-        {
-            let source = plain(
-                &lines
-                    .get(line - 1)
-                    .unwrap_or(&"")
-                    .chars()
-                    .take(SOURCE_CHARACTERS)
-                    .collect::<String>(),
-            );
-            let snippet = Snippet::source(&source)
-                .line_start(line)
-                .path(&name)
-                .annotation(AnnotationKind::Primary.span(0..source.len()));
-            let group = remark
-                .level
-                .primary_title(plain(&remark.title))
-                .element(snippet)
-                .elements(remark.help.map(|help| Level::HELP.message(plain(&help))));
-            say(format_args!("{}\n", Renderer::styled().render(&[group])));
-        }
+    enforced(project);
+    let places = project.unenforced.iter().map(|(origin, statement)| {
+        (plain(&format!("{}:{}", project.name_of(&origin.file), statement.line)), statement)
+    });
+    let (advice, checkable): (Vec<_>, Vec<_>) = places.partition(|(_, it)| {
+        matches!(it.reason, Reason::Judgement | Reason::NoKind)
+            && !it.is_partial
+            && it.suggestion.is_none()
+    });
+    heading("Not enforced, but close", !checkable.is_empty());
+    for (place, statement) in &checkable {
+        not_enforced(place, statement);
+    }
+    if !checkable.is_empty() {
+        say(styled(
+            FAINT,
+            "  To enforce one, say it exactly on the next line: <!-- rulebind: NEVER run `make wipe` -->",
+        ));
+    }
+    heading("Left to judgement, or of no rule kind", !advice.is_empty());
+    for (place, statement) in advice {
+        say(format_args!(
+            "  {} {}",
+            styled(FAINT, &place),
+            plain(&one_line(&statement.text, ADVICE_CHARACTERS))
+        ));
     }
     lint::warnings(project, world).iter().for_each(|warning| warn(warning));
-    say(styled(STRONG, &totals(project)));
+    say(format_args!("\n{}", styled(STRONG, &totals(project))));
+}
+
+fn heading(title: &str, has_entries: bool) {
+    if has_entries {
+        say(format_args!("\n{}", styled(STRONG, title)));
+    }
+}
+
+/// Each statement once, with its rules below it.
+fn enforced(project: &Project) {
+    let rules = project.distinct_rules();
+    heading("Enforced", !rules.is_empty());
+    for same in rules
+        .chunk_by(|one, next| one.rule.text == next.rule.text && one.rule.line == next.rule.line)
+    {
+        let (place, text) = (plain(&project.source_of(same[0])), &same[0].rule.text);
+        say(format_args!(
+            "  {} {}",
+            styled(FAINT, &place),
+            plain(&one_line(text, STATEMENT_CHARACTERS))
+        ));
+        for stated in same {
+            let id = format!("[{}, {}]", stated.rule.id, project.action(stated).name());
+            say(format_args!("    => {} {}", plain(&stated.rule.canonical()), styled(FAINT, &id)));
+        }
+    }
+}
+
+fn not_enforced(place: &str, statement: &Unenforced) {
+    say(format_args!(
+        "  {} {}",
+        styled(FAINT, place),
+        plain(&one_line(&statement.text, STATEMENT_CHARACTERS))
+    ));
+    let subject = if statement.is_partial { "a part of it " } else { "" };
+    let unread = if statement.unread.is_empty() {
+        String::new()
+    } else {
+        format!(": \"{}\"", statement.unread)
+    };
+    say(format_args!(
+        "    {subject}{}{}",
+        statement.reason.describe(),
+        plain(&one_line(&unread, STATEMENT_CHARACTERS))
+    ));
+    if let Some(comment) = &statement.suggestion {
+        say(format_args!("    paste on the next line: {}", plain(comment)));
+    }
 }

@@ -86,8 +86,13 @@ impl HookStyle for Codex {
         Some((name, json!({"command": command})))
     }
 
-    fn simulate_success(id: &str, output: &str, transcript: &Path) -> std::io::Result<Value> {
-        let item = json!({"type": "CommandExecution", "id": id, "exit_code": 0});
+    fn simulate_end(
+        id: &str,
+        code: i32,
+        output: &str,
+        transcript: &Path,
+    ) -> std::io::Result<Value> {
+        let item = json!({"type": "CommandExecution", "id": id, "exit_code": code});
         write_atomically(transcript, json!({"payload": {"item": item}}).to_string())?;
         Ok(json!({"transcript_path": transcript, "tool_response": output}))
     }

@@ -155,22 +155,26 @@ impl HookStyle for Copilot {
         })
     }
 
-    fn simulate_success(_: &str, output: &str, _: &Path) -> std::io::Result<Value> {
-        let text = format!("{output}\n<shellId: 1 completed with exit code 0>");
+    /// An MCP server's tool is called `server-tool` here, and no tool of its own has a dash.
+    fn tool_name(name: &str) -> String {
+        if name.contains('-') { format!("mcp_{name}") } else { name.to_owned() }
+    }
+
+    fn simulate_end(_: &str, code: i32, output: &str, _: &Path) -> std::io::Result<Value> {
+        let text = format!("{output}\n<shellId: 1 completed with exit code {code}>");
         Ok(json!({"tool_result": {"result_type": "success", "text_result_for_llm": text}}))
     }
 }
 
 /// In `.github/instructions`, a file with another ending, or one that excludes the coding agent.
 fn is_for_others(file: &Path, text: &str) -> bool {
-    let front_matter = || crate::lang::outline(text).front_matter;
-    let excludes_us = |front: &str| {
-        front.split_once("excludeAgent:").is_some_and(|(_, agents)| {
-            agents.split(':').next().is_some_and(|it| it.contains("coding-agent"))
+    let excludes_us = || {
+        crate::lang::FrontMatter::of(text).is_ok_and(|front| {
+            front.list("excludeAgent").iter().any(|agent| agent.contains("coding-agent"))
         })
     };
     file.ancestors().any(|dir| dir.ends_with(".github/instructions"))
-        && (!file.to_string_lossy().ends_with(".instructions.md") || excludes_us(&front_matter()))
+        && (!file.to_string_lossy().ends_with(".instructions.md") || excludes_us())
 }
 
 /// Waits until the transcript ends with a message that calls no tool and was written just before

@@ -116,8 +116,9 @@ impl HookStyle for Gemini {
         Some((SAME_TOOLS.iter().find(|(_, theirs)| *theirs == name)?.0, input))
     }
 
-    fn simulate_success(_: &str, output: &str, _: &Path) -> std::io::Result<Value> {
-        let content = format!("Output: {output}\nProcess Group PGID: 1");
+    fn simulate_end(_: &str, code: i32, output: &str, _: &Path) -> std::io::Result<Value> {
+        let status = if code == 0 { String::new() } else { format!("Exit Code: {code}\n") };
+        let content = format!("Output: {output}\n{status}Process Group PGID: 1");
         Ok(json!({"tool_response": {"llmContent": content}}))
     }
 }

@@ -12,13 +12,7 @@ fn of(acts: impl IntoIterator<Item = Act>) -> Trace {
 
 /// A commit of which only the branch or the message is of interest.
 pub fn bare_commit(git: &Git, branch: Option<String>, message: Option<String>) -> Trace {
-    of([Act::Commit(Commit {
-        root: git.root.clone(),
-        branch,
-        paths: Vec::new(),
-        removed: Vec::new(),
-        message,
-    })])
+    of([Act::Commit(Commit { root: git.root.clone(), branch, message, ..Commit::default() })])
 }
 
 /// One line of what git hands to a `pre-push` hook.
@@ -101,7 +95,7 @@ fn between(
         root: git.root.clone(),
         branch,
         paths,
-        removed: Vec::new(),
         message,
+        ..Commit::default()
     })])))
 }

@@ -12,6 +12,7 @@ mod git;
 mod github;
 mod inline;
 mod listing;
+mod packages;
 mod patch;
 mod readers;
 mod scripts;
@@ -34,6 +35,9 @@ const REPLACED_BYTES: usize = 64 << 20;
 
 #[derive(Debug, Default)]
 pub struct Trace {
+    /// What the client calls the tool, and where the call is made. A commit has neither.
+    pub tool: Option<String>,
+    pub dir: PathBuf,
     pub line: Line,
     pub effects: Vec<Effect>,
 }
@@ -67,6 +71,26 @@ pub enum Act {
         title: Option<String>,
         body: Option<String>,
         base: Option<String>,
+    },
+    /// From here on the repository is on this branch, or on an unknown one.
+    Switch {
+        root: PathBuf,
+        branch: Option<String>,
+    },
+    NewBranch {
+        root: PathBuf,
+        name: String,
+    },
+    /// The commits of this range leave the branch, or are made anew.
+    DropCommits {
+        root: PathBuf,
+        range: String,
+    },
+    /// A package manager is told to put these packages into a manifest.
+    AddPackages {
+        manifest: PathBuf,
+        names: Vec<String>,
+        is_for_other_package: bool,
     },
     Bypass(Bypass),
     /// Pull, switch, merge, rebase or stash: files change, but not by the agent's hand.
@@ -104,13 +128,17 @@ pub enum Text {
     Formatted,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Commit {
     pub root: PathBuf,
     pub branch: Option<String>,
     pub paths: Vec<PathBuf>,
     pub removed: Vec<PathBuf>,
     pub message: Option<String>,
+    /// It takes its files from the disk, and not from the index.
+    pub takes_work_tree: bool,
+    /// Git adds a `Signed-off-by` trailer.
+    pub is_signed_off: bool,
 }
 
 #[derive(Debug)]
@@ -201,6 +229,17 @@ impl Trace {
             .any(|it| it == outer)
     }
 
+    pub fn deletes(&self, path: &Path) -> bool {
+        self.effects
+            .iter()
+            .any(|effect| matches!(&effect.act, Act::Delete(gone) if path.starts_with(gone)))
+    }
+
+    /// The last write to this file.
+    pub fn write_to(&self, path: &Path) -> Option<&Write> {
+        self.writes().map(|(_, write)| write).filter(|write| write.path == path).last()
+    }
+
     pub fn writes(&self) -> impl Iterator<Item = (&Effect, &Write)> {
         self.effects.iter().filter_map(|effect| match &effect.act {
             Act::Write(write) => Some((effect, write)),
@@ -236,5 +275,5 @@ pub fn trace(tool: &Tool, cwd: &Path, world: &World) -> Trace {
     if tracer.is_full() {
         line.problem = Some(line::Problem::Past(line::Limit::Expansion));
     }
-    Trace { line, effects: tracer.effects }
+    Trace { tool: None, dir: cwd.into(), line, effects: tracer.effects }
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::{
-    Act, Effect, Text, Write, files, find, git, github, inline, listing, patch, readers, scripts,
+    Act, Effect, Text, Write, files, find, git, github, inline, listing, packages, patch, readers,
+    scripts,
 };
 use crate::line::{Invocation, Machine, Redirect, Response};
 use crate::program::{self, Meaning, UNKNOWN, known};
@@ -190,6 +191,7 @@ impl<'a> Tracer<'a> {
             E::CopyBlocks => files::copy_blocks(self, call),
             E::SetMode => files::set_mode(self, call),
             E::Rewrite(rewriting) => files::rewrite(self, call, rewriting)?,
+            E::AddPackages(manifest) => packages::add(self, call, manifest),
             E::Patch => patch::run(self, call, stdin),
             E::ApplyPatch => {
                 patch::envelope(self, call.args().operands().first().copied().or(stdin)?)

@@ -24,7 +24,8 @@ const ASK_THE_USER: Phrase = Phrase {
 
 impl Engine<'_> {
     pub(super) fn before_tool(&mut self, call: &ToolCall) {
-        let trace = effect::trace(&call.tool, &self.event.cwd, self.world);
+        let mut trace = effect::trace(&call.tool, &self.event.cwd, self.world);
+        trace.tool = Some(call.name.clone());
         let state = self.state.map(|state| state.0.as_path());
         let mut found =
             violations(&trace, self.project, self.ledger, state, self.world, self.event.at);

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use crate::check::{About, Certainty, Doubt, Hit, Site};
-use crate::effect::{self, Trace};
+use crate::effect::{self, Act, Bypass, Trace};
 use crate::event::Tool;
-use crate::ledger::{Cause, Ledger, Outcome};
+use crate::ledger::{Cause, Ledger, Outcome, Run};
 use crate::line::{Invocation, tidy};
 use crate::program::{self, Call, CheckKind, Role};
 use crate::project::{Project, ProjectRule};
 use crate::repo::{World, source};
-use crate::rule::{CommandPattern, Kind, Wording};
+use crate::rule::{CommandPattern, Kind, Wanted, Wording};
 use crate::text::Phrase;
 
 /// A hit, and all that may cast doubt on it.
@@ -24,73 +24,104 @@ pub(super) struct Case<'a> {
     pub world: &'a World,
 }
 
-/// Whether the doubt holds, and what is then said.
-fn row(doubt: Doubt) -> (fn(&Case) -> bool, Phrase) {
-    match doubt {
-        Doubt::OnlyDocuments => {
-            (changes_only_documents, Phrase { en: "Only documents changed.", zh: "只改动了文档。" })
-        }
-        Doubt::OtherPaths => (
-            changes_other_paths,
-            Phrase {
-                en: "The change touches none of the paths that the command looks at.",
-                zh: "这次改动没有涉及该命令检查的路径。",
-            },
-        ),
-        Doubt::OwnPackageChecked => (
-            is_checked_by_own_package,
-            Phrase {
-                en: "But all of the change is in one package, whose own check of that kind has passed.",
-                zh: "不过改动都在同一个子项目里，而它自己的同类检查已经通过。",
-            },
-        ),
-        Doubt::NothingToLint => (
-            has_nothing_to_lint,
-            Phrase {
-                en: "The change holds no program code for it to look at.",
-                zh: "这次改动里没有需要它检查的程序代码。",
-            },
-        ),
-        Doubt::SeparatePackage => (
-            is_in_separate_package,
-            Phrase {
-                en: "But all of the change is in a package that is managed apart from the root's scripts.",
-                zh: "不过改动都在一个独立管理的子项目里，根目录的脚本可能不涉及它。",
-            },
-        ),
-        Doubt::PrescribedElsewhere => (
-            is_prescribed_elsewhere,
-            Phrase {
-                en: "But the instruction files also prescribe this command.",
-                zh: "不过指令文件在别处也要求运行这条命令。",
-            },
-        ),
-        Doubt::OwnLockFile => (
-            has_own_lock_file,
-            Phrase {
-                en: "But this folder has its own lock file of that package manager, or may have had.",
-                zh: "不过这个目录有（或可能曾有）该包管理器自己的锁文件。",
-            },
-        ),
-        Doubt::OnlyScripts => (
-            changes_only_scripts,
-            Phrase {
-                en: "Only shell or release scripts changed.",
-                zh: "只改动了 shell 脚本或发布脚本。",
-            },
-        ),
-        Doubt::AllowsExceptions => (
-            |case| case.wording() == Some(Wording::Qualified),
-            Phrase { en: "The rule allows exceptions.", zh: "这条规则允许例外。" },
-        ),
-    }
+struct Row {
+    doubt: Doubt,
+    holds: fn(&Case) -> bool,
+    says: Phrase,
 }
+
+const DOUBTS: &[Row] = &[
+    Row {
+        doubt: Doubt::OnlyDocuments,
+        holds: changes_only_documents,
+        says: Phrase { en: "Only documents changed.", zh: "只改动了文档。" },
+    },
+    Row {
+        doubt: Doubt::OtherPaths,
+        holds: changes_other_paths,
+        says: Phrase {
+            en: "The change touches none of the paths that the command looks at.",
+            zh: "这次改动没有涉及该命令检查的路径。",
+        },
+    },
+    Row {
+        doubt: Doubt::OwnPackageChecked,
+        holds: is_checked_by_own_package,
+        says: Phrase {
+            en: "But all of the change is in one package, whose own check of that kind has passed.",
+            zh: "不过改动都在同一个子项目里，而它自己的同类检查已经通过。",
+        },
+    },
+    Row {
+        doubt: Doubt::NothingToLint,
+        holds: has_nothing_to_lint,
+        says: Phrase {
+            en: "The change holds no program code for it to look at.",
+            zh: "这次改动里没有需要它检查的程序代码。",
+        },
+    },
+    Row {
+        doubt: Doubt::SeparatePackage,
+        holds: is_in_separate_package,
+        says: Phrase {
+            en: "But all of the change is in a package that is managed apart from the root's scripts.",
+            zh: "不过改动都在一个独立管理的子项目里，根目录的脚本可能不涉及它。",
+        },
+    },
+    Row {
+        doubt: Doubt::LintedSince,
+        holds: is_linted_since,
+        says: Phrase {
+            en: "But a lint has passed since the last change, and may have checked the format.",
+            zh: "不过最后一次改动之后代码检查已经通过，其中可能包含格式检查。",
+        },
+    },
+    Row {
+        doubt: Doubt::HookChecked,
+        holds: is_checked_by_hook,
+        says: Phrase {
+            en: "But a git hook has run checks since the last change, and they passed.",
+            zh: "不过最后一次改动之后 git 钩子运行过检查，并且已经通过。",
+        },
+    },
+    Row {
+        doubt: Doubt::PrescribedElsewhere,
+        holds: is_prescribed_elsewhere,
+        says: Phrase {
+            en: "But the instruction files also prescribe this command.",
+            zh: "不过指令文件在别处也要求运行这条命令。",
+        },
+    },
+    Row {
+        doubt: Doubt::OwnLockFile,
+        holds: has_own_lock_file,
+        says: Phrase {
+            en: "But this folder has its own lock file of that package manager, or may have had.",
+            zh: "不过这个目录有（或可能曾有）该包管理器自己的锁文件。",
+        },
+    },
+    Row {
+        doubt: Doubt::OnlyScripts,
+        holds: changes_only_scripts,
+        says: Phrase {
+            en: "Only shell or release scripts changed.",
+            zh: "只改动了 shell 脚本或发布脚本。",
+        },
+    },
+    Row {
+        doubt: Doubt::AllowsExceptions,
+        holds: |case| case.wording() == Some(Wording::Qualified),
+        says: Phrase { en: "The rule allows exceptions.", zh: "这条规则允许例外。" },
+    },
+];
 
 impl Case<'_> {
     /// Why the hit may be mistaken, if one of its check's doubts holds.
     pub fn doubt(&self) -> Option<Phrase> {
-        let doubts = self.about.doubts.iter().chain(&[Doubt::AllowsExceptions]);
-        doubts.map(|doubt| row(*doubt)).find(|(holds, _)| holds(self)).map(|(_, why)| why)
+        let applies = |row: &&Row| {
+            row.doubt == Doubt::AllowsExceptions || self.about.doubts.contains(&row.doubt)
+        };
+        DOUBTS.iter().filter(applies).find(|row| (row.holds)(self)).map(|row| row.says)
     }
 
     fn wording(&self) -> Option<Wording> {
@@ -110,7 +141,29 @@ impl Case<'_> {
         let (Kind::NeverRun(banned) | Kind::UseInstead { banned, .. }) = &rule.kind else {
             return None;
         };
-        Some((banned, self.trace?.line.invocations.get(self.hit.step?)?))
+        Some((banned, self.invocation()?))
+    }
+
+    /// Whether such a run has passed, and the agent has changed nothing but documents after it.
+    fn has_passed_since_changes(&self, is_meant: impl Fn(&Run) -> bool) -> bool {
+        let Some(history) = self.ledger.map(Ledger::history) else { return false };
+        let last = history
+            .runs
+            .iter()
+            .rfind(|run| is_meant(run))
+            .filter(|run| run.outcome == Outcome::Passed);
+        self.hit.certainty != Certainty::Witnessed
+            && self.trace.is_none_or(|trace| trace.writes().next().is_none())
+            && last.is_some_and(|run| {
+                history
+                    .net_changes(run.at, &[Cause::Agent])
+                    .iter()
+                    .all(|net| source::is_document(net.path))
+            })
+    }
+
+    fn invocation(&self) -> Option<&Invocation> {
+        self.trace?.line.invocations.get(self.hit.step?)
     }
 }
 
@@ -120,8 +173,10 @@ fn changes_only_documents(case: &Case) -> bool {
 
 fn changes_other_paths(case: &Case) -> bool {
     let Some((taken, stated)) = case.taken().zip(case.stated) else { return false };
+    let required = stated.rule.kind.required();
     case.hit.certainty != Certainty::Witnessed
-        && stated.rule.kind.required().iter().all(|required| {
+        && !required.is_empty()
+        && required.iter().all(|required| {
             let trace = effect::trace(&Tool::bash(&required.text), &case.project.root, case.world);
             let invocations = trace.line.invocations.iter().enumerate();
             let is_innermost =
@@ -187,17 +242,52 @@ fn is_checked_by_own_package(case: &Case) -> bool {
         })
 }
 
-/// A lint that is named for no file type is there for the project's code, and not its data or scripts.
+/// A lint that is named for no file type is there for the project's code, and not its data. No task
+/// is likely to look at shell scripts, or at the settings of a linter.
 fn has_nothing_to_lint(case: &Case) -> bool {
     let Some((taken, stated)) = case.taken().zip(case.stated) else { return false };
-    let is_lint_task = |required: &CommandPattern| {
-        let call = Call::of(&required.words);
-        call.is(Role::TaskRunner) && call.check_kind() == Some(CheckKind::Lint)
-    };
+    let task = stated
+        .rule
+        .kind
+        .required()
+        .first()
+        .map(|it| Call::of(&it.words))
+        .filter(|it| it.is(Role::TaskRunner));
+    let wants_any_linter = matches!(&stated.rule.kind, Kind::RunBefore { required, .. } if required.wanted == Wanted::Linter);
+    let is_lint = wants_any_linter
+        || task
+            .as_ref()
+            .is_some_and(|it| matches!(it.check_kind(), Some(CheckKind::Lint | CheckKind::Format)));
     let is_code = |path: &PathBuf| source::is_program(path) && !source::is_shell_script(path);
+    let is_aside = |path: &PathBuf| {
+        source::is_shell_script(path) || source::is_document(path) || source::sets_up_linter(path)
+    };
     case.hit.certainty != Certainty::Witnessed
-        && !taken.iter().any(is_code)
-        && stated.rule.kind.required().first().is_some_and(is_lint_task)
+        && ((is_lint && !taken.iter().any(is_code))
+            || (task.is_some() && taken.iter().all(is_aside)))
+}
+
+/// A formatter that has run before is unlikely to change code that a linter has just passed.
+fn is_linted_since(case: &Case) -> bool {
+    let (Some(stated), Some(ledger)) = (case.stated, case.ledger) else { return false };
+    let is_formatter = |it: &CommandPattern| {
+        Call::of(&it.words).check_kind() == Some(CheckKind::Format)
+            && ledger.history().last_run(it).is_some()
+    };
+    stated.rule.kind.required().iter().any(is_formatter)
+        && case.has_passed_since_changes(|run| run.check == Some(CheckKind::Lint))
+}
+
+/// The hook's output shows its checks, and not by which commands it ran them.
+fn is_checked_by_hook(case: &Case) -> bool {
+    let is_check =
+        |it: &CommandPattern| Call::of(&it.words).check_kind().is_some_and(CheckKind::is_verdict);
+    case.stated.is_some_and(|stated| stated.rule.kind.required().iter().all(is_check))
+        && case.has_passed_since_changes(|run| {
+            run.check.is_some()
+                && !run.words.is_empty()
+                && Call::of(&run.words).is(Role::RunsGitHooks)
+        })
 }
 
 /// A folder with a lock file or a package manager of its own is no part of the root's workspace.
@@ -230,11 +320,19 @@ fn is_in_separate_package(case: &Case) -> bool {
         })
 }
 
+/// Whether the files show a command that covers this call, and that is itself against the check.
 fn is_prescribed_elsewhere(case: &Case) -> bool {
-    let Some((banned, invocation)) = case.loose_ban() else { return false };
-    let mut prescribed = case.project.prescribed();
-    prescribed
-        .any(|shown| shown.matches(&invocation.call) && banned.matches(&Call::of(&shown.words)))
+    let Some(invocation) = case.invocation() else { return false };
+    let is_against = |shown: &CommandPattern| match case.stated {
+        Some(_) => {
+            case.loose_ban().is_some_and(|(banned, _)| banned.matches(&Call::of(&shown.words)))
+        }
+        None => {
+            let trace = effect::trace(&Tool::bash(&shown.text), &case.project.root, case.world);
+            trace.effects.iter().any(|effect| matches!(effect.act, Act::Bypass(Bypass::Hooks)))
+        }
+    };
+    case.project.prescribed().any(|shown| shown.matches(&invocation.call) && is_against(&shown))
 }
 
 fn has_own_lock_file(case: &Case) -> bool {

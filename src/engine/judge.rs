@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use super::conditions;
 use super::doubt::Case;
 use crate::check::{About, Certainty, Check, Class, Hit, Scope, Site, quoted, table};
-use crate::effect::Trace;
+
 use crate::event::Action;
-use crate::ledger::Ledger;
+
 use crate::project::{Project, ProjectRule};
 use crate::text::{Language, Phrase, one_line, some_of};
 
@@ -57,10 +58,9 @@ pub struct Statement {
 /// Judges one call, or one final message, for one project.
 pub(super) struct Judge<'a, Look> {
     pub project: &'a Project,
-    /// That of a built-in. A rule's differs only in its origin.
+    /// That of a built-in. A rule's differs only in naming the rule.
     pub scope: Scope<'a>,
-    pub trace: Option<&'a Trace>,
-    pub ledger: Option<&'a Ledger>,
+
     /// Shows the facts to a check.
     pub look: Look,
 }
@@ -70,8 +70,8 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
         let mut found = Vec::new();
         for stated in rules {
             let (check, action) = (table::of(&stated.rule.kind), self.project.action(stated));
-            let scope = Scope { origin: Some(&stated.origin), ..self.scope };
-            let violations = self.violations(&*check, Some(stated), action, &scope).into_iter();
+            let scope = Scope { stated: Some(stated), ..self.scope };
+            let violations = self.violations(&*check, action, &scope).into_iter();
             found.extend(violations.map(|violation| self.as_stated(violation, stated)));
         }
         found
@@ -81,27 +81,22 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
         let checks = table::BUILT_INS.iter().filter(|check| check.about().class == class);
         let action = |about: &About| about.action_under(&self.project.settings);
         checks
-            .flat_map(|check| self.violations(*check, None, action(check.about()), &self.scope))
+            .flat_map(|check| self.violations(*check, action(check.about()), &self.scope))
             .collect()
     }
 
     /// The surest hit that the scope holds, and beside it that of a strict layer.
-    fn violations(
-        &self,
-        check: &dyn Check,
-        stated: Option<&ProjectRule>,
-        action: Action,
-        scope: &Scope,
-    ) -> Vec<Violation> {
+    fn violations(&self, check: &dyn Check, action: Action, scope: &Scope) -> Vec<Violation> {
         if action == Action::Off {
             return Vec::new();
         }
         let (hits, about) = ((self.look)(check, scope), check.about());
         let weigh = |hit: Hit| {
             let hit = Hit { site: scope.narrow(hit.site)?, ..hit };
-            let (trace, project, world) = (self.trace, self.project, scope.world);
+            let Scope { stated, trace, ledger, world, .. } = *scope;
+            let hit = conditions::apply(stated.map_or(&[], |it| &it.rule.conditions), hit, scope)?;
             let case =
-                Case { about, hit: &hit, stated, trace, project, ledger: self.ledger, world };
+                Case { about, hit: &hit, stated, trace, project: self.project, ledger, world };
             Some(Weighed { doubt: case.doubt(), hit })
         };
         let (by_wording, by_record): (Vec<_>, Vec<_>) =
@@ -117,7 +112,7 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
         let language = self.project.settings.language;
         let files = if let Site::Files(files) = hit.site { files } else { Vec::new() };
         let names: Vec<_> = files.iter().map(|file| self.project.shown(file)).collect();
-        let invocation = hit.step.and_then(|step| self.trace?.line.invocations.get(step));
+        let invocation = hit.step.and_then(|step| self.scope.trace?.line.invocations.get(step));
         hit.blanks.extend([
             ("actor", invocation.map_or_else(|| THIS_CALL.get(language).to_owned(), quoted)),
             ("file", names.first().cloned().unwrap_or_default()),

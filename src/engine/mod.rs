@@ -2,6 +2,7 @@
 //! Scope, exceptions and actions are applied here, once, for every check.
 
 mod call;
+mod conditions;
 mod doubt;
 mod exceptions;
 mod judge;
@@ -201,6 +202,7 @@ impl<'a> Engine<'a> {
             // What changed between turns is found now, before it could be laid at the agent's door.
             ledger.survey(self.project, self.event.at, self.world);
             ledger.add(&Entry::Turn { at: self.event.at });
+            self.note_words(ledger, text);
             for name in mentioned_files(text).take(MENTIONS) {
                 let path = self.event.cwd.join(name);
                 if self.world.exists(&path) != Some(false) {

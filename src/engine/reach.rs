@@ -42,9 +42,15 @@ pub fn violations(
             (*root == home.root, CallFacts::new(trace, project, ledger, state, world, at));
         let judge = Judge {
             project,
-            scope: Scope { root, origin: None, is_home, worktrees: &worktrees, world },
-            trace: Some(trace),
-            ledger,
+            scope: Scope {
+                root,
+                stated: None,
+                is_home,
+                worktrees: &worktrees,
+                trace: Some(trace),
+                ledger,
+                world,
+            },
             look: |check: &dyn Check, scope: &Scope| check.before_call(&facts, scope),
         };
         found.extend(judge.rules(&project.rules));
@@ -81,6 +87,7 @@ fn places(trace: &Trace, world: &World) -> BTreeSet<PathBuf> {
     let files = trace.effects.iter().flat_map(|effect| match &effect.act {
         Act::Read { path, .. } | Act::Delete(path) => std::slice::from_ref(path),
         Act::Write(write) => std::slice::from_ref(&write.path),
+        Act::AddPackages { manifest, .. } => std::slice::from_ref(manifest),
         Act::Stage { paths, .. } => paths,
         Act::Commit(commit) => &commit.paths,
         _ => &[],

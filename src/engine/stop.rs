@@ -73,9 +73,16 @@ impl Engine<'_> {
             hits.retain(|hit| has_layer || !hit.is_strict_layer);
             hits
         };
-        let scope =
-            Scope { root: &project.root, origin: None, is_home: true, worktrees: &[], world };
-        let judge = Judge { project, scope, trace: None, ledger: self.ledger, look };
+        let scope = Scope {
+            root: &project.root,
+            stated: None,
+            is_home: true,
+            worktrees: &[],
+            trace: None,
+            ledger: self.ledger,
+            world,
+        };
+        let judge = Judge { project, scope, look };
         let mut found = judge.built_ins(Class::Finding);
         found.sort_by_key(|finding| finding.is_strict_layer);
         found.extend(judge.rules(project.distinct_rules()));

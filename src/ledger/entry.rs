@@ -79,6 +79,16 @@ impl Entry {
         Self::Once { key: crate::text::fingerprint(key) }
     }
 
+    /// A prompt held this word of a rule's condition.
+    pub fn mentioned(word: &str) -> Self {
+        Self::once(&format!("mentioned {word}"))
+    }
+
+    /// A prompt held this word, which may be a branch's name.
+    pub fn typed(name: &str) -> Self {
+        Self::once(&format!("typed {name}"))
+    }
+
     pub fn seen(path: &Path) -> Self {
         Self::Seen { path: path.to_string_lossy().into_owned() }
     }

@@ -19,6 +19,8 @@ pub struct History {
     /// When the agent's calls ran.
     pub(super) windows: Vec<(i64, i64, Cause)>,
     pub(super) heads: HashMap<PathBuf, Option<String>>,
+    /// Where HEAD was in each work tree when the conversation first looked.
+    pub first_heads: HashMap<PathBuf, Option<String>>,
     pub(super) surveyed: i64,
     pub first_turn_began: Option<i64>,
     pub turn_began: i64,
@@ -63,7 +65,10 @@ impl History {
             }
             Some(Entry::Surveyed { at }) => self.surveyed = at,
             Some(Entry::Changed(change)) => self.take_change(change),
-            Some(Entry::Head { root, commit }) => drop(self.heads.insert(root, commit)),
+            Some(Entry::Head { root, commit }) => {
+                self.first_heads.entry(root.clone()).or_insert_with(|| commit.clone());
+                self.heads.insert(root, commit);
+            }
             Some(Entry::Blocked { findings, strict, message }) => {
                 self.blocked_message = message;
                 self.blocks.push(findings);

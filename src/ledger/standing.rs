@@ -7,7 +7,7 @@ use super::history::{History, NetChange};
 use super::plan::stored_words;
 use crate::program::{Call, Meaning};
 use crate::repo::{World, source, work_tree};
-use crate::rule::CommandPattern;
+use crate::rule::{Attempt, CommandPattern, Duty};
 
 #[derive(Debug, PartialEq)]
 pub enum Standing {
@@ -20,8 +20,11 @@ pub enum Standing {
 }
 
 pub struct Requirement<'a> {
-    /// Any one of them will do.
-    pub commands: &'a [CommandPattern],
+    pub duty: &'a Duty,
+    /// The file that the duty is owed for, if it holds once for each.
+    pub file: Option<&'a Path>,
+    /// The folder that the rule governs.
+    pub base: &'a Path,
     /// Runs in another work tree do not count.
     pub root: &'a Path,
     /// Whose changes call for another run, and to which files.
@@ -30,6 +33,16 @@ pub struct Requirement<'a> {
 }
 
 impl History {
+    /// The last run of this command that got as far as a result.
+    pub fn last_run(&self, command: &CommandPattern) -> Option<&Run> {
+        let stored = stored(command);
+        let mut finished = self.runs.iter().filter(|run| {
+            matches!(run.outcome, Outcome::Passed | Outcome::Failed | Outcome::Hidden)
+                && !run.words.is_empty()
+        });
+        finished.rfind(|run| stored.is_met_by(&Call::of(&run.words)))
+    }
+
     pub fn standing(&self, requirement: &Requirement, world: &World) -> Standing {
         let changes_since = |at: i64| {
             let mut changes = self.net_changes(at, requirement.causes);
@@ -39,20 +52,18 @@ impl History {
             });
             changes
         };
-        let stored = |pattern: &CommandPattern| CommandPattern {
-            words: stored_words(&pattern.words),
-            ..pattern.clone()
-        };
-        let (commands, changed): (Vec<_>, _) =
-            (requirement.commands.iter().map(stored).collect(), changes_since(0));
+
+        let (duty, changed) = (requirement.duty.map(stored), changes_since(0));
+        let names_folder = duty.commands().iter().any(|command| command.from.is_some());
         let counts = |run: &&Run| {
             let call = Call::of(&run.words);
+            let attempt = Attempt { call: &call, kind: run.check, dir: &run.dir };
             (run.outcome == Outcome::Unseen && changes_since(run.at).is_empty())
                 || (!run.words.is_empty()
                     && !matches!(run.outcome, Outcome::Aside | Outcome::NotRun)
-                    && commands.iter().any(|pattern| pattern.is_met_by(&call))
+                    && duty.is_met_by(&attempt, requirement.file, requirement.base, world)
                     && ran_in(run, requirement.root, world)
-                    && !leaves_out(run, &call, &changed, requirement.root, world))
+                    && (names_folder || !leaves_out(run, &call, &changed, requirement.root, world)))
         };
         let mut runs = self.runs.iter().rev().filter(counts).peekable();
         let Some(&last) = runs.peek() else { return Standing::NeverRan };
@@ -62,7 +73,11 @@ impl History {
         };
         let settled =
             runs.find(is_clear).filter(|run| changes_since(run.at).is_empty()).unwrap_or(last);
-        match (settled.outcome, changes_since(settled.at).first()) {
+        let outcome = match settled.outcome {
+            Outcome::Failed | Outcome::Hidden | Outcome::Silent if duty.may_fail => Outcome::Passed,
+            outcome => outcome,
+        };
+        match (outcome, changes_since(settled.at).first()) {
             (Outcome::Passed | Outcome::Unseen, None) => Standing::Fresh,
             (Outcome::Passed | Outcome::Hidden, Some(change)) => {
                 Standing::Stale(change.path.into())
@@ -70,6 +85,11 @@ impl History {
             (outcome, _) => Standing::Unproven(outcome),
         }
     }
+}
+
+/// The pattern with its words as the record of a run would hold them.
+fn stored(pattern: &CommandPattern) -> CommandPattern {
+    CommandPattern { words: stored_words(&pattern.words), ..pattern.clone() }
 }
 
 fn ran_in(run: &Run, root: &Path, world: &World) -> bool {

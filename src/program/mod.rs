@@ -122,6 +122,8 @@ pub enum Effect {
     PackageScript,
     /// Runs each script of `package.json` that its operands name.
     PackageScripts,
+    /// Puts its operands into the manifest that has this name.
+    AddPackages(&'static str),
     /// Prints the names in a folder.
     List,
     /// Writes unknown files into its [`Meaning::Target`].

@@ -3,7 +3,11 @@
 use super::Project;
 use crate::program::Call;
 use crate::repo::World;
-use crate::rule::{CommandPattern, any_of};
+use crate::rule::{CommandPattern, Duty, Wanted, any_of};
+use crate::text::Phrase;
+
+const THE_TESTS: Phrase = Phrase { en: "the test suite", zh: "测试" };
+const THE_LINTER: Phrase = Phrase { en: "the linter", zh: "代码检查工具" };
 
 /// A folder of tools that are not on PATH, a file that shows who manages them, and how to run one.
 const LAUNCHERS: &[(&str, &str, &str)] = &[
@@ -23,7 +27,12 @@ impl Project {
     }
 
     /// The commands as they should be typed here, such as `uv run pytest` for `pytest`.
-    pub fn spelled(&self, commands: &[CommandPattern], world: &World) -> String {
+    pub fn spelled(&self, duty: &Duty, world: &World) -> String {
+        let commands = match &duty.wanted {
+            Wanted::AnyOf(commands) => commands,
+            Wanted::Tests => return THE_TESTS.get(self.settings.language).to_owned(),
+            Wanted::Linter => return THE_LINTER.get(self.settings.language).to_owned(),
+        };
         let spell = |command: &CommandPattern| match self.launcher(&command.words[0], world) {
             Some(launcher) => {
                 CommandPattern { text: format!("{launcher} {}", command.text), ..command.clone() }

@@ -116,11 +116,20 @@ impl Project {
     }
 
     pub fn load_all_nested(&mut self, world: &World) {
+        self.load_listed("-co", world);
+    }
+
+    /// Far quicker than all of them, since git need not walk the tree.
+    pub fn load_tracked_nested(&mut self, world: &World) {
+        self.load_listed("-c", world);
+    }
+
+    fn load_listed(&mut self, which: &str, world: &World) {
         let Conventions { files, folders, .. } = self.conventions();
         let in_folders = folders.iter().map(|name| format!("*/{name}*"));
         let globs: Vec<_> =
             files.iter().map(|name| format!("*/{name}")).chain(in_folders).collect();
-        let args = ["ls-files", "-z", "-co", "--exclude-standard", "--"]
+        let args = ["ls-files", "-z", which, "--exclude-standard", "--"]
             .into_iter()
             .chain(globs.iter().map(String::as_str));
         let mut names = world

@@ -10,7 +10,21 @@ const COMPARED: usize = 1000;
 const UNTRACKED_FOLDERS: usize = 20;
 
 pub fn warnings(project: &Project, world: &World) -> Vec<String> {
-    [contradictions(project), unmatched_paths(project, world)].concat()
+    [contradictions(project), variables(project), unmatched_paths(project, world)].concat()
+}
+
+fn variables(project: &Project) -> Vec<String> {
+    let rules = project.distinct_rules().into_iter();
+    let unmatchable = rules.filter(|stated| {
+        matches!(&stated.rule.kind, Kind::NeverRun(banned) | Kind::UseInstead { banned, .. } if banned.has_variable())
+    });
+    let warning = |stated| {
+        format!(
+            "{}: a command with a variable matches no call. Write `*` in its place",
+            project.source_of(stated)
+        )
+    };
+    unmatchable.map(warning).collect()
 }
 
 /// Pairs in which one rule demands what another forbids.
@@ -21,10 +35,11 @@ fn contradictions(project: &Project) -> Vec<String> {
             Kind::UseInstead { remedies, .. },
             Kind::NeverRun(banned) | Kind::UseInstead { banned, .. },
         ) => remedies.iter().all(|remedy| banned.matches(&Call::of(&remedy.words))),
-        (
-            Kind::RunBefore { required, .. } | Kind::RunAfter { required, .. },
-            Kind::NeverRun(banned) | Kind::UseInstead { banned, .. },
-        ) => required.iter().all(|command| banned.matches(&Call::of(&command.words))),
+        (_, Kind::NeverRun(banned) | Kind::UseInstead { banned, .. })
+            if !demand.required().is_empty() =>
+        {
+            demand.required().iter().all(|command| banned.matches(&Call::of(&command.words)))
+        }
         (Kind::SaveTo { folders, .. }, Kind::NeverEdit(paths) | Kind::NeverCreate(paths)) => {
             folders.iter().all(|folder| {
                 paths
@@ -45,6 +60,7 @@ fn contradictions(project: &Project) -> Vec<String> {
     let clashing = pairs.filter(|(one, other)| {
         one.rule.id != other.rule.id
             && one.origin.base == other.origin.base
+            && one.rule.conditions == other.rule.conditions
             && clashes(&one.rule.kind, &other.rule.kind)
     });
     clashing
@@ -71,7 +87,13 @@ fn unmatched_paths(project: &Project, world: &World) -> Vec<String> {
         return Vec::new();
     };
     let names_existing = |kind: &Kind| {
-        !matches!(kind, Kind::NeverCommit(_) | Kind::NeverCreate(_) | Kind::SaveTo { .. })
+        !matches!(
+            kind,
+            Kind::AlwaysWrite { .. }
+                | Kind::NeverCommit(_)
+                | Kind::NeverCreate(_)
+                | Kind::SaveTo { .. }
+        )
     };
     let rules = project
         .distinct_rules()

@@ -1,100 +1,114 @@
 //! Sentences that forbid: finding the negation, its verbs and what they apply to.
 
+use super::clause::{Clause, Reason};
 use super::english::{self as en, Verb};
-use super::objects::{self, Item, Objects};
+use super::objects::{self, Item};
+use super::statement::Statement;
 use super::targets::{self, Ban};
-use super::{Reading, Reason, Statement, literal, referent};
+use super::{implied, literal, modifier, referent};
 use crate::event::Action;
-use crate::lang::Role;
 use crate::lang::{Pattern, Token};
-use crate::rule::{CommandPattern, Kind};
+use crate::rule::Content;
+use crate::text::Phrases;
 
-/// Within so many tokens, a comma continues a list, and a negation holds.
+/// Within so many tokens, a comma continues a list, a negation holds, and a place ends.
 const LIST_REACH: usize = 2;
 const NEGATION_REACH: usize = 3;
+const PLACE_REACH: usize = 6;
+/// After "no", these are the start of a verb. Any other word is a noun.
+const VERBS_AFTER_NO: Phrases =
+    Phrases("direct|force|force-push|manual|editing|committing|pushing|edits|using|use of");
+/// With one of these, "no linter" says how things are.
+const DESCRIBES: Phrases = Phrases(
+    "is|are|exists|exist|needed|required|necessary|yet|available|configured|found|present|here|support",
+);
 
-pub fn read(statement: &Statement, reading: &mut Reading) {
-    let tokens = statement.tokens;
-    let mut at = 0;
-    let mut negated = false;
+/// A verb's place in a sentence: what was said before it, the verbs, and what follows them.
+#[derive(Clone)]
+pub struct Order<'a> {
+    pub before: &'a [Token],
+    pub verbs: Vec<Verb>,
+    pub rest: &'a [Token],
+    pub action: Action,
+}
+
+impl<'a> Order<'a> {
+    /// Takes the verbs at the front of `tokens`, as in "edit, move or delete".
+    pub fn new(before: &'a [Token], tokens: &'a [Token], action: Action) -> Self {
+        let (mut verbs, mut rest) = (Vec::new(), tokens.past(en::ADVERBS));
+        let mut next = rest;
+        while let Some((length, verb)) = en::verb(next) {
+            verbs.push(verb);
+            rest = &next[length..];
+            let Some(joint) = rest.opening(", or|, and|,|or|and|/|nor") else { break };
+            next = rest[joint..].past("manually|directly|otherwise");
+            // "Do not edit, run `make` instead" lists no second verb.
+            let is_comma = rest[..joint].past(",").is_empty();
+            if is_comma && !next.iter().skip(1).take(LIST_REACH).any(|token| token.is(", or")) {
+                break;
+            }
+        }
+        Self { before, verbs, rest, action }
+    }
+
+    /// The same order, with this verb if it has none.
+    pub fn or(mut self, verb: Verb) -> Self {
+        if self.verbs.is_empty() {
+            self.verbs.push(verb);
+        }
+        self
+    }
+}
+
+pub fn read(statement: &Statement) -> Vec<Clause> {
+    let (tokens, mut clauses) = (statement.tokens, Vec::new());
+    let (mut at, mut negated) = (0, false);
     while at < tokens.len() {
         let (before, rest) = tokens.split_at(at);
         let is_mere_mark = rest.starts("❌") && rest.has("never|do not|no|avoid");
-        let length = if !is_mere_mark && let Some(length) = rest.opening(en::NEGATIONS) {
+        let predicate = rest.opening(en::PREDICATES).or(rest.opening(en::READ_ONLY));
+        at += if !is_mere_mark && let Some(length) = rest.opening(en::NEGATIONS) {
             negated = true;
-            negative(statement, before, &rest[..length], &rest[length..], reading);
+            clauses.extend(negative(statement, before, &rest[..length], &rest[length..]));
             length
         } else if !negated && let Some(length) = rest.opening(en::ASK_FIRST) {
-            forbid(statement, before, verbs(&rest[length..]), true, reading);
+            clauses.extend(forbid(statement, &Order::new(before, &rest[length..], Action::Ask)));
             length
-        } else if let Some(length) = rest.opening(en::CONTRASTS)
-            && !negated
+        } else if !negated
+            && let Some(length) = rest.opening(en::CONTRASTS)
             && offers_choice(before, rest)
         {
-            // In "use `a` (not `b`), `c` (not `d`)" each bracket belongs to the name before it.
-            let own = match before {
-                [.., last, name, bracket]
-                    if bracket.is("(") && last.is(", and") && before.has(")") =>
-                {
-                    &[Token::word("use"), name.clone()]
-                }
-                _ => before,
-            };
-            forbid(statement, own, (vec![Verb::Use], verbs(&rest[length..]).1), false, reading);
+            clauses.extend(contrast(statement, before, &rest[length..]));
             length
-        } else if let Some(length) = rest
-            .opening(en::PREDICATES)
-            .or(rest.opening(en::READ_ONLY))
-            .filter(|&length| !rest[length..].starts("to"))
+        } else if let Some(length) = predicate
+            && !rest[length..].starts("to")
         {
-            let (named, subject) = verbs(own_clause(before).past("the"));
             let implied = if rest.starts(en::READ_ONLY) { Verb::Edit } else { Verb::Use };
-            let sentence = [subject, &rest[length..]].concat();
-            forbid(
+            let (earlier, subject) = before.split_at(before.len() - own_clause(before).len());
+            let sentence = [subject.past("the"), &rest[length..]].concat();
+            clauses.extend(forbid(
                 statement,
-                &before[..before.len() - own_clause(before).len()],
-                (if named.is_empty() { vec![implied] } else { named }, &sentence),
-                false,
-                reading,
-            );
+                &Order::new(earlier, &sentence, Action::Deny).or(implied),
+            ));
             length
         } else {
             1
         };
-        at += length;
     }
-    if !negated && reading.rules.is_empty() {
-        governed(statement, reading);
-        exclusive(statement, reading);
+    if !negated && !clauses.iter().any(Clause::has_rules) {
+        clauses.extend(implied::read(statement));
     }
+    clauses
 }
 
-/// The part of `before` since the last label, dash or bracket.
-fn own_clause(before: &[Token]) -> &[Token] {
-    before.rsplit(|token| token.is(": ; - (")).next().unwrap_or(before)
-}
-
-/// The verbs at the front, as in "edit, move or delete", and what follows them.
-fn verbs(tokens: &[Token]) -> (Vec<Verb>, &[Token]) {
-    let (mut verbs, mut rest) = (Vec::new(), tokens.past(en::ADVERBS));
-    let mut next = rest;
-    while let Some((length, verb)) = en::VERBS
-        .iter()
-        .filter_map(|(verb, phrases)| Some((next.opening(phrases)?, *verb)))
-        .max_by_key(|(length, _)| *length)
-    {
-        verbs.push(verb);
-        rest = &next[length..];
-        let Some(joint) = rest.opening(", or|, and|,|or|and|/|nor") else { break };
-        next = rest[joint..].past("manually|directly|otherwise");
-        // "Do not edit, run `make` instead" lists no second verb.
-        if rest[..joint].past(",").is_empty()
-            && !next.iter().skip(1).take(LIST_REACH).any(|token| token.is(", or"))
-        {
-            break;
-        }
-    }
-    (verbs, rest)
+/// The part of `before` since the last label or dash, or since a bracket that is still open.
+pub fn own_clause(before: &[Token]) -> &[Token] {
+    let mut depth = 0;
+    let start = before.iter().rposition(|token| {
+        depth += i32::from(token.is(")")) - i32::from(token.is("("));
+        depth < 0 || (depth == 0 && token.is(": ; -"))
+    });
+    &before[start.map_or(0, |at| at + 1)..]
 }
 
 fn negative(
@@ -102,201 +116,190 @@ fn negative(
     before: &[Token],
     negation: &[Token],
     after: &[Token],
-    reading: &mut Reading,
-) {
-    // In "no log statements" the word after "no" is a noun.
-    let is_noun = negation.starts("no")
-        && !after
-            .starts("direct|force|force-push|manual|editing|committing|pushing|edits|using|use of");
-    let (mut verbs, rest) = if is_noun { (Vec::new(), after.past(":")) } else { verbs(after) };
+) -> Vec<Clause> {
+    let own = own_clause(before);
+    let mut order = Order::new(before, after, Action::Deny);
+    if negation.starts("no") && !after.starts(VERBS_AFTER_NO) {
+        (order.verbs, order.rest) = (Vec::new(), after.past(":"));
+    }
     if after.past("ever").starts("be") {
-        // Passive: the subject is the object.
-        let subject = own_clause(before).past("note|notice");
-        let subject = &subject[..subject
-            .find("is|are|and should|and must|which")
-            .map_or(subject.len(), |found| found.start)];
+        // In the passive, the subject is the object.
+        let subject = own.past("note|notice");
+        let end =
+            subject.find("is|are|and should|and must|which").map_or(subject.len(), |it| it.start);
+        let sentence = [&subject[..end], order.rest].concat();
         return forbid(
             statement,
-            &before[..before.len() - own_clause(before).len()],
-            (verbs, &[subject, rest].concat()),
-            false,
-            reading,
+            &Order { before: &before[..before.len() - own.len()], rest: &sentence, ..order },
         );
     }
-    let opens_clause = own_clause(before).past(en::SUBJECTS).is_empty();
-    let follows_comma = before.last().is_some_and(|token| token.is(", and but so"))
-        || own_clause(before)
-            .rsplit(|token| token.is(", and so"))
-            .next()
-            .is_some_and(|own| own.past(en::SUBJECTS).is_empty());
-    let scope_first = rest.is_empty() || !after.starts("in");
-    if !(opens_clause || follows_comma) {
-        // "`app/` never imports…" describes; "Handlers must not…" binds something we cannot see.
-        return;
+    let opens_clause = own.past(en::SUBJECTS).is_empty();
+    let follows_comma = own
+        .rsplit(|token| token.is(", and but so"))
+        .next()
+        .is_some_and(|it| it.past(en::SUBJECTS).is_empty());
+    if !follows_comma {
+        // "`app/` never imports…" describes, and "handlers must not…" binds what we cannot see.
+        let binds = negation.starts("must|should|shall|may");
+        return if binds { vec![Clause::without_rule(own)] } else { Vec::new() };
     }
-    if !scope_first {
-        return in_place_then_verb(statement, before, after, reading);
+    if after.starts("in") {
+        return place_first(statement, before, after);
     }
-    if verbs.is_empty() {
-        let continues_list = own_clause(before).starts("no|never")
-            && before.last().is_some_and(|token| token.is(","));
+    if order.verbs.is_empty() {
+        let continues_list = own.starts("no|never") && before.last().is_some_and(|it| it.is(","));
         let describes = negation.starts("no")
-            && (!(opens_clause || continues_list)
-                || rest.has(
-                    "is|\
-            are|exists|exist|needed|required|necessary|yet|available|configured|found|present|\
-            here|support",
-                ));
-        let is_wordplay =
-            rest.first().is_some_and(|token| token.is_name) && remedies(before).is_empty();
-        if describes
-            || is_wordplay
-            || negation.starts("do not|must not|should not|may not|shall not") && !rest.starts("_")
-        {
-            return;
+            && (!(opens_clause || continues_list) || order.rest.has(DESCRIBES));
+        if describes || order.rest.starts("exceptions|exception|excuses|matter") {
+            return Vec::new();
         }
-        verbs.push(Verb::Use);
+        // In "never make assumptions", the verb only looks like a program.
+        let is_wordplay =
+            order.rest.first().is_some_and(|it| it.is_name) && remedies(before).is_empty();
+        if is_wordplay || (negation.has("not") && negation.len() == 2 && !order.rest.starts("_")) {
+            return vec![Clause::without_rule(objects::clause(after))];
+        }
     }
-    let ask = after[..after.len() - rest.len()].has(en::UNPROMPTED)
-        || objects::clause(rest).has(en::UNPROMPTED);
-    forbid(statement, before, (verbs, rest), ask, reading);
+    let adverbs = &after[..after.len() - order.rest.len()];
+    if adverbs.has(en::UNPROMPTED) || objects::clause(order.rest).has(en::UNPROMPTED) {
+        order.action = Action::Ask;
+    }
+    forbid(statement, &order.or(Verb::Use))
 }
 
 /// Chinese puts the place first: "never in `src/` use `any`".
-fn in_place_then_verb(
-    statement: &Statement,
-    before: &[Token],
-    after: &[Token],
-    reading: &mut Reading,
-) {
-    if let Some(at) = (1..after.len().min(6)).find(|&at| !verbs(&after[at..]).0.is_empty()) {
-        let (verbs, rest) = verbs(&after[at..]);
-        let clause = objects::clause(rest);
-        let (what, exception) = clause
-            .split_at(clause.find(", unless|unless").map_or(clause.len(), |found| found.start));
-        forbid(
-            statement,
-            before,
-            (verbs, &[what, &after[..at], exception].concat()),
-            false,
-            reading,
-        );
-    }
+fn place_first(statement: &Statement, before: &[Token], after: &[Token]) -> Vec<Clause> {
+    let Some(at) = (1..after.len().min(PLACE_REACH))
+        .find(|&at| en::verb(after[at..].past(en::ADVERBS)).is_some())
+    else {
+        return vec![Clause::without_rule(after)];
+    };
+    let order = Order::new(before, &after[at..], Action::Deny);
+    let clause = objects::clause(order.rest);
+    let (what, exception) =
+        clause.split_at(clause.find(", unless|unless").map_or(clause.len(), |it| it.start));
+    forbid(statement, &Order { rest: &[what, &after[..at], exception].concat(), ..order })
 }
 
-fn forbid(
-    statement: &Statement,
-    before: &[Token],
-    (verbs, rest): (Vec<Verb>, &[Token]),
-    ask: bool,
-    reading: &mut Reading,
-) {
-    // "Never X or Y" with a second verb is two bans that share the exception.
-    let clause = objects::clause(rest);
+/// "Use `a` instead of `b`", or "use `a` (not `b`)", which the words after the bracket narrow.
+fn contrast(statement: &Statement, before: &[Token], after: &[Token]) -> Vec<Clause> {
+    // In "use `a` (not `b`), `c` (not `d`)" each bracket belongs to the name before it.
+    let before = match before {
+        [.., last, name, bracket] if bracket.is("(") && last.is(", and") && before.has(")") => {
+            &[Token::word("use"), name.clone(), bracket.clone()]
+        }
+        _ => before,
+    };
+    let mut rest = Order::new(before, after, Action::Deny).rest.to_vec();
+    // "Use `a` from `b` (not from `c` or `d`)" bans neither of them.
+    if rest.starts(en::INSIDE) {
+        return vec![Clause::without_rule(&rest)];
+    }
+    let closing = objects::clause(&rest).len();
+    if rest[closing..].starts(")") && rest[closing + 1..].starts(en::CONDITIONS) {
+        rest.remove(closing);
+    }
+    forbid(statement, &Order { before, verbs: vec![Verb::Use], rest: &rest, action: Action::Deny })
+}
+
+/// One clause for the order, and one for each further verb that has objects of its own.
+pub fn forbid(statement: &Statement, order: &Order) -> Vec<Clause> {
+    let Order { before, rest, .. } = *order;
+    let own = objects::clause(rest);
     let is_joint = |&at: &usize| {
         at > 0
-            && clause[at].is("or nor")
-            && !clause.get(at + 1).is_some_and(|next| next.word.ends_with("ed"))
-            && !self::verbs(&clause[at + 1..]).0.is_empty()
+            && own[at].is("or nor")
+            && !own.get(at + 1).is_some_and(|next| next.word.ends_with("ed"))
+            && !Order::new(&[], &own[at + 1..], order.action).verbs.is_empty()
     };
-    let second = objects::outside_brackets(clause).find(is_joint);
+    let second = objects::outside_brackets(own).find(is_joint);
     let mut objects = objects::parse(&rest[..second.unwrap_or(rest.len())]);
+    let mut clauses = Vec::new();
     if let Some(at) = second {
-        let shared = objects::parse(&rest[at..]);
-        objects.ask |= shared.ask;
-        objects.refusal = objects.refusal.or(shared.refusal);
-        forbid(statement, before, self::verbs(&rest[at + 1..]), ask, reading);
+        objects.exception = [objects.exception, objects::parse(&rest[at..]).exception]
+            .into_iter()
+            .find(|it| !it.is_empty())
+            .unwrap_or_default();
+        clauses = forbid(statement, &Order::new(before, &rest[at + 1..], order.action));
     }
-    let opening = before.split(|token| token.is(";")).next_back().unwrap_or(before);
-    let opening = opening
-        .split(|token| token.is(":"))
-        .find(|part| part.starts(en::CONDITIONS) || part.starts("unless"))
-        .unwrap_or_default();
-    let condition = opening.split(|token| token.is(",")).next().unwrap_or_default();
-    let asks_first = condition.starts("unless") && condition.has(en::PERMISSION);
-    let is_conditional = !asks_first
-        && (!english_holds(condition)
-            || before.has("if|otherwise|then|in that case|in this case")
-            || statement.earlier.starts("if"));
-    if is_conditional
-        && objects.ending.is_empty()
-        && condition.starts("in")
-        && verbs.iter().all(|verb| matches!(verb, Verb::Use | Verb::Write))
-    {
-        objects.ending = condition;
-    } else if is_conditional {
-        objects.refusal = Some(Reason::Condition);
-    }
-
     let referent = referent::paths(statement, before, rest);
-    let is_layout = statement
-        .row
-        .first()
-        .or(statement.earlier.first())
-        .or(before.first())
-        .is_some_and(|first| first.literal.is_some());
-    let points_back = objects.items.iter().all(Item::is_empty)
-        && !rest.has("following")
-        && !statement.tokens.last().is_some_and(|last| last.is(":") && before.is_empty());
-    let points_back = points_back
-        && !referent.is_empty()
-        && verbs.iter().any(|verb| matches!(verb, Verb::Edit | Verb::Read | Verb::Commit))
-        && !rest.starts("code|anything unless|automatically");
+    let points_back = !referent.is_empty()
+        && objects.items.iter().all(Item::is_empty)
+        && may_point_back(statement, order);
     if points_back {
-        objects.items = referent
-            .iter()
-            .map(|token| Item { tokens: std::slice::from_ref(token), examples: Vec::new() })
-            .collect();
+        objects.items = referent.chunks(1).map(Item::new).collect();
     }
-    let everything = [before, &[Token::mark(';')], &rest[clause.len()..]].concat();
+    let head = [statement.row, statement.earlier, before].into_iter().find_map(<[Token]>::first);
+    let around = [before, &[Token::mark(';')], &rest[own.len()..]].concat();
+    let mut clause = Clause { action: order.action, ..Clause::of(Vec::new()) };
+    modifier::read_ending(objects.ending, &mut clause);
+    modifier::read_exception(objects.exception, &mut clause);
+    read_opening(before, &mut clause);
     let ban = Ban {
-        objects: &objects,
-        remedies: remedies(&everything),
-        layout: points_back && is_layout,
-        is_exact: statement.role == Role::Comment,
-        is_outright: statement.tokens.has("never|do not|must not|no"),
-        introduces: statement.introduces,
+        statement,
+        order,
+        remedies: remedies(&around),
+        is_layout: points_back && head.is_some_and(|first| first.literal.is_some()),
+        names_place: !objects.ending.is_empty(),
+        asks: clause.action == Action::Ask,
     };
-    conclude(&verbs, &ban, ask || asks_first, reading);
+    for verb in &order.verbs {
+        clause.acts.extend(
+            objects.items.iter().map(|item| targets::act(*verb, item, &objects.items, &ban)),
+        );
+    }
+    if order.verbs.is_empty() {
+        clause = Clause::without_rule(own);
+    }
+    clauses.push(clause);
+    clauses
 }
 
-fn english_holds(condition: &[Token]) -> bool {
-    condition.is_empty() || en::is_always_so(condition)
+fn may_point_back(statement: &Statement, order: &Order) -> bool {
+    let opens_list =
+        statement.tokens.last().is_some_and(|last| last.is(":")) && order.before.is_empty();
+    !opens_list
+        && !order.rest.has("following")
+        && !order.rest.starts("code|anything unless|automatically")
+        && order.verbs.iter().any(|verb| matches!(verb, Verb::Edit | Verb::Read | Verb::Commit))
 }
 
-fn conclude(verbs: &[Verb], ban: &Ban, ask: bool, reading: &mut Reading) {
-    let action = if ask || ban.objects.ask { Action::Ask } else { Action::Deny };
-    for verb in verbs {
-        match (targets::kinds(*verb, ban), ban.objects.refusal) {
-            (Ok(kinds), None) => reading.rules.extend(kinds.into_iter().map(|kind| (kind, action))),
-            (Ok(kinds), _) if kinds.is_empty() => {}
-            (Ok(_), Some(reason)) | (Err(reason), _) => reading.refusal = Some(reason),
-        }
+/// Reads a condition or a place that stands before the negation.
+fn read_opening(before: &[Token], clause: &mut Clause) {
+    let opening = before.rsplit(|token| token.is(";")).next().unwrap_or(before);
+    let mut parts = opening.split(|token| token.is(":"));
+    let opening =
+        parts.find(|part| part.starts(en::CONDITIONS) || part.starts("unless")).unwrap_or_default();
+    let condition = opening.split(|token| token.is(",")).next().unwrap_or_default();
+    if condition.starts("unless") && condition.has(en::PERMISSION) {
+        clause.action = Action::Ask;
+    } else if let Some(found) = before.find("if|otherwise|then|in that case|in this case") {
+        clause.unread = Some(Reason::Condition.at(&before[found.start..]));
+    } else if condition.is_empty() || en::is_always_so(condition) {
+        // It holds all the time.
+    } else if condition.starts("in") && clause.modifiers.is_empty() {
+        modifier::read_ending(condition, clause);
+    } else {
+        clause.unread = Some(Reason::Condition.at(condition));
     }
 }
 
 /// Whether "not" or "instead of" sets what follows against something that is to be used.
 fn offers_choice(before: &[Token], rest: &[Token]) -> bool {
     let is_package = || {
-        rest.get(1)
-            .and_then(|token| literal::content(token.literal.as_deref()?, false))
-            .is_some_and(|content| matches!(content, crate::rule::Content::Import(_)))
+        let content =
+            rest.get(1).and_then(|token| literal::content(token.literal.as_deref()?, false));
+        matches!(content, Some(Content::Import(_)))
     };
     let is_plain_order = own_clause(before).past("always").starts("use")
         && before.literals().is_empty()
         && !before.has("for|when|in|if|to");
     let is_firm =
         before.starts("always use") && !before.has("for|when|in|if") && rest.starts("not _ )");
-    // "Use `a` from `b` (not from `c`)" and "use `a` (not `b`) to run tests" leave `c` and `b` other uses.
-    // So does "use `a` (not `b`) when working with paths".
-    let is_narrowed = rest.has(") when")
-        || rest.starts("not from")
-        || (rest.has(") to") && rest.has(en::TEST_FILES));
-    !is_narrowed
-        && (!remedies(before).is_empty()
-            || is_firm
-            || (is_plain_order && !rest.starts("not"))
-            || (before.starts("use _") && is_package()))
+    !remedies(before).is_empty()
+        || is_firm
+        || (is_plain_order && !rest.starts("not"))
+        || (before.starts("use _") && is_package())
 }
 
 /// The commands that a sentence says to use.
@@ -323,127 +326,4 @@ fn remedies(tokens: &[Token]) -> Vec<&str> {
         && !offered.has(en::PACKAGE_WORK)
         && !offered.has("this repo|this project");
     if is_narrowed { Vec::new() } else { offered.literals() }
-}
-
-/// An item that only the lead-in, heading or column above it forbids.
-fn governed(statement: &Statement, reading: &mut Reading) {
-    if !matches!(statement.role, Role::Item | Role::Cell)
-        || !statement.earlier.is_empty()
-        || statement.tokens.starts(en::PERMITS)
-    {
-        return;
-    }
-    let (own_verbs, rest) = verbs(statement.tokens);
-    for (position, (role, above)) in statement.nearest().iter().enumerate() {
-        let negation = above.find(en::NEGATIONS).filter(|found| {
-            !above[found.start].is("no")
-                && (own_clause(&above[..found.start]).len() <= 3 || above[found.start - 1].is(","))
-        });
-        let asks = above.find(en::ASK_FIRST);
-        let Some(marker) = negation.clone().or(asks.clone()).or(above.find(en::BAN_LABELS)) else {
-            // A lead-in that says something else stands between the item and the heading.
-            if *role == Role::Paragraph && position == 0 && above.starts("these|the following") {
-                continue;
-            }
-            return;
-        };
-        if above.has(en::PERMITS) && !above.starts(en::NEGATIONS) {
-            return;
-        }
-        let (their_verbs, tail) = verbs(above[marker.end..].past(en::NEGATIONS));
-        let theirs = objects::parse(tail);
-        let is_open = theirs.items.iter().all(|item| {
-            item.is_empty()
-                || item.is_only(
-                    "things|\
-            actions|operations|git|git operations|patterns|paths|list|rules|to following|do",
-                )
-        });
-        let is_order = negation.is_some() && !above[marker.start].is("avoid") || asks.is_some();
-        let verbs = match (own_verbs.is_empty(), their_verbs.is_empty()) {
-            _ if !is_open
-                || theirs.refusal.is_some()
-                || above.has("mistakes|pitfalls") && statement.tokens.starts("_") =>
-            {
-                return;
-            }
-            (true, false) => their_verbs,
-            (true, true) if above.has("files|paths|directories") => vec![Verb::Edit],
-            (true, true) => vec![Verb::Use],
-            (false, true) if is_order || statement.tokens[0].word.ends_with("ing") => {
-                own_verbs.clone()
-            }
-            _ => return,
-        };
-        // What follows a listed literal describes it.
-        let described = rest
-            .starts("_")
-            .then(|| rest.find(":"))
-            .flatten()
-            .map_or(rest, |colon| &rest[..colon.start]);
-        let preposition = tail.past("directly").first().filter(|token| token.is("to on")).cloned();
-        let sentence: Vec<_> = preposition.into_iter().chain(described.iter().cloned()).collect();
-        return forbid(statement, &[], (verbs, &sentence), theirs.ask || asks.is_some(), reading);
-    }
-}
-
-/// "Always use pnpm", "only commit when asked" and "always pass `--ci` to `jest`" forbid without a negation.
-fn exclusive(statement: &Statement, reading: &mut Reading) {
-    let tokens = own_clause(objects::clause(statement.tokens.past("important|critical|note|:")))
-        .past("you|we|please|this|project|repo|repository");
-    let commands = |tokens: &[Token]| {
-        tokens.literals().into_iter().filter_map(literal::command).collect::<Vec<_>>()
-    };
-    if let Some(found) = tokens
-        .find("when|if|after")
-        .filter(|found| tokens.has("only") && tokens[found.end..].has(en::PERMISSION))
-    {
-        let order: Vec<_> =
-            tokens[..found.start].iter().filter(|token| !token.is("only")).cloned().collect();
-        return forbid(statement, &[], verbs(&order), true, reading);
-    }
-    if let Some(found) = tokens.find(
-        "out of git|out of version control|out of source control|\
-        out of the repo|out of the repository|out of commits|untracked|_ local",
-    ) && tokens.starts("keep")
-    {
-        let kept = &tokens[1..found.start + usize::from(tokens[found.start].literal.is_some())];
-        return forbid(statement, &[], (vec![Verb::Commit], kept), false, reading);
-    }
-    let is_firm =
-        tokens.starts("always|must|only|exclusively") || tokens.has("_ only|_ exclusively");
-    let rest = tokens.past("always|must|only|exclusively");
-    if !is_firm || rest.has("if|when|unless|before|after") {
-        return;
-    }
-    let Some(length) = rest.opening("use|uses|run|call|pass|add") else { return };
-    let flags: Vec<_> = rest
-        .literals()
-        .into_iter()
-        .filter(|text| text.starts_with('-') && !text.contains([' ', '=']))
-        .collect();
-    let Objects { items, ending, .. } = objects::parse(&rest[length..]);
-    if let [flag] = flags[..]
-        && ending.starts("with|to")
-        && ending[1..].past(&format!("_|or|and|{}", en::FILLERS)).is_empty()
-    {
-        let lacking = commands(rest)
-            .into_iter()
-            .map(|command| CommandPattern { without: Some(flag.to_owned()), ..command });
-        reading.rules.extend(lacking.map(|command| (Kind::NeverRun(command), Action::Deny)));
-    } else if let [item] = &items[..]
-        && (ending.is_empty()
-            || ending.has(en::PACKAGE_WORK)
-            || ending.starts(en::HARMLESS_ENDINGS))
-    {
-        let rivals = en::RIVALS.iter().filter(|(chosen, _)| {
-            item.sole_literal("exclusively") == Some(chosen)
-                || item.tokens.literals() == [*chosen] && item.tokens.has("exclusively")
-        });
-        let banned = rivals
-            .flat_map(|(_, rivals)| rivals.iter().filter_map(|rival| CommandPattern::parse(rival)));
-        reading.rules.extend(banned.map(|banned| {
-            (Kind::UseInstead { banned, remedies: commands(item.tokens) }, Action::Deny)
-        }));
-    }
 }

@@ -21,11 +21,12 @@ pub enum Verb {
     Write,
     Import,
     Install,
+    Merge,
     /// Known to be a verb, though no rule can hold it.
     Other,
 }
 
-pub const VERBS: &[(Verb, &str)] = &[
+const VERBS: &[(Verb, &str)] = &[
     (
         Verb::Commit,
         "commit|committing|committed|check in|checking in|checked in|track|tracked|\
@@ -64,25 +65,33 @@ pub const VERBS: &[(Verb, &str)] = &[
     (Verb::Write, "write|writing|add|adding|introduce|introducing|leave|leaving|include|insert"),
     (Verb::Import, "import|importing|imported|import from|importing from|depend on"),
     (Verb::Install, "install|installing"),
+    (Verb::Merge, "merge|merging"),
     (
         Verb::Other,
         "delete|deleting|deleted|remove|removing|rename|move|vendor|log|print|expose|share|\
-        merge|hardcode|hard-code|reformat|format|regenerate|publish|output|rebase|suggest",
+        hardcode|hard-code|reformat|format|regenerate|publish|output|rebase|suggest",
     ),
 ];
+
+/// The verb that the tokens start with, and its length.
+pub fn verb(tokens: &[Token]) -> Option<(usize, Verb)> {
+    let found = VERBS.iter().filter_map(|(verb, phrases)| Some((tokens.opening(phrases)?, *verb)));
+    found.max_by_key(|(length, _)| *length)
+}
 
 pub const NEGATIONS: Phrases = Phrases(
     "never|do not|must not|must never|should not|should never|shall not|may not|no|avoid|\
     refrain from|forbidden to|not allowed to|not permitted to|prohibited from|\
     under no circumstances|❌",
 );
+pub const NEGATIVE: Phrases = Phrases("never|not|no|avoid|without|omit|❌");
 /// These ban their object only after "use X".
 pub const CONTRASTS: Phrases = Phrases("instead of|rather than|not|in place of");
 /// "`X` is forbidden".
 pub const PREDICATES: Phrases = Phrases(
     "is forbidden|are forbidden|is banned|are banned|is prohibited|are prohibited|\
     is not allowed|are not allowed|is disallowed|is strictly forbidden|are strictly forbidden|\
-    is strictly prohibited",
+    is strictly prohibited|should be avoided|must be avoided",
 );
 pub const READ_ONLY: Phrases =
     Phrases("is read-only|are read-only|is off-limits|are off-limits|is off limits|are off limits");
@@ -136,16 +145,19 @@ pub const OBLIQUE: Words =
 
 /// Endings that leave a ban as wide as it was.
 pub const HARMLESS_ENDINGS: Phrases = Phrases(
-    "to version control|to source control|to git|to _|into git|into version control|\
+    "to version control|to source control|to git|into git|into version control|in git|\
     to the repository|to the repo|to repository|to this repository|to this repo|\
     into the repository|into the repo|in this repo|in this repository|in this project|\
-    in this codebase|in the codebase|in the repo|in the repository|in the project|in code|\
-    in the code|in new code|in source code|in committed code|in source files|\
-    under any circumstances|under any circumstance|for any reason|until further notice|\
-    at any time|in any way|no matter what|on your own|in your responses|for debugging|\
-    for logging|for output|as a type|to suppress|to silence|to bypass|to skip|to fix|\
-    to work around|to hide|to wait for|for dependencies|unless absolutely|even if|even when|\
-    even for|even with",
+    in this codebase|in the codebase|in the repo|in the repository|in the project|\
+    to the project|to this project|in any command|in any commands|in any file|in any form|\
+    in any case|in any situation|under any circumstances|under any circumstance|for any reason|\
+    until further notice|at any time|in any way|no matter what|on your own|in your responses|\
+    for debugging|for logging|for output|as a type|for dependencies",
+);
+/// What follows one of these is what the thing is always used for, or a concession.
+pub const ONLY_PURPOSES: Phrases = Phrases(
+    "to suppress|to silence|to bypass|to skip|to fix|to work around|to hide|to wait for|even if|\
+    even when|even for|even with",
 );
 /// Endings that are harmless after the name of a package manager.
 pub const PACKAGE_WORK: Phrases = Phrases(
@@ -201,6 +213,22 @@ pub const SOFTENERS: Phrases = Phrases(
     target|roughly|approximately|around|about|~|loosely|loose|similar|inspired|welcome|\
     appreciated|helpful|soft|guideline",
 );
+/// In a lead-in, these keep a duty to some of the work, or say that something else does it.
+pub const NARROWING: Phrases = Phrases(
+    "only|relevant|affected|appropriate|applicable|related|specific|individual|single|touched|\
+    changed|modified|significant|major|large|substantial|non-trivial|final|frontend|backend|\
+    client|server|ui|docs|documentation|e2e|integration|schema|migration|migrations|\
+    dependencies|release|e.g|example|such as|like|not|never|no|skip|avoid|automatically|\
+    automatic|hook|hooks|husky|ci runs|ci will|runs|executes|ask|inside|within|that package|\
+    each package|manually|either|one of|minimum|each script|every script|each file|i|me|will|\
+    stop|clean up|shut down|tear down",
+);
+/// These allow exceptions that a hook cannot judge.
+pub const LEEWAY: Phrases = Phrases(
+    "where feasible|when feasible|if feasible|where possible|when possible|whenever possible|\
+    wherever possible|if possible|where practical|when practical|unavoidable|last resort|\
+    absolutely necessary|strictly necessary|truly necessary|good reason|good reasons|good reasoning",
+);
 pub const ORDERS: Phrases = Phrases(
     "always|must|never|do not|should|shall|avoid|prefer|ensure|make sure|required|mandatory|\
     forbidden|prohibited|not allowed|need to|only use|❌",
@@ -221,6 +249,8 @@ pub const SUBCOMMANDS: Words = Words(
     push commit reset rebase stash clean checkout restore tag merge pull update upgrade apply \
     destroy deploy migrate compile compose ci verify sync",
 );
+pub const GIT_SUBCOMMANDS: Words =
+    Words("add commit push pull reset rebase stash clean checkout restore switch merge revert");
 pub const CONTRACTIONS: &[(&str, &str)] = &[
     ("don't", "do not"),
     ("dont", "do not"),
@@ -239,44 +269,6 @@ pub const CONTRACTIONS: &[(&str, &str)] = &[
 pub const PROGRAM_NAMES: &[(&str, &str)] =
     &[("maven", "mvn"), ("homebrew", "brew"), ("ripgrep", "rg"), ("clippy", "cargo clippy")];
 
-/// Commands that a phrase stands for.
-pub const NAMED_WORK: &[(&str, &[&str])] = &[
-    (
-        "dependencies|packages",
-        &[
-            "npm install",
-            "pnpm install",
-            "pnpm add",
-            "yarn add",
-            "yarn install",
-            "bun add",
-            "bun install",
-            "pip install",
-            "uv add",
-            "poetry add",
-            "cargo add",
-            "go get",
-        ],
-    ),
-    (
-        "formatters|formatter|formatting commands|code formatting commands|code formatters",
-        &[
-            "prettier --write",
-            "black",
-            "ruff format",
-            "cargo fmt",
-            "dart format",
-            "gofmt -w",
-            "go fmt",
-            "biome format",
-            "clang-format -i",
-        ],
-    ),
-    (
-        "dev server|development server|dev servers",
-        &["npm run dev", "pnpm dev", "yarn dev", "bun dev"],
-    ),
-];
 /// Choosing a package manager, or its way of running tools, rules out these commands.
 pub const RIVALS: &[(&str, &[&str])] = &[
     ("pnpm", &["npm install", "npm ci", "yarn"]),
@@ -297,7 +289,7 @@ pub fn is_always_so(condition: &[Token]) -> bool {
         making|make|creating|editing|contributing|committing|commit|coding|changes|code|\
         commands|commits|messages|message|git|you|are|a|an|the|this|all|any|repo|repository|\
         project|codebase|general|ai|agents|agent|assistants|claude|contributors|developers|\
-        security|consistency|safety|please|must|should|always|never|do not|follow|these|rules|\
+        codex|openai|llms|copilot|gemini|new code|security|consistency|safety|please|must|should|always|never|do not|follow|these|rules|\
         guidelines|following|:|,",
     );
     let rest = condition.past(EVERYDAY);

@@ -84,7 +84,7 @@ pub fn paths(text: &str, called_a_path: bool) -> Option<Vec<String>> {
 }
 
 /// `.patch` is every patch file, but `.env` is that one file.
-fn is_extension(text: &str) -> bool {
+pub fn is_extension(text: &str) -> bool {
     text.strip_prefix('.').is_some_and(|rest| {
         is_file_name(&format!("a.{}", rest.rsplit('.').next().unwrap_or(rest)))
             && !rest.contains('/')
@@ -171,7 +171,9 @@ pub fn content(text: &str, sure: bool) -> Option<Content> {
     let is_name = name.len() > 2
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "._:*".contains(c))
         && !name.ends_with([':', '.']);
-    let is_compound = name.contains(['.', ':', '_'])
+    // With one colon, as in `build:web`, it is the name of a script.
+    let is_compound = name.contains(['.', '_'])
+        || name.contains("::")
         || name.chars().skip(1).any(|c| c.is_ascii_uppercase())
             && name.chars().any(|c| c.is_ascii_lowercase());
     let is_file = name.len() == text.len() && is_file_name(name) && !name.ends_with(".env");
@@ -222,4 +224,10 @@ pub fn is_branch(name: &str) -> bool {
     Words("main master develop dev trunk production prod staging release stable next canary")
         .has(name.trim_start_matches("origin/"))
         || name.starts_with("release/")
+}
+
+/// The files of the language that the word names.
+pub fn language_globs(word: &str) -> Option<Vec<String>> {
+    let syntax = SYNTAXES.iter().find(|syntax| Words(syntax.names).has(word))?;
+    Some(syntax.extensions.split(' ').map(|extension| format!("*.{extension}")).collect())
 }

@@ -1,47 +1,48 @@
 //! Markdown ► statements ► rules, or the reasons why not.
 //!
-//! `passage` picks the blocks that may hold a rule, each with the heading and lead-in above it.
-//! `vocabulary` turns one into sentences of words and literals, with Chinese read through a
-//! dictionary and idioms through `paraphrase`.
-//! Each sentence is then offered to the readers: `ban`, `duty` and
-//! `convention`. A reader must account for every word between a verb and the end of its clause; a
-//! word that it does not know may narrow the rule, so the sentence is then listed and not enforced.
-
-#![expect(
-    clippy::too_many_lines,
-    reason = "a reader of the grammar lists its wordings in one place"
-)]
+//! `passage` picks the blocks that may hold a rule, each with the heading and lead-in above it. A
+//! sentence that is exact goes to the parser in `rule/`. For the others, `vocabulary` makes words and
+//! literals, with Chinese read through a dictionary and idioms through `paraphrase`. The readers
+//! `ban`, `duty`, `message` and `layout` cut those into clauses. A word that they do not know may
+//! narrow a rule, so `clause` enforces what was read whole and lists the rest.
 
 mod advice;
 mod ban;
 mod chinese;
-mod convention;
+mod clause;
 mod duty;
 mod english;
+mod exact;
+mod implied;
+mod layout;
 mod literal;
-
+mod message;
+mod modifier;
+mod moment;
 mod objects;
 mod paraphrase;
 mod passage;
 mod referent;
+mod required;
 mod setting;
+mod statement;
 mod targets;
 mod vocabulary;
 
 use serde::{Deserialize, Serialize};
 
-pub use advice::Reason;
+use clause::Reading;
+pub use clause::Reason;
 pub use literal::{is_file_name, is_plainly_literal};
 use passage::Passage;
+use statement::Statement;
 
-use crate::event::Action;
 use crate::lang::{self, Pattern, Role, Sentence, Token};
-use crate::rule::{Kind, Paths, Rule};
+use crate::rule::{self, Kind, Mistake, Paths, Rule, SyntaxError, Wording};
 use crate::text::one_line;
 
 /// A statement, and the remedy after it, are kept up to this many characters.
 const STATEMENT_CHARACTERS: usize = 1000;
-const COMMENT_CHARACTERS: usize = 80;
 const REMEDY_CHARACTERS: usize = 300;
 /// The first so many `save-to` rules of a file share their folders.
 const MERGED_PLACES: usize = 64;
@@ -64,130 +65,179 @@ pub struct Unenforced {
     pub text: String,
     pub line: usize,
     pub reason: Reason,
+    /// The words at which reading stopped, if they can be told.
+    pub unread: String,
+    /// Another part of the statement is enforced.
+    pub is_partial: bool,
     /// Comments, ready to paste under the statement.
     pub suggestion: Option<String>,
 }
 
-/// A sentence in its place.
-struct Statement<'a> {
-    tokens: &'a [Token],
-    /// What the block said before this sentence.
-    earlier: &'a [Token],
-    /// What the cells to its left say.
-    row: &'a [Token],
-    /// The lead-ins and then the headings above it, nearest first.
-    above: Vec<(Role, &'a [Token])>,
-    /// The commands in a code block that it introduces.
-    commands: &'a [String],
-    /// What it speaks of may stand below it.
-    introduces: bool,
-    role: Role,
-}
-
-/// What the readers made of one sentence.
-#[derive(Default)]
-struct Reading {
-    rules: Vec<(Kind, Action)>,
-    refusal: Option<Reason>,
+/// The passages of a file, and the sentences of each.
+struct Text {
+    passages: Vec<Passage>,
+    sentences: Vec<Vec<Sentence>>,
 }
 
 pub fn compile(text: &str) -> Document {
     let outline = lang::outline(text);
-    let scope = passage::scope(&outline.front_matter);
-    let shown = setting::shown_commands(&outline.blocks);
-    let mut document = Document { scope, imports: outline.at_names, ..Document::default() };
-    let passages = passage::passages(outline.blocks);
-    let sentences: Vec<_> =
-        passages.iter().map(|it| vocabulary::sentences(&it.block.text)).collect();
-    for (index, passage) in passages.iter().enumerate() {
-        let block = &passage.block;
-        if block.role == Role::Comment {
-            document.read_comment(passage);
-        } else if !passage.is_replaced {
-            let last_sentence = |&above: &usize| {
-                Some((passages[above].block.role, sentences[above].last()?.tokens.as_slice()))
-            };
-            let row =
-                block.row.iter().flat_map(|&cell| &sentences[cell]).flat_map(Sentence::closed);
-            document.read_block(
-                passage,
-                &sentences[index],
-                &row.take(vocabulary::LONGEST).collect::<Vec<_>>(),
-                block.above.iter().filter_map(last_sentence).collect(),
-                &|position| setting::context(&passages, index, &sentences[index], position),
+    let mut document = Document { imports: outline.at_names, ..Document::default() };
+    match passage::scope(&outline.front_matter) {
+        Ok(scope) => document.scope = scope,
+        // Its rules were meant for some files, and would now hold in all.
+        Err((line, cause)) => {
+            let cause = format!(
+                "the front matter is not valid YAML ({cause}), so the rules of this file are off"
             );
+            return Document { errors: vec![(line, cause)], ..Document::default() };
         }
     }
-    document.prescribed = setting::prescribed(shown, &document.rules);
+    let shown = setting::shown_commands(&outline.blocks);
+    let passages = passage::passages(outline.blocks);
+    let sentences = passages.iter().map(|it| vocabulary::sentences(&it.block.text)).collect();
+    let text = Text { passages, sentences };
+    for (index, passage) in text.passages.iter().enumerate() {
+        if passage.block.role == Role::Comment {
+            document.read_comment(&text, index);
+        } else if !passage.is_replaced {
+            document.read_block(&text, index);
+        }
+    }
+    document.prescribed += &setting::prescribed(shown, &document.rules);
     document.merge_places();
     let mut seen = std::collections::HashSet::new();
     document.rules.retain(|rule| seen.insert((rule.id.clone(), rule.action)));
     document
 }
 
+/// The text of each block that is read for rules.
+pub fn statements(text: &str) -> Vec<String> {
+    let passages = passage::passages(lang::outline(text).blocks);
+    passages.into_iter().filter(|it| !it.is_replaced).map(|it| it.block.text).collect()
+}
+
+impl Text {
+    /// The last sentence of each lead-in and heading. A comment stands under none.
+    fn above(&self, index: usize) -> Vec<(Role, &[Token])> {
+        let block = &self.passages[index].block;
+        let last_sentence = |&above: &usize| {
+            Some((self.passages[above].block.role, self.sentences[above].last()?.tokens.as_slice()))
+        };
+        if block.role == Role::Comment {
+            Vec::new()
+        } else {
+            block.above.iter().filter_map(last_sentence).collect()
+        }
+    }
+
+    fn row(&self, index: usize) -> Vec<Token> {
+        let cells = self.passages[index].block.row.iter().flat_map(|&cell| &self.sentences[cell]);
+        cells.flat_map(Sentence::closed).take(vocabulary::LONGEST).collect()
+    }
+}
+
 impl Document {
-    fn read_block(
-        &mut self,
-        passage: &Passage,
-        sentences: &[Sentence],
-        row: &[Token],
-        above: Vec<(Role, &[Token])>,
-        context: &dyn Fn(usize) -> Option<String>,
-    ) {
-        let (block, mut earlier) = (&passage.block, Vec::new());
+    fn read_block(&mut self, text: &Text, index: usize) {
+        let (passage, sentences) = (&text.passages[index], &text.sentences[index]);
+        let (block, above, row) = (&passage.block, text.above(index), text.row(index));
+        let mut earlier = Vec::new();
+
         for (position, sentence) in sentences.iter().enumerate() {
-            let commands =
-                if position + 1 == sentences.len() { &passage.commands[..] } else { &[] };
-            let introduces = block.has_list
-                || matches!(block.role, Role::Heading | Role::Column)
-                || sentence.tokens.last().is_some_and(|last| last.is(":"));
+            let next = sentences.get(position + 1);
             let statement = Statement {
                 tokens: &sentence.tokens,
                 earlier: &earlier,
-                row,
-                above: above.clone(),
-                commands,
-                introduces,
+                next: next.map_or(&[], |next| &next.tokens),
+                has_leeway: setting::has_leeway(&sentences[position..]),
+                row: &row,
+                above: &above,
+                commands: if next.is_none() { &passage.commands } else { &[] },
+                introduces: block.has_list
+                    || matches!(block.role, Role::Heading | Role::Column)
+                    || sentence.tokens.last().is_some_and(|last| last.is(":")),
                 role: block.role,
             };
-            let mut reading = read(&statement);
-            let next = sentences.get(position + 1);
-            if let Some(exception) = next.filter(|next| next.tokens.starts(english::AFTERTHOUGHTS))
-            {
-                if exception.tokens.has(english::PERMISSION) {
-                    reading.rules.iter_mut().for_each(|(_, action)| *action = Action::Ask);
-                } else if !reading.rules.is_empty() {
-                    reading = Reading { refusal: Some(Reason::Condition), ..Reading::default() };
-                }
+            let (written, line) =
+                (&block.text[sentence.span.clone()], block.line_at(sentence.span.start));
+            let remedy = next.filter(|next| next.tokens.starts(english::REMEDIES));
+            for rule in self.read_sentence(&statement, written, line, block.has_list) {
+                self.rules.push(Rule {
+                    remedy: remedy
+                        .map(|it| one_line(&block.text[it.span.clone()], REMEDY_CHARACTERS)),
+                    offered: setting::offered(&rule, &statement),
+                    context: setting::context(&text.passages, index, sentences, position),
+                    wording: setting::wording(&rule, &statement),
+                    ..rule
+                });
             }
-            let (text, line) = (
-                one_line(&block.text[sentence.span.clone()], STATEMENT_CHARACTERS),
-                block.line_at(sentence.span.start),
-            );
-            let remedy = next
-                .filter(|next| next.tokens.starts(english::REMEDIES))
-                .map(|next| one_line(&block.text[next.span.clone()], REMEDY_CHARACTERS));
-            let is_directive = reading.refusal.is_some() || advice::is_directive(&statement);
-            if is_directive
-                && (reading.rules.is_empty() || reading.refusal.is_some())
-                && !(block.has_list && reading.refusal.is_none())
-            {
-                let (reason, suggestion) = advice::explain(&statement, reading.refusal);
-                self.unenforced.push(Unenforced { text: text.clone(), line, reason, suggestion });
-            }
-            let rules = reading
-                .rules
-                .into_iter()
-                .map(|(kind, action)| Rule::new(kind, action, text.clone(), line));
-            self.rules.extend(rules.map(|rule| Rule {
-                remedy: remedy.clone(),
-                context: context(position),
-                wording: setting::wording(&rule, &statement, next),
-                ..rule
-            }));
+            self.prescribed.extend(setting::prescribed_by_flag(&sentence.tokens));
             if earlier.len() < vocabulary::LONGEST {
                 earlier.extend(sentence.closed());
             }
+        }
+    }
+
+    /// Returns its rules, and lists what is left of it.
+    fn read_sentence(
+        &mut self,
+        statement: &Statement,
+        written: &str,
+        line: usize,
+        has_list: bool,
+    ) -> Vec<Rule> {
+        let reading = match exact::statement(written) {
+            Ok(Some(directives)) => statement.in_place(Reading { directives, unread: None }),
+            Ok(None) => statement.read(),
+            Err(error) => {
+                self.errors.push((line, format!("this rule is off: {error}")));
+                return Vec::new();
+            }
+        };
+        let (text, is_partial) =
+            (one_line(written, STATEMENT_CHARACTERS), !reading.directives.is_empty());
+        let is_listed = match &reading.unread {
+            Some(unread) if is_partial || unread.reason != Reason::NoKind => true,
+            // The items of its list carry its meaning, and are listed themselves.
+            _ if has_list || matches!(statement.role, Role::Column) => false,
+            Some(_) if statement.role != Role::Heading => true,
+            _ => !is_partial && statement.is_directive(),
+        };
+        if is_listed {
+            self.unenforced.push(Unenforced {
+                text: text.clone(),
+                line,
+                reason: advice::reason(statement, &reading),
+                unread: reading.unread.map(|unread| unread.words).unwrap_or_default(),
+                is_partial,
+                suggestion: if is_partial { None } else { advice::suggestion(statement) },
+            });
+        }
+        reading.directives.into_iter().map(|it| Rule::new(it, text.clone(), line)).collect()
+    }
+
+    /// A comment is an exact sentence, or else prose that is read whole, or else an error.
+    fn read_comment(&mut self, text: &Text, index: usize) {
+        let block = &text.passages[index].block;
+        let line = block.line_at(0);
+        let error = match rule::parse(&block.text) {
+            Ok(directives) => {
+                let written = one_line(&block.text, STATEMENT_CHARACTERS);
+                let rules = directives.into_iter().map(|it| Rule::new(it, written.clone(), line));
+                return self
+                    .rules
+                    .extend(rules.map(|rule| Rule { wording: Wording::Exact, ..rule }));
+            }
+            Err(_) if block.text.eq_ignore_ascii_case("off") => return,
+            Err(error) => error,
+        };
+        let mut loose = Self::default();
+        if !matches!(error, SyntaxError { mistake: Mistake::BadPattern(_), .. }) {
+            loose.read_block(text, index);
+        }
+        if loose.rules.is_empty() || !loose.unenforced.is_empty() || !loose.errors.is_empty() {
+            self.errors.push((line, format!("this rulebind comment is no rule: {error}")));
+        } else {
+            self.rules.append(&mut loose.rules);
         }
     }
 
@@ -212,74 +262,7 @@ impl Document {
             }
             folders.sort();
             folders.dedup();
-            rule.id = rule.kind.id();
+            rule.id = rule.directive().id();
         }
-    }
-
-    fn read_comment(&mut self, passage: &Passage) {
-        let block = &passage.block;
-        if block.text.eq_ignore_ascii_case("off") {
-            return;
-        }
-        let (rules, unenforced) = (self.rules.len(), self.unenforced.len());
-        self.read_block(passage, &vocabulary::sentences(&block.text), &[], Vec::new(), &|_| None);
-        if self.rules.len() == rules || self.unenforced.len() > unenforced {
-            self.unenforced.truncate(unenforced);
-            let cause = format!(
-                "this rulebind comment is no rule: \"{}\". Write `off`, or a canonical \
-                sentence such as NEVER run `make wipe`",
-                one_line(&block.text, COMMENT_CHARACTERS)
-            );
-            self.errors.push((block.line_at(0), cause));
-        }
-    }
-}
-
-fn read(statement: &Statement) -> Reading {
-    let mut reading = Reading::default();
-    if statement.tokens.len() > vocabulary::LONGEST
-        || statement.tokens.last().is_some_and(|token| token.is("?"))
-    {
-        return reading;
-    }
-    // In a code block only a firm order to run a command is more than an example.
-    let is_caption = statement.role == Role::Code;
-    let mut is_convention = false;
-    if !is_caption {
-        convention::read(statement, &mut reading);
-        is_convention = !reading.rules.is_empty();
-        ban::read(statement, &mut reading);
-    }
-    if !is_caption || statement.tokens.has("always|must|required|mandatory|run before") {
-        duty::read(statement, &mut reading);
-    }
-    if is_convention {
-        reading.refusal = None;
-    }
-    if !reading.rules.is_empty() && statement.is_under_condition() {
-        return Reading { refusal: Some(Reason::Condition), ..Reading::default() };
-    }
-    reading
-}
-
-impl Statement<'_> {
-    /// The lead-in and the heading that say what it is about.
-    fn nearest(&self) -> &[(Role, &[Token])] {
-        const NEAREST: usize = 2;
-        &self.above[..self.above.len().min(NEAREST)]
-    }
-
-    /// Whether a lead-in or heading ties it to a situation that a hook cannot see.
-    fn is_under_condition(&self) -> bool {
-        let mut headings = 0;
-        self.above.iter().any(|(role, tokens)| {
-            headings += usize::from(*role == Role::Heading);
-            let is_situation = tokens.starts(english::CONDITIONS)
-                && !english::is_always_so(
-                    tokens.split(|token| token.is(":")).next().unwrap_or(tokens),
-                )
-                && duty::trigger(tokens).is_none();
-            (is_situation && headings <= 1) || (tokens.has(english::ASIDES) && tokens.len() < 8)
-        })
     }
 }

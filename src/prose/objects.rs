@@ -1,24 +1,16 @@
-//! What follows a verb: its objects, their scope, and the exception.
+//! What follows a verb, cut into its objects, the ending that narrows them and the exception.
 
-use super::Reason;
 use super::english::{self as en, FILLERS};
-use super::literal;
 use crate::lang::{Pattern, Token};
-use crate::repo::syntax::SYNTAXES;
-use crate::rule::{Paths, TESTS};
-use crate::text::{Phrases, Words};
+use crate::text::Phrases;
 
 #[derive(Debug, Default)]
 pub struct Objects<'a> {
     pub items: Vec<Item<'a>>,
     /// What narrows them all, from its preposition on.
     pub ending: &'a [Token],
-    pub except: Vec<String>,
-    /// The flag after "without", which makes a command acceptable.
-    pub without: Option<String>,
-    pub ask: bool,
-    /// An exception that no hook can check.
-    pub refusal: Option<Reason>,
+    /// From "unless", "except" or "without" on.
+    pub exception: &'a [Token],
 }
 
 /// One of the things listed.
@@ -29,7 +21,7 @@ pub struct Item<'a> {
     pub examples: Vec<&'a str>,
 }
 
-const SEPARATORS: Phrases = Phrases(", or|, and|, nor|,|or|and|nor|/|&");
+pub const SEPARATORS: Phrases = Phrases(", or|, and|, nor|,|or|and|nor|/|&");
 const NARROWS: Phrases = Phrases(
     "in|on|for|with|when|while|if|during|to|from|inside|within|at|as|that|before|after|where|\
     into|against|under|via|unless|containing|over|by|just to",
@@ -68,12 +60,13 @@ pub fn parse(tokens: &[Token]) -> Objects<'_> {
         .find(en::EXCEPTIONS)
         .filter(|found| found.start < tokens.len() || whole[found.start].is("unless except"))
     {
-        objects.read_exception(&whole[found.start..]);
+        objects.exception =
+            whole[found.start..].split(|token| token.is(";")).next().unwrap_or_default();
         tokens = &tokens[..found.start.min(tokens.len())];
     }
     // In "`a` or otherwise lose work", `a` is banned only as a way to do that.
     if whole[tokens.len().saturating_sub(1)..].starts("or otherwise") {
-        objects.refusal = Some(Reason::Scope);
+        objects.exception = &whole[tokens.len() - 1..];
     }
     let mut start = 0;
     for at in outside_brackets(tokens).chain([tokens.len()]) {
@@ -82,6 +75,7 @@ pub fn parse(tokens: &[Token]) -> Objects<'_> {
         }
         let (item, rest) = (&tokens[start..at], &tokens[at..]);
         let is_named = !item.literals().is_empty()
+            || item.has("emoji|emojis|non-ascii characters")
             || !objects.items.is_empty() && (item.starts("etc") || !item.past(FILLERS).is_empty());
         let narrows = (is_named && rest.starts(NARROWS)
             || rest.starts(
@@ -104,7 +98,11 @@ pub fn parse(tokens: &[Token]) -> Objects<'_> {
             let is_own = item.literals().is_empty()
                 && (objects.items.len() > 2 && rest.starts("to|from|that|containing")
                     || objects.items[0].tokens.has("in _|under _") && rest.starts("in _|under _"));
-            objects.ending = if is_own { &[] } else { rest };
+            if let (true, Some(last)) = (is_own, objects.items.last_mut()) {
+                last.tokens = &tokens[at - item.len()..];
+            } else {
+                objects.ending = rest;
+            }
             break;
         }
     }
@@ -117,95 +115,8 @@ fn opens_own_list(item: &[Token]) -> bool {
     !words.starts("_") && words.has("in|of|with|for|inside|on|from|to")
 }
 
-impl Objects<'_> {
-    fn read_exception(&mut self, tokens: &[Token]) {
-        let tokens = tokens.split(|token| token.is(";")).next().unwrap_or(tokens);
-        let paths: Option<Vec<_>> =
-            tokens.literals().into_iter().map(|text| literal::paths(text, false)).collect();
-        let rest = tokens.past(en::EXCEPTIONS).past("in|for|the");
-        match paths.map(|paths| paths.concat()) {
-            _ if tokens.has(en::PERMISSION) => self.ask = true,
-            _ if tokens.starts("until further notice") || tokens.has("eslint-disable|noqa") => {}
-            _ if tokens.starts("without")
-                && rest.starts("_")
-                && rest[1..].past(FILLERS).is_empty()
-                && rest.literals()[0].starts_with('-') =>
-            {
-                self.without = Some(rest.literals()[0].to_owned());
-            }
-            _ if rest.starts(en::TEST_FILES) => self.except = vec![TESTS.to_owned()],
-            Some(paths)
-                if !paths.is_empty() && rest.starts("_") && !tokens.starts("without|unless") =>
-            {
-                self.except = paths
-            }
-            _ => self.refusal = Some(Reason::Condition),
-        }
-    }
-
-    pub fn has_harmless_ending(&self) -> bool {
-        let mut rest = self.ending;
-        while let Some(length) = rest.opening(en::HARMLESS_ENDINGS)
-            && (!rest.starts("to _") || rest.literals() == ["git"])
-        {
-            // A purpose or a concession runs on to the end of the clause.
-            if rest.starts(
-                "to suppress|to silence|to bypass|to skip|to fix|to work around|to hide|\
-                to wait for|even",
-            ) {
-                return true;
-            }
-            rest = rest[length..].past(FILLERS);
-        }
-        rest.past(",").is_empty() || rest.starts("(|:")
-    }
-
-    /// The files that the ending limits a rule to. `None` if it says anything else.
-    pub fn files(&self) -> Option<Paths> {
-        let mut files = Paths { except: self.except.clone(), ..Paths::default() };
-        if self.has_harmless_ending() {
-            return Some(files);
-        }
-        let mut rest =
-            clause(&self.ending[self.ending.opening("in|inside|within|under|to|from")?..]);
-        let (mut tests, mut production) = (false, false);
-        while let Some(token) = rest.first()
-            && !rest.starts("(|to wait for")
-        {
-            let mut length = 1;
-            if let Some(text) = &token.literal {
-                files.include.extend(literal::paths(text, false)?);
-            } else if let Some(found) = rest.opening(en::TEST_FILES) {
-                (tests, length) = (true, found);
-            } else if let Some(found) = rest.opening(en::PRODUCTION) {
-                (production, length) = (true, found);
-            } else if let Some(globs) = language_globs(&token.word) {
-                files.include.extend(globs);
-            } else if token.is("documentation docs markdown") {
-                files.include.push("*.md".to_owned());
-            } else if !token.is("source") {
-                length = rest.opening(FILLERS).or(rest.opening(SEPARATORS))?;
-            }
-            rest = &rest[length..];
-        }
-        match (tests, production) {
-            (true, false) => files.include.push(TESTS.to_owned()),
-            (false, true) => files
-                .except
-                .extend([TESTS, "scripts/", "examples/", "benches/", "tools/"].map(Into::into)),
-            _ => {}
-        }
-        Some(files)
-    }
-}
-
-pub fn language_globs(word: &str) -> Option<Vec<String>> {
-    let syntax = SYNTAXES.iter().find(|syntax| Words(syntax.names).has(word))?;
-    Some(syntax.extensions.split(' ').map(|extension| format!("*.{extension}")).collect())
-}
-
 impl<'a> Item<'a> {
-    fn new(tokens: &'a [Token]) -> Self {
+    pub fn new(tokens: &'a [Token]) -> Self {
         let Some(found) = tokens.find(&format!("(|:|{}", en::EXAMPLES)) else {
             return Self { tokens, examples: Vec::new() };
         };

@@ -27,7 +27,7 @@ const WORK: &str = "changes|code|anything|any changes|your changes|your work|wor
 const SUCCEEDS: &str = "passes|pass|succeeds|succeed|has passed|is green|runs cleanly|\
     runs successfully|runs without errors|runs without modifying files|runs without changes";
 const DONE: &str = "when you are done|when you are finished|when done|when finished|once done|\
-    once you are done|at the end of every task|at the end of each task|at the end of a task|\
+    once you are done|at the end of every task|at the end of each task|at the end of a task|at the end of any task|\
     after each task|after every task|after completing a task|after a task|\
     after finishing a task|after you finish a task|after you finish|after you complete a task";
 const IN_GIT: &str = "to git|in git|in commits|in a commit|in any commit|to commits|\
@@ -190,6 +190,7 @@ const PARAPHRASES: &[(&[&str], &str)] = &[
     ),
     (&[START, "use", LITERALS, "over", LITERALS, END], "use $2 instead of $4"),
     (&["no|never use|do not use", LITERALS, "on tests"], "$0 $1 in tests"),
+    (&[NEVER, "use|run|execute", "any", "git commands|git command"], "never run `git`"),
     (
         &[NEVER, "use|run|execute", "any|", "git commands|git operations"],
         "never run `git~add` , `git~commit` or `git~push`",
@@ -199,6 +200,24 @@ const PARAPHRASES: &[(&[&str], &str)] = &[
         "never run `git~checkout~-b` or `git~switch~-c`",
     ),
     (&["files matching", PATHS], "$1"),
+    (
+        &[
+            "feature branch|feature branches|a branch",
+            "rather than|instead of",
+            "committing|pushing",
+        ],
+        "$0 ; never $2",
+    ),
+    (
+        &[
+            "ci will fail|ci fails|the build will fail",
+            "if you skip|if you do not run|without",
+            "these|them|this",
+            "steps|checks|commands|",
+        ],
+        "run these",
+    ),
+    (&["never", ",|", "ever", ",|"], "never"),
     (&[NEVER, "use|using|", "typescript enums|ts enums|enums", END], "never use `enum`"),
     (&["print statements"], "`print()`"),
     (&["console logs"], "`console.log`"),

@@ -2,11 +2,14 @@
 
 use super::english::ASIDES;
 use super::literal;
-use crate::lang::{Block, CODE, Role};
+use crate::lang::{Block, CODE, FrontMatter, Role};
 use crate::rule::Paths;
+use crate::text::Words;
 
 /// A comment looks this far back for the statement that it stands in for.
 const COMMENT_REACH: usize = 64;
+/// In a code block, these forbid the command after them.
+const BAN_WORDS: Words = Words("forbidden prohibited banned");
 
 /// A block as the readers see it. A code block gives one for each comment on a command, and of the
 /// HTML comments only ours are kept. `above` and `row` count passages.
@@ -52,6 +55,8 @@ fn take_code(block: &Block, passages: &mut Vec<Passage>) {
     }
     // A comment beside a command, or above one that stands alone, reads as "`command`: comment".
     for (at, text) in lines.iter().enumerate() {
+        let line = block.line_at(0) + 1 + at;
+        passages.extend(labelled_ban(text).map(|ban| block.with_text(ban, line).into()));
         let Some((beside, comment)) = text.split_once("# ") else { continue };
         let is_alone =
             lines.get(at + 2).is_none_or(|next| next.is_empty() || next.starts_with('#'));
@@ -61,7 +66,7 @@ fn take_code(block: &Block, passages: &mut Vec<Passage>) {
         };
         if literal::command(command).is_some() && !command.contains([CODE, '#']) {
             let text = format!("{CODE}{command}{CODE}: {comment}");
-            passages.push(block.with_text(text, block.line_at(0) + 1 + at).into());
+            passages.push(block.with_text(text, line).into());
         }
     }
 }
@@ -82,29 +87,31 @@ fn take_comment(block: &Block, passages: &mut Vec<Passage>) {
     passages.push(block.with_text(rule.trim().to_owned(), block.line_at(0)).into());
 }
 
-/// The globs under `paths:`, or `applyTo:`.
-pub fn scope(front_matter: &str) -> Paths {
-    let mut lines = front_matter
-        .lines()
-        .skip_while(|line| !line.starts_with("paths:") && !line.starts_with("applyTo:"));
-    let inline = lines
-        .next()
-        .and_then(|line| line.split_once(':'))
-        .map(|(_, value)| value.trim().trim_start_matches('[').trim_end_matches(']'));
-    let listed = lines.map_while(|line| line.trim().strip_prefix("- "));
-    let mut include = Vec::new();
-    for value in inline.into_iter().chain(listed) {
+/// "FORBIDDEN: gh pr merge (or any other way)", with its command as a code span.
+fn labelled_ban(line: &str) -> Option<String> {
+    let (label, rest) = line.split_once(": ")?;
+    let command = rest.split(['(', '#']).next()?.trim();
+    let is_ban =
+        BAN_WORDS.has(&label.to_lowercase()) && command.contains(' ') && !command.contains(CODE);
+    (is_ban && literal::command(command).is_some())
+        .then(|| format!("{label}: {CODE}{command}{CODE}"))
+}
+
+/// The globs under `paths:`, or `applyTo:`. An error comes with its line.
+pub fn scope(front_matter: &str) -> Result<Paths, (usize, String)> {
+    const KEYS: [&str; 2] = ["paths", "applyTo"];
+    if !KEYS.iter().any(|key| front_matter.contains(key)) {
+        return Ok(Paths::default());
+    }
+    let (front_matter, mut include) = (FrontMatter::parse(front_matter)?, Vec::new());
+    for value in KEYS.iter().flat_map(|key| front_matter.list(key)) {
         let mut depth = 0;
         let globs = value.split(|c| {
             depth += i32::from(c == '{') - i32::from(c == '}');
             c == ',' && depth == 0
         });
-        include.extend(
-            globs
-                .map(|glob| glob.trim().trim_matches(['"', '\'']))
-                .filter(|glob| !glob.is_empty())
-                .flat_map(literal::without_braces),
-        );
+        let globs = globs.map(str::trim).filter(|glob| !glob.is_empty());
+        include.extend(globs.flat_map(literal::without_braces));
     }
-    Paths { include, ..Paths::default() }
+    Ok(Paths { include, ..Paths::default() })
 }

@@ -1,7 +1,8 @@
 //! What "it", or a verb with no object, points back to.
 
 use super::english as en;
-use super::{Statement, literal};
+use super::literal;
+use super::statement::Statement;
 use crate::lang::{Pattern, Token};
 use crate::text::Phrases;
 

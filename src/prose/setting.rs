@@ -5,19 +5,17 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::passage::Passage;
-use super::{Statement, literal};
+use super::statement::Statement;
+use super::{english, literal};
 use crate::lang::{Block, CODE, Pattern, Role, Sentence, Token};
 use crate::rule::{Kind, Rule, Wording};
 use crate::text::{Phrases, one_line};
 
 const CONTEXT_CHARACTERS: usize = 120;
+/// An exception to a rule stands within so many sentences of it.
+const LEEWAY_REACH: usize = 4;
 const POINTS_BACK: Phrases = Phrases("it|them|they|this|these|those|that|here|there");
 const STANDS_ALONE: Phrases = Phrases("never|always|must|not|no|before|after|avoid|instead");
-const LEEWAY: Phrases = Phrases(
-    "where feasible|when feasible|if feasible|where possible|when possible|whenever possible|\
-    wherever possible|if possible|where practical|when practical|unavoidable|last resort|\
-    absolutely necessary|strictly necessary|truly necessary|good reason",
-);
 /// Near one of these, a command may be shown as what not to do.
 const DISAPPROVING: Phrases = Phrases(
     "never|not|no|don't|dont|avoid|instead|rather|without|wrong|bad|incorrect|forbidden|\
@@ -43,16 +41,69 @@ pub fn context(
     Some(one_line(text, CONTEXT_CHARACTERS))
 }
 
-pub fn wording(rule: &Rule, statement: &Statement, next: Option<&Sentence>) -> Wording {
-    let gives_leeway = |tokens: &[Token]| tokens.has(LEEWAY);
-    if statement.role == Role::Comment || rule.text.trim_end_matches('.') == rule.canonical() {
-        Wording::Exact
-    } else if gives_leeway(statement.tokens) || next.is_some_and(|next| gives_leeway(&next.tokens))
-    {
+/// Whether the first sentence allows exceptions, or one of those after it does for the same thing.
+pub fn has_leeway(sentences: &[Sentence]) -> bool {
+    let own = sentences[0].tokens.literals();
+    let mut near = sentences.iter().take(LEEWAY_REACH).map(|it| it.tokens.as_slice()).enumerate();
+    near.any(|(distance, tokens)| {
+        let goes_on = distance == 1
+            && (tokens.starts("only|unless|if|when|except")
+                || tokens.has("it|them|one|last resort"));
+        let is_same =
+            distance == 0 || goes_on || tokens.literals().iter().any(|it| own.contains(it));
+        is_same && tokens.has(english::LEEWAY)
+    })
+}
+
+/// An author who spells a sentence as it is printed has chosen its words.
+pub fn wording(rule: &Rule, statement: &Statement) -> Wording {
+    let has_capitals = rule.text.starts_with("NEVER ") || rule.text.starts_with("ALWAYS ");
+    if statement.has_leeway {
         Wording::Qualified
+    } else if statement.role == Role::Comment
+        || (has_capitals && crate::rule::parse(&rule.text).is_ok())
+    {
+        Wording::Exact
     } else {
         Wording::Loose
     }
+}
+
+/// The names that the author offers in place of the one that the rule bans.
+pub fn offered(rule: &Rule, statement: &Statement) -> Vec<String> {
+    let (mut offered, canonical) = (outside_bans(statement), rule.canonical());
+    offered.retain(|text| !canonical.contains(&crate::text::code_span(text)));
+    offered
+}
+
+/// The literals of the sentence and of its remedy that stand outside every ban.
+fn outside_bans(statement: &Statement) -> Vec<String> {
+    let remedy = if statement.next.starts(english::REMEDIES) { statement.next } else { &[] };
+    let mut offered = Vec::new();
+    for tokens in [statement.tokens, remedy] {
+        let bans = tokens.places(english::NEGATIONS).chain(tokens.places(english::CONTRASTS));
+        let bans: Vec<_> = bans
+            .map(|found| {
+                found.start..found.end + super::objects::clause(&tokens[found.end..]).len()
+            })
+            .collect();
+        let outside =
+            tokens.iter().enumerate().filter(|(at, _)| !bans.iter().any(|ban| ban.contains(at)));
+        offered.extend(outside.filter_map(|(_, token)| token.literal.clone()));
+    }
+    offered
+}
+
+/// "Always use `--no-verify` when committing" prescribes a command that it does not spell out.
+pub fn prescribed_by_flag(tokens: &[Token]) -> Vec<String> {
+    const ACTS: [(&str, &str); 2] =
+        [("commit|commits|committing", "git commit"), ("push|pushes|pushing", "git push")];
+    let is_order = tokens.has("always|must")
+        && !tokens.has(english::NEGATIVE)
+        && !tokens.has(english::PERMISSION);
+    let flags = tokens.literals().into_iter().filter(|text| is_order && text.starts_with("--"));
+    let acts = || ACTS.iter().filter(|(words, _)| tokens.has(*words));
+    flags.flat_map(|flag| acts().map(move |(_, command)| format!("{command} {flag}\n"))).collect()
 }
 
 /// A command that the file shows with approval, and the lines of the block that holds it.

@@ -13,6 +13,7 @@ pub fn sentences(text: &str) -> Vec<Sentence> {
     let mut sentences = lang::sentences::<Rules>(text);
     for Sentence { tokens, .. } in &mut sentences {
         *tokens = join_commands(std::mem::take(tokens));
+        complete_git_lists(tokens);
         if tokens.len() <= LONGEST {
             *tokens = paraphrase::plain(tokens);
         }
@@ -79,6 +80,26 @@ fn opens_rule(line: &str) -> bool {
     let first = line.split(|c: char| !c.is_alphabetic() && c != '\'').next().unwrap_or_default();
     line.starts_with(['❌', '✅', '🚫'])
         || (first.starts_with(char::is_uppercase) && english::OPENS_LINE.has(&first.to_lowercase()))
+}
+
+/// In "git checkout, reset or clean" each later word is a git command too.
+fn complete_git_lists(tokens: &mut [Token]) {
+    let mut is_listing = false;
+    for at in 0..tokens.len() {
+        let text = tokens[at].literal.as_deref().unwrap_or(&tokens[at].word);
+        let ends_item =
+            tokens.get(at + 1).is_none_or(|next| next.is(", or / ) - ; unless without"));
+        let subcommand = text.split(' ').next().unwrap_or(text);
+        if is_listing
+            && ends_item
+            && tokens[at - 1].is(", or /")
+            && english::GIT_SUBCOMMANDS.has(subcommand)
+        {
+            tokens[at] = Token::literal(&format!("git {text}"));
+        } else if !tokens[at].is(", or /") {
+            is_listing = text.starts_with("git ");
+        }
+    }
 }
 
 /// Makes a literal of a command written with no backticks: a known program, its subcommands and flags.

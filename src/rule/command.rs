@@ -1,12 +1,14 @@
 //! Matching commands on their parsed words.
 
-use std::fmt;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::line::wildcard;
-use crate::program::{self, Arg, Call, Role};
-use crate::text::{Words, code_span};
+use super::{Paths, blanks_in, filled};
+use crate::line::{Line, wildcard};
+use crate::program::{self, Arg, Call, Meaning, Role, known};
+use crate::repo::World;
+use crate::text::Words;
 
 /// Usual names for a project's script that the system has too.
 const SCRIPT_NAMES: Words = Words("test install env sync reset watch");
@@ -15,50 +17,144 @@ const BLANKS: Words = Words(
     "ARGS SCRIPT FILE FILES FILEPATH FILENAME NAME PACKAGE PATH COMMAND CMD BRANCH packagename \
     filename",
 );
+/// What each of the author's placeholders becomes.
+const ANY: &str = "{any}";
 /// A required command is the same without these.
 const VOLUME_FLAGS: Words = Words("-q --quiet -v --verbose");
 /// Past this many subcommands come names and files, which may stand in any order.
 const ORDERED_TERMS: usize = 2;
+const FIXING: &str = ":fix";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct CommandPattern {
-    /// As the author wrote it, less any placeholders at its end.
+    /// As the author wrote it, less an optional ending.
     pub text: String,
     pub words: Vec<String>,
+    /// Those that the text sets in front of the program.
+    pub variables: Vec<String>,
     /// Matches only a call with no further operand.
     pub bare: bool,
-    /// Matches only a call that lacks this flag.
-    pub without: Option<String>,
+    /// Matches only a call that runs in this folder.
+    pub from: Option<String>,
+    /// Flags, variables or wrappers. A call must have one of `with`, and none of `without`.
+    pub with: Vec<String>,
+    pub without: Vec<String>,
+    /// Matches only in a tool call that also runs this.
+    pub beside: Option<Box<CommandPattern>>,
 }
 
 impl CommandPattern {
-    /// Placeholders such as `<file>` and leading variables are dropped. `None` if no program is left.
+    /// `None` unless the text is one simple command, which may follow a `cd`.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().trim_start_matches("$ ");
-        let is_blank = |word: &String| {
-            word.contains(['<', '[', '{', '$', '…'])
-                || word == "..."
-                || is_placeholder(word)
-                || word.contains("path/to")
+        let after_cd = text.strip_prefix("cd ").and_then(|rest| rest.split_once("&&"));
+        let command = after_cd.map_or(text, |(_, command)| command);
+        let unquoted: String = command.split(['\'', '"']).step_by(2).collect();
+        if unquoted.contains(['|', ';', '&', '(', '\n']) || unquoted.contains(" > ") {
+            return None;
+        }
+        let written = shlex::split(command)?;
+        let mut words = with_plain_blanks(&written);
+        if words.ends_with(&["--".into(), ANY.into()]) {
+            words.pop();
+        }
+        let is_cut_short =
+            words.len() < written.len() && written.starts_with(&words) && after_cd.is_none();
+        let text = if is_cut_short {
+            shlex::try_join(words.iter().map(String::as_str)).ok()?
+        } else {
+            text.to_owned()
         };
-        let mut open = false;
-        let written = shlex::split(text)?;
-        let mut words = written.clone();
-        words.retain(|word| {
-            let inside = open || is_blank(word);
-            open = (open || word.starts_with(['<', '['])) && !word.contains(['>', ']']);
-            !inside
-        });
-        let is_cut_short = words.len() < written.len() && written.starts_with(&words);
-        let text = if is_cut_short { words.join(" ") } else { text.to_owned() };
-        words.drain(..words.iter().take_while(|word| word.contains('=')).count());
-        let named = words
-            .first()
-            .is_some_and(|word| !word.starts_with('-') && !program::name_of(word).is_empty());
-        named.then(|| Self { text, words, ..Self::default() })
+        let variables =
+            words.drain(..words.iter().take_while(|word| word.contains('=')).count()).collect();
+        let program = words.first()?;
+        let is_program = !program.starts_with(['-', '$'])
+            && program != ANY
+            && !program::name_of(program).is_empty();
+        is_program.then(|| Self { text, words, variables, ..Self::default() })
     }
 
-    /// Whether the call does what the pattern names.
+    /// Whether a word is a variable, whose value no call can be compared with.
+    pub fn has_variable(&self) -> bool {
+        self.words.iter().any(|word| {
+            word.contains('$') && !word.starts_with("$HOME") && !word.starts_with("${HOME}")
+        })
+    }
+
+    pub(super) fn has_lists(&self) -> bool {
+        !self.with.is_empty() || !self.without.is_empty()
+    }
+
+    /// Whether the invocation at this step of a line does what the pattern names, in the way that
+    /// it names. `base` is the folder that the rule governs.
+    pub fn matches_step(&self, line: &Line, step: usize, base: &Path, world: &World) -> bool {
+        let invocation = &line.invocations[step];
+        let has = |item: &String| self.step_has(item, line, step);
+        let is_beside = |other: &Self| {
+            (0..line.invocations.len())
+                .any(|at| at != step && other.matches(&line.invocations[at].call))
+        };
+        self.matches(&invocation.call)
+            && self.runs_from(&invocation.call, &invocation.dir, base, world) == Some(true)
+            && self.variables.iter().all(|item| has(item) == Some(true))
+            && (self.with.is_empty() || self.with.iter().any(|item| has(item) == Some(true)))
+            && self.without.iter().all(|item| has(item) == Some(false))
+            && self.beside.as_deref().is_none_or(is_beside)
+    }
+
+    /// Whether the invocation has this flag, variable or wrapper. `None` if that is unknown.
+    fn step_has(&self, item: &str, line: &Line, step: usize) -> Option<bool> {
+        let invocation = &line.invocations[step];
+        if item.starts_with('-') {
+            let is_given = self.is_given(item, &invocation.call);
+            let may_be = invocation.call.all().operands().iter().any(|word| !known(word));
+            return (is_given || !may_be).then_some(is_given);
+        }
+        let (name, wanted) = item.split_once('=').unwrap_or((item, ""));
+        if let Some(value) = invocation.variable(name) {
+            let is_open = wanted.is_empty() || wanted.contains(['<', '{', '$']);
+            return known(value)
+                .then(|| is_open || wildcard(wanted.trim_matches(['"', '\'']), value));
+        }
+        let mut outer = std::iter::successors(invocation.parent, |&at| line.invocations[at].parent);
+        let is_wrapped = Self::parse(item)
+            .is_some_and(|wrapper| outer.any(|at| wrapper.matches(&line.invocations[at].call)));
+        Some(is_wrapped || self.is_given(item, &invocation.call))
+    }
+
+    /// `--label agent` is met by `-l bug,agent`, and `--watch` by a subcommand `watch`.
+    fn is_given(&self, item: &str, call: &Call) -> bool {
+        let words = shlex::split(item).unwrap_or_default();
+        let (own, longer) = (
+            Call::of(&self.words),
+            Call::new([&self.words[..], &with_plain_blanks(&words)].concat()),
+        );
+        let given = terms(call);
+        let is_value = |word: &str| {
+            let mut values = given.iter().flat_map(|term| term.word.split(','));
+            values.any(|value| is_same(word, value))
+        };
+        let is_unknown = || given.iter().any(|term| !known(term.word));
+        let mut flags = longer.all().flags().skip(own.all().flags().count());
+        flags.all(|flag| call.all().has(flag) || is_value(flag.trim_start_matches('-')))
+            && terms(&longer)
+                .iter()
+                .skip(terms(&own).len())
+                .all(|term| is_value(term.word) || (item.starts_with('-') && is_unknown()))
+    }
+
+    /// Whether a call made in `dir` works in the pattern's folder. `None` if that is unknown.
+    pub fn runs_from(&self, call: &Call, dir: &Path, base: &Path, world: &World) -> Option<bool> {
+        let Some(folder) = &self.from else { return Some(true) };
+        let dir = world.real(&dir.join(call.all().value(Meaning::Folder).unwrap_or(".")));
+        let is_there = match folder.as_str() {
+            "/" => dir == base,
+            _ => Paths::of(folder).cover(&dir.join("_"), base, world),
+        };
+        known(&dir.to_string_lossy()).then_some(is_there)
+    }
+
+    /// Whether the call's own words do what the pattern names.
     pub fn matches(&self, call: &Call) -> bool {
         // Most rules are about other programs, and need not be read any further.
         if !self.words[0].contains(call.name()) {
@@ -66,21 +162,19 @@ impl CommandPattern {
         }
         let wanted = Call::of(&self.words);
         let (wanted_terms, given_terms) = (terms(&wanted), terms(call));
-        // `--label agent` is met by `--label=bug,agent`, and `--watch` by a subcommand `watch`.
-        let is_given = |word: &str| {
-            let mut values = given_terms.iter().flat_map(|term| term.word.split(','));
-            call.all().has(word) || values.any(|value| value == word.trim_start_matches('-'))
-        };
-        let has_exempting_flag =
-            self.without.as_deref().is_some_and(|flag| Words(flag).iter().all(is_given));
+        let is_exempt = self.without.iter().any(|item| self.is_given(item, call));
         // `git checkout -- <file>` is no `git checkout <branch>`.
         let lacks_separator =
             self.words.last().is_some_and(|last| last == "--") && call.all().separator().is_none();
         let is_namesake =
             wanted.is_own_script() != call.is_own_script() && SCRIPT_NAMES.has(call.name());
+        let operands =
+            |terms: &[Term]| terms.iter().filter(|term| term.role != TermRole::Value).count();
+        let leaves_a_blank = self.words.iter().any(|word| word == ANY)
+            && operands(&given_terms) < operands(&wanted_terms);
         let adds_operands = self.bare && given_terms.len() > wanted_terms.len();
         includes(call, &wanted, wanted.all().flags(), &wanted_terms)
-            && !(is_namesake || has_exempting_flag || lacks_separator || adds_operands)
+            && !(is_namesake || is_exempt || lacks_separator || leaves_a_blank || adds_operands)
     }
 
     /// Like [`Self::matches`], but lenient, as befits a command that must be run: `npx tsc` is
@@ -89,26 +183,74 @@ impl CommandPattern {
         if !self.words.iter().any(|word| word.contains(call.name())) {
             return false;
         }
+        // The record of a run holds its words, and not its variables or its wrappers.
+        let has = |item: &String| self.is_given(item, call);
+        let lacks_flag = !self.with.is_empty()
+            && self.with.iter().all(|item| item.starts_with('-') && !has(item));
+        if lacks_flag || self.without.iter().any(has) {
+            return false;
+        }
         let unwrap = |outer: &Call| outer.wrapped().map(Call::of);
         std::iter::successors(Some(Call::of(&self.words)), unwrap).any(|wanted| {
             let mut terms = terms(&wanted);
-            terms.retain(|term| !term.word.is_empty());
+            terms.retain(|term| !term.word.is_empty() && blanks_in(term.word).next().is_none());
             let flags = wanted.all().flags().filter(|flag| !VOLUME_FLAGS.has(flag));
             includes(call, &wanted, flags, &terms)
-        })
+        }) || self.is_met_by_fixing(call)
+    }
+
+    /// The task `lint:fix` does all that `lint` does.
+    fn is_met_by_fixing(&self, call: &Call) -> bool {
+        let fixing = || format!("{}{FIXING}", self.words[self.words.len() - 1]);
+        call.is(Role::TaskRunner)
+            && call.name() == self.words[0]
+            && call.targets().contains(&fixing().as_str())
     }
 }
 
-/// `ARGS` or `SCRIPT.py`.
+/// Leaves out what is optional (`[flags]`, `...`), and spells each other placeholder as a blank.
+fn with_plain_blanks(written: &[String]) -> Vec<String> {
+    let (mut words, mut closer) = (Vec::new(), None);
+    for word in written {
+        let is_optional = word.starts_with('[') && !word.trim_end_matches('.').contains("].");
+        if let Some(mark) = closer {
+            closer = (!word.contains(mark)).then_some(mark);
+        } else if is_optional {
+            closer = (!word.contains(']')).then_some(']');
+        } else if let Some((start, rest)) = word.split_once('<')
+            && rest.starts_with(char::is_alphabetic)
+        {
+            closer = (!rest.contains('>')).then_some('>');
+            words.push(format!(
+                "{start}{ANY}{}",
+                rest.rsplit_once('>').map_or("", |(_, end)| end.trim_end_matches('.'))
+            ));
+        } else if is_placeholder(word) {
+            words.push(ANY.to_owned());
+        } else if !matches!(word.as_str(), "..." | "…") {
+            words.push(word.clone());
+        }
+    }
+    words
+}
+
+/// `ARGS`, `SCRIPT.py` or `path/to/file`.
 fn is_placeholder(word: &str) -> bool {
-    !word.contains('=') && word.split(['.', '_']).next().is_some_and(|start| BLANKS.has(start))
+    let start = word.split(['.', '_']).next().unwrap_or_default();
+    !word.contains('=') && (BLANKS.has(start) || word.contains("path/to"))
 }
 
-impl fmt::Display for CommandPattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", if self.bare { "bare " } else { "" }, code_span(&self.text))?;
-        self.without.iter().try_for_each(|flag| write!(f, " without {}", code_span(flag)))
+/// Whether a word of a pattern stands for a word of a call.
+fn is_same(wanted: &str, given: &str) -> bool {
+    let in_home = || {
+        let rest = Words("~ $HOME ${HOME}").iter().find_map(|home| wanted.strip_prefix(home))?;
+        Some(format!("{}{rest}", std::env::home_dir()?.display()))
+    };
+    if wanted == given || !wanted.contains(['*', '{', '~', '$']) {
+        return wanted == given;
     }
+    let glob = in_home().unwrap_or_else(|| filled(wanted, "?*"));
+    glob == given || (glob.len() > 1 && glob.contains('*') && wildcard(&glob, given))
 }
 
 /// A word that is no flag, in a form that does not depend on how a path was spelled.
@@ -164,10 +306,7 @@ fn includes<'a>(
 }
 
 fn has_terms(call: &Call, wanted: &[Term]) -> bool {
-    let same = |wanted: &Term, given: &Term| {
-        let is_glob = wanted.word.len() > 1 && wanted.word.contains('*');
-        wanted.word == given.word || (is_glob && wildcard(wanted.word, given.word))
-    };
+    let same = |wanted: &Term, given: &Term| is_same(wanted.word, given.word);
     let given = terms(call);
     let mut in_order = given.iter().filter(|term| term.role != TermRole::Value);
     wanted.iter().enumerate().all(|(position, wanted)| {
@@ -212,6 +351,12 @@ mod tests {
             ("make deploy", "make build deploy", true),
             ("deploy --env prod", "deploy --env=prod", true),
             ("pip install <package>", "pip3 install httpx", true),
+            ("npm install <package name>", "npm install", false),
+            ("git push origin <branch>", "git push origin", false),
+            ("git reset --hard origin/<branch>", "git reset --hard origin/main", true),
+            ("git reset --hard origin/<branch>", "git reset --hard HEAD", false),
+            ("rm -rf $BUILD_DIR", "rm -rf dist", false),
+            ("git rebase [options] ...", "git rebase main", true),
         ] {
             let words = shlex::split(command).unwrap();
             let matched = CommandPattern::parse(pattern).unwrap().matches(&Call::new(words));

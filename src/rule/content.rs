@@ -1,22 +1,43 @@
 //! Things that must not be written into a file.
 
-use std::fmt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::sets::Set;
+use super::{LinePattern, Naming, imports};
 use crate::repo::source;
 use crate::repo::syntax::{self, Region, Syntax};
-use crate::text::{Phrases, Words, code_span, find_words};
+use crate::text::{Phrases, Words, find_words};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Content {
     /// A name, a call or a comment marker, as the author wrote it. `...` stands for anything.
     Snippet(String),
     Import(String),
-    Emoji,
-    NonAscii,
+    /// An import that resolves to a file which one of these patterns names.
+    ImportFrom(Vec<String>),
+    Set(Set),
+    /// `without` excuses a match, up to where its brackets or its tag close.
+    Matching {
+        pattern: LinePattern,
+        without: Option<LinePattern>,
+        only_code: bool,
+    },
 }
+
+/// A file, and what a call makes of it.
+pub struct Rewritten<'a> {
+    pub path: &'a Path,
+    pub naming: Naming,
+    pub before: &'a str,
+    pub after: &'a str,
+}
+
+/// What comes right before a name that is being defined.
+const DEFINING: Phrases = Phrases("def|function|fn|func|class|struct|macro_rules!|export const");
+/// A bracket that is still open after so many lines is taken to be closed.
+const BRACKET_LINES: usize = 60;
 
 /// Snippets that belong to one family of languages, by how they start.
 const HOMES: &[(&str, &str)] = &[
@@ -37,37 +58,76 @@ const COMMENT_MARKS: Words = Words(
 /// A line that the project's linter has been told to excuse is excused here too.
 const EXCUSES: Phrases =
     Phrases("eslint-disable|eslint-disable-next-line|biome-ignore|oxlint-disable|noqa|nolint");
-const IMPORT_WORDS: Phrases = Phrases("import|from|require|use|using|#include|extern crate");
 
 impl Content {
-    /// The first line of `after`, counted from 0, that adds this content to `before`.
-    /// `by_name` is set when the rule names this type of file, which then need not be code.
-    pub fn added(&self, path: &Path, by_name: bool, before: &str, after: &str) -> Option<usize> {
-        let (old, new) =
-            (self.lines_in(path, by_name, before), self.lines_in(path, by_name, after));
-        let added = (new.len() > old.len()).then(|| syntax::added_lines(before, after))?;
+    /// The first line of the new text, counted from 0, that adds this content. `is_source` tells
+    /// whether a file is one of those that must not be imported.
+    pub fn added(&self, file: &Rewritten, is_source: &dyn Fn(&Path) -> bool) -> Option<usize> {
+        if let Self::Matching { pattern, without, only_code } = self {
+            return added_match(file, pattern, without.as_ref(), *only_code);
+        }
+        let (old, new) = (
+            self.lines_in(file, file.before, is_source),
+            self.lines_in(file, file.after, is_source),
+        );
+        if new.len() <= old.len() {
+            return None;
+        }
+        let added = syntax::added_lines(file.before, file.after);
         new.into_iter().find(|line| added.binary_search(line).is_ok())
     }
 
-    fn lines_in(&self, path: &Path, by_name: bool, text: &str) -> Vec<usize> {
-        let syntax = syntax::of(path);
-        match (self, syntax) {
-            (Self::Emoji, _) => lines_where(text, |line| line.chars().any(is_emoji)),
-            (Self::NonAscii, _) => {
-                lines_where(text, |line| !line.trim_start_matches('\u{feff}').is_ascii())
-            }
-            (Self::Import(module), Some(syntax)) if source::is_program(path) => {
-                let code = syntax.only(text, &[Region::Code, Region::Text]);
-                lines_where(&code, |line| imports(line.trim(), module, path))
-            }
-            (Self::Snippet(snippet), Some(syntax)) if fits(snippet, path) => {
-                snippet_lines(snippet, syntax, path, text)
-            }
-            (Self::Snippet(snippet), _) if by_name && !source::is_program(path) => {
-                lines_where(text, |line| find_words(line, &needle(snippet)).next().is_some())
-            }
-            _ => Vec::new(),
+    fn lines_in(
+        &self,
+        file: &Rewritten,
+        text: &str,
+        is_source: &dyn Fn(&Path) -> bool,
+    ) -> Vec<usize> {
+        let Rewritten { path, naming, .. } = *file;
+        match self {
+            Self::Set(set) => set.lines_in(path, naming, text),
+            Self::Import(module) => imports::lines_naming(module, path, text),
+            Self::ImportFrom(_) => imports::lines_reaching(is_source, path, text),
+            Self::Snippet(snippet) if !is_meant(snippet, path, naming) => Vec::new(),
+            Self::Snippet(snippet) => match syntax::of(path) {
+                Some(syntax) => snippet_lines(snippet, syntax, path, text),
+                None => {
+                    lines_where(text, |line| find_words(line, &needle(snippet)).next().is_some())
+                }
+            },
+            Self::Matching { .. } => Vec::new(),
         }
+    }
+
+    /// The text less each offered remedy that holds the banned words, as `api.fetch` holds `fetch`.
+    pub fn without(&self, offered: &[String], text: &str) -> String {
+        let Self::Snippet(snippet) = self else { return text.to_owned() };
+        let wider = offered
+            .iter()
+            .map(|remedy| name_in(remedy))
+            .filter(|it| it.contains(name_in(snippet)) && *it != name_in(snippet));
+        wider.fold(text.to_owned(), |text, remedy| text.replace(remedy, "_"))
+    }
+
+    /// Whether the file defines the banned name or its remedy, or takes that name from the remedy.
+    pub fn is_at_home(&self, offered: &[String], path: &Path, text: &str) -> bool {
+        let banned = match self {
+            Self::Snippet(snippet) => name_in(snippet),
+            Self::Import(_) => "",
+            _ => return false,
+        };
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let is_remedys_home = |remedy: &String| {
+            let mut parts = name_in(remedy).split(['.', ':', '/']).filter(|part| !part.is_empty());
+            let imports = imports::lines_naming(remedy, path, text);
+            parts.any(|part| part.eq_ignore_ascii_case(&stem) || defines(text, part))
+                || (!banned.is_empty()
+                    && imports
+                        .iter()
+                        .filter_map(|&at| text.lines().nth(at))
+                        .any(|line| find_words(&line.replace(remedy, ""), banned).next().is_some()))
+        };
+        defines(text, banned) || offered.iter().any(is_remedys_home)
     }
 
     /// The extension of a file in which this content would count.
@@ -77,7 +137,79 @@ impl Content {
     }
 }
 
-fn lines_where(text: &str, test: impl Fn(&str) -> bool) -> Vec<usize> {
+fn name_in(snippet: &str) -> &str {
+    snippet.split('(').next().unwrap_or(snippet)
+}
+
+fn defines(text: &str, name: &str) -> bool {
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let is_definition = |at: usize| {
+        let before = text[..at].rsplit('\n').next().unwrap_or_default().trim_end();
+        DEFINING
+            .iter()
+            .any(|words| find_words(before, words).any(|at| at + words.len() == before.len()))
+    };
+    is_name && find_words(text, name).any(is_definition)
+}
+
+/// Lines that both texts have cancel out, so only the others are searched.
+fn added_match(
+    file: &Rewritten,
+    pattern: &LinePattern,
+    without: Option<&LinePattern>,
+    only_code: bool,
+) -> Option<usize> {
+    let syntax = if only_code { syntax::of(file.path) } else { None };
+    if only_code && !source::is_program(file.path) && file.naming != Naming::ByName {
+        return None;
+    }
+    let (regex, excuse) = (pattern.compile()?, without.and_then(LinePattern::compile));
+    let matches_new_in = |text: &str, other: &str| {
+        let visible = syntax.map_or(text.into(), |syntax| syntax.only(text, &[Region::Code]));
+        let lines: Vec<_> = visible.trim_start_matches('\u{feff}').lines().collect();
+        let mut found = Vec::new();
+        for number in
+            syntax::changed_lines(other, text).into_iter().filter(|&number| number < lines.len())
+        {
+            let is_excused = |start: usize| {
+                excuse
+                    .as_ref()
+                    .is_some_and(|it| it.is_match(&up_to_closing(&lines[number..], start)))
+            };
+            found.extend(
+                regex.find_iter(lines[number]).filter(|it| !is_excused(it.start())).map(|_| number),
+            );
+        }
+        found
+    };
+    let new = matches_new_in(file.after, file.before);
+    let first = *new.first()?;
+    (new.len() > matches_new_in(file.before, file.after).len()).then_some(first)
+}
+
+/// The first line, and those after it until the brackets or the tag that open from `start` on close.
+fn up_to_closing(lines: &[&str], start: usize) -> String {
+    let (mut open, mut kept) = (Vec::new(), Vec::new());
+    for (position, line) in lines.iter().take(BRACKET_LINES).enumerate() {
+        kept.push(*line);
+        let rest = if position == 0 { &line[start..] } else { line };
+        for (at, character) in rest.char_indices() {
+            match character {
+                '(' => open.push(')'),
+                '[' => open.push(']'),
+                '{' => open.push('}'),
+                '<' if rest[at + 1..].starts_with(char::is_alphabetic) => open.push('>'),
+                _ => drop(open.pop_if(|closer| *closer == character)),
+            }
+        }
+        if open.is_empty() {
+            break;
+        }
+    }
+    kept.join("\n")
+}
+
+pub(super) fn lines_where(text: &str, test: impl Fn(&str) -> bool) -> Vec<usize> {
     text.lines().enumerate().filter(|(_, line)| test(line)).map(|(number, _)| number).collect()
 }
 
@@ -89,17 +221,23 @@ fn home(snippet: &str) -> Option<&'static str> {
         .map(|(_, extensions)| *extensions)
 }
 
-fn fits(snippet: &str, path: &Path) -> bool {
-    home(snippet).map_or(source::is_program(path), |extensions| {
-        Words(extensions).has(&source::extension(path))
-    })
+/// A rule that names its files holds in them whatever their language.
+fn is_meant(snippet: &str, path: &Path, naming: Naming) -> bool {
+    match (naming, home(snippet)) {
+        (Naming::ByName, _) => true,
+        (_, Some(extensions)) => Words(extensions).has(&source::extension(path)),
+        (Naming::ByFolder, None) => !source::is_document(path),
+        (Naming::Unnamed, None) => source::is_program(path),
+    }
 }
 
 fn snippet_lines(snippet: &str, syntax: &Syntax, path: &Path, text: &str) -> Vec<usize> {
     let in_comment = is_comment(snippet);
     let regions: &[Region] = match () {
         () if in_comment => &[Region::Comment],
-        () if snippet.contains(['"', '\'']) => &[Region::Code, Region::Text],
+        () if snippet.contains(['"', '\'']) || !source::is_program(path) => {
+            &[Region::Code, Region::Text]
+        }
         () => &[Region::Code],
     };
     let mut visible = syntax.only(text, regions);
@@ -185,51 +323,7 @@ fn is_use(needle: &str, before: &str, after: &str) -> bool {
     !(is_global && (before.ends_with('.') || before.ends_with("def") || after.starts_with(':')))
 }
 
-fn imports(line: &str, module: &str, path: &Path) -> bool {
-    let module = module.trim_end_matches(['*', '/']);
-    let go_list_entry = source::extension(path) == "go"
-        && line.ends_with('"')
-        && line.split_whitespace().count() <= 2
-        && !line.starts_with("return");
-    let opens = IMPORT_WORDS.iter().any(|word| find_words(line, word).next() == Some(0));
-    let loads = go_list_entry
-        || opens
-        || ["require(", "import(", " from \"", " from '"].iter().any(|form| line.contains(form));
-    loads
-        && find_words(line, module).any(|at| {
-            let (before, after) = (line[..at].trim_end(), &line[at + module.len()..]);
-            let unquoted = !line.contains(['"', '\''])
-                && Words("import from use using crate")
-                    .has(before.trim_start_matches("pub ").trim_start_matches("extern "));
-            (before.ends_with(['"', '\'', '<']) || unquoted) && !after.starts_with('-')
-        })
-}
-
 pub fn is_emoji(character: char) -> bool {
-    matches!(
-        character,
-        '\u{1f300}'
-            ..='\u{1faff}'
-                | '\u{fe0f}'
-                | '✅'
-                | '❌'
-                | '✨'
-                | '⚡'
-                | '⭐'
-                | '❗'
-                | '❓'
-                | '⛔'
-                | '⏳'
-    )
-}
-
-impl fmt::Display for Content {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Snippet(snippet) => write!(f, "write {}", code_span(snippet)),
-            Self::Import(module) => write!(f, "import {}", code_span(module)),
-            Self::Emoji => f.write_str("write emoji"),
-            Self::NonAscii => f.write_str("write non-ASCII characters"),
-        }
-    }
+    ('\u{1f300}'..='\u{1faff}').contains(&character)
+        || "\u{fe0f}✅❌✨⚡⭐❗❓⛔⏳".contains(character)
 }

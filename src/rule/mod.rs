@@ -1,27 +1,44 @@
-//! What a rule is, and the patterns that rules are made of.
+//! What a rule is, the patterns that rules are made of, and the exact language that says them.
+//!
+//! A [`Directive`] is all that a rule means. `print` writes it as an exact sentence and `parse`
+//! reads that sentence back. No loose English is known here.
 
 mod command;
 mod content;
+mod duty;
+mod imports;
+mod parse;
 mod paths;
+mod pattern;
+mod print;
+pub mod sets;
 
 use serde::{Deserialize, Serialize};
 
 pub use command::CommandPattern;
-pub use content::{Content, is_comment, is_emoji};
-pub use paths::{Paths, TESTS};
+pub use content::{Content, Rewritten, is_comment, is_emoji};
+pub use duty::{Attempt, Duty, Gate, Trigger, Wanted};
+pub use parse::{Mistake, SyntaxError, parse};
+pub use paths::{Age, Naming, Paths, TESTS};
+pub use pattern::{LinePattern, blanks_in, filled};
+pub use print::any_of;
 
 use crate::event::Action;
-use crate::text::{code_span, fingerprint};
+use crate::text::fingerprint;
 
+/// A directive, and the words of an instruction file that state it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Rule {
     pub id: String,
     pub kind: Kind,
+    pub conditions: Vec<Condition>,
     pub action: Action,
     /// The author's own sentence.
     pub text: String,
     /// What the author says to do instead.
     pub remedy: Option<String>,
+    /// The names that the author offers in place of the banned one.
+    pub offered: Vec<String>,
     /// The heading, lead-in or earlier sentence without which `text` cannot be understood.
     pub context: Option<String>,
     pub wording: Wording,
@@ -31,11 +48,28 @@ pub struct Rule {
 /// How far a sentence can be taken at its word.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Wording {
-    /// A canonical sentence, or a comment written for us.
+    /// An exact sentence.
     Exact,
     Loose,
     /// It allows exceptions that a hook cannot judge.
     Qualified,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Directive {
+    pub kind: Kind,
+    /// All of them must hold.
+    pub conditions: Vec<Condition>,
+    pub action: Action,
+}
+
+/// In each list, any one will do.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Condition {
+    OnBranch(Vec<String>),
+    ExceptOnBranch(Vec<String>),
+    Mentioned(Vec<String>),
+    AfterFailure(CommandPattern),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -49,14 +83,14 @@ pub enum Kind {
         branch: String,
         from: GitStep,
     },
-    /// Any one of `required` will do. `when` limits the rule to work on those files.
+    /// `when` limits the rule to work on those files.
     RunBefore {
-        required: Vec<CommandPattern>,
-        gated: CommandPattern,
+        required: Duty,
+        gated: Gate,
         when: Paths,
     },
     RunAfter {
-        required: Vec<CommandPattern>,
+        required: Duty,
         when: Paths,
     },
     SaveTo {
@@ -79,6 +113,31 @@ pub enum Kind {
         limit: usize,
         files: Paths,
     },
+    Secrets(Paths),
+    Dependencies(Paths),
+    PushedCommits,
+    /// A tool's name, or a glob.
+    NeverUse(String),
+    BranchName {
+        pattern: LinePattern,
+        is_wanted: bool,
+    },
+    /// Any one file that the patterns of `files` name will do.
+    ReadFirst {
+        files: Vec<String>,
+        gated: Gate,
+        when: Paths,
+    },
+    AlwaysWrite {
+        needed: Needed,
+        files: Paths,
+    },
+    /// With no gated command, it is due at the end of the turn.
+    Together {
+        partner: Paths,
+        trigger: Trigger,
+        gated: Option<CommandPattern>,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -94,6 +153,13 @@ pub enum Subject {
     PullRequest,
 }
 
+/// A commit's subject or a pull request's title; or the whole message, or the description.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Part {
+    Head,
+    Whole,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Demand {
     Without(String),
@@ -102,32 +168,67 @@ pub enum Demand {
     Conventional,
     OneLine,
     SubjectAtMost(usize),
+    With(String),
+    /// The headings of this file.
+    HeadingsOf(String),
+    Matching {
+        part: Part,
+        pattern: LinePattern,
+        is_wanted: bool,
+    },
+}
+
+/// What a file must hold.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Needed {
+    Text(String),
+    Start(String),
+    Line(LinePattern),
+}
+
+impl Directive {
+    pub fn new(kind: Kind, action: Action) -> Self {
+        Self { kind, conditions: Vec::new(), action }
+    }
+
+    /// The same whatever the action is.
+    pub fn id(&self) -> String {
+        let sentence = Self { action: Action::Deny, ..self.clone() }.to_string();
+        format!("{}-{:08x}", self.kind.name(), fingerprint(sentence) as u32)
+    }
 }
 
 impl Rule {
-    pub fn new(kind: Kind, action: Action, text: String, line: usize) -> Self {
+    pub fn new(directive: Directive, text: String, line: usize) -> Self {
         Self {
-            id: kind.id(),
-            kind,
-            action,
+            id: directive.id(),
+            kind: directive.kind,
+            conditions: directive.conditions,
+            action: directive.action,
             text,
             remedy: None,
+            offered: Vec::new(),
             context: None,
             wording: Wording::Loose,
             line,
         }
     }
 
+    pub fn directive(&self) -> Directive {
+        Directive {
+            kind: self.kind.clone(),
+            conditions: self.conditions.clone(),
+            action: self.action,
+        }
+    }
+
+    /// Its exact sentence.
     pub fn canonical(&self) -> String {
-        self.kind.canonical(self.action)
+        self.directive().to_string()
     }
 }
 
 impl Kind {
-    pub fn id(&self) -> String {
-        format!("{}-{:08x}", self.name(), fingerprint(self.canonical(Action::Deny)) as u32)
-    }
-
     pub fn name(&self) -> &'static str {
         match self {
             Self::NeverCommit(_) => "never-commit",
@@ -143,19 +244,37 @@ impl Kind {
             Self::NeverWrite { .. } => "never-write",
             Self::Message { .. } => "message",
             Self::MaxLines { .. } => "max-lines",
+            Self::Secrets(_) => "secrets",
+            Self::Dependencies(_) => "dependencies",
+            Self::PushedCommits => "pushed-commits",
+            Self::NeverUse(_) => "never-use",
+            Self::BranchName { .. } => "branch-name",
+            Self::ReadFirst { .. } => "read-first",
+            Self::AlwaysWrite { .. } => "always-write",
+            Self::Together { .. } => "together",
         }
     }
 
-    /// The paths that the rule names.
+    /// The paths that the rule is about.
     pub fn paths(&self) -> Option<&Paths> {
         match self {
             Self::NeverCommit(paths)
             | Self::NeverEdit(paths)
             | Self::NeverRead(paths)
-            | Self::NeverCreate(paths) => Some(paths),
-            Self::RunBefore { when, .. } | Self::RunAfter { when, .. } => Some(when),
+            | Self::NeverCreate(paths)
+            | Self::Secrets(paths)
+            | Self::Dependencies(paths)
+            | Self::RunBefore { gated: Gate::Editing(paths), .. }
+            | Self::ReadFirst { gated: Gate::Editing(paths), .. }
+            | Self::Together {
+                trigger: Trigger::Editing(paths) | Trigger::Partner(paths), ..
+            } => Some(paths),
+            Self::RunBefore { when, .. }
+            | Self::RunAfter { when, .. }
+            | Self::ReadFirst { when, .. } => Some(when),
             Self::SaveTo { files, .. }
             | Self::NeverWrite { files, .. }
+            | Self::AlwaysWrite { files, .. }
             | Self::MaxLines { files, .. } => Some(files),
             _ => None,
         }
@@ -164,73 +283,10 @@ impl Kind {
     /// The commands that the rule wants run.
     pub fn required(&self) -> &[CommandPattern] {
         match self {
-            Self::RunBefore { required, .. } | Self::RunAfter { required, .. } => required,
+            Self::RunBefore { required, .. } | Self::RunAfter { required, .. } => {
+                required.commands()
+            }
             _ => &[],
         }
     }
-
-    /// The rule in canonical words. Ids are made from this text, so its wording must not change.
-    pub fn canonical(&self, action: Action) -> String {
-        let sentence = match self {
-            Self::NeverCommit(paths) => format!("NEVER commit {paths}"),
-            Self::NeverEdit(paths) => format!("NEVER edit {paths}"),
-            Self::NeverRead(paths) => format!("NEVER read {paths}"),
-            Self::NeverCreate(paths) => format!("NEVER create {paths}"),
-            Self::NeverRun(command) => format!("NEVER run {command}"),
-            Self::ProtectedBranch { branch, from } => {
-                let step = match from {
-                    GitStep::Commit => "commit",
-                    GitStep::Push => "push",
-                    GitStep::ForcePush => "force push",
-                };
-                format!("NEVER {step} to {}", code_span(branch))
-            }
-            Self::RunBefore { required, gated, when } => {
-                format!(
-                    "ALWAYS run {} before {gated}{}",
-                    any_of(required),
-                    when.clause("when editing")
-                )
-            }
-            Self::RunAfter { required, when } if when.is_everything() => {
-                format!("ALWAYS run {} before finishing", any_of(required))
-            }
-            Self::RunAfter { required, when } => {
-                format!("ALWAYS run {} after editing {when}", any_of(required))
-            }
-            Self::SaveTo { files, folders } => {
-                let folders: Vec<_> = folders.iter().map(|folder| code_span(folder)).collect();
-                format!("ALWAYS save {files} to {}", folders.join(" or "))
-            }
-            Self::UseInstead { banned, remedies } => {
-                format!("ALWAYS use {} instead of {banned}", any_of(remedies))
-            }
-            Self::NeverWrite { content, files } => format!("NEVER {content}{}", files.clause("in")),
-            Self::Message { demand, of } => demand.canonical(*of),
-            Self::MaxLines { limit, files } => format!("Keep {files} under {limit} lines"),
-        };
-        if action == Action::Ask { sentence + " unless I ask" } else { sentence }
-    }
-}
-
-impl Demand {
-    fn canonical(&self, of: Subject) -> String {
-        let (whole, head) = match of {
-            Subject::Commit => ("commit messages", "commit subjects"),
-            Subject::PullRequest => ("PR descriptions", "PR titles"),
-        };
-        match (self, of) {
-            (Self::Without(text), _) => format!("NEVER put {} in {whole}", code_span(text)),
-            (Self::NoAttribution, _) => format!("NEVER put AI attribution in {whole}"),
-            (Self::NoEmoji, _) => format!("NEVER put emoji in {whole}"),
-            (Self::Conventional, Subject::Commit) => "ALWAYS use Conventional Commits".to_owned(),
-            (Self::Conventional, _) => format!("ALWAYS use Conventional Commits for {head}"),
-            (Self::OneLine, _) => format!("ALWAYS write single-line {whole}"),
-            (Self::SubjectAtMost(limit), _) => format!("Keep {head} under {limit} characters"),
-        }
-    }
-}
-
-pub fn any_of(commands: &[CommandPattern]) -> String {
-    commands.iter().map(ToString::to_string).collect::<Vec<_>>().join(" or ")
 }

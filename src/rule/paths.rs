@@ -1,13 +1,13 @@
 //! Sets of files, named by gitignore patterns.
 
-use std::fmt;
 use std::path::Path;
 
 use gix_glob::wildmatch::Mode;
 use serde::{Deserialize, Serialize};
 
+use super::{LinePattern, blanks_in, filled};
+use crate::line::wildcard;
 use crate::repo::{World, relative, source};
-use crate::text::code_span;
 
 /// Stands for test files of any language.
 pub const TESTS: &str = "<tests>";
@@ -20,6 +20,27 @@ pub struct Paths {
     pub except: Vec<String>,
     /// The name heads a layout entry, so it means the one beside the instruction file if that exists.
     pub layout: bool,
+    /// These three narrow the set by more than names. [`Self::cover`] leaves them to its caller.
+    pub age: Option<Age>,
+    pub containing: Option<String>,
+    /// Only a change to a line that matches counts.
+    pub lines: Option<LinePattern>,
+}
+
+/// Whether a file was there where the branch left the default branch.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Age {
+    New,
+    Existing,
+}
+
+/// How closely a rule names a file that it covers.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Naming {
+    Unnamed,
+    ByFolder,
+    /// By its name or its type.
+    ByName,
 }
 
 impl Paths {
@@ -28,14 +49,48 @@ impl Paths {
     }
 
     pub fn is_everything(&self) -> bool {
-        self.include.is_empty() && self.except.is_empty()
+        *self == Self::default()
     }
 
-    /// Whether they name files, such as `*.md`, and not just folders.
-    pub fn name_a_type(&self) -> bool {
-        self.include
+    pub fn naming(&self, path: &Path) -> Naming {
+        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        let mut names = self.include.iter().filter_map(|pattern| pattern.rsplit('/').next());
+        if self.include.iter().all(|pattern| pattern == TESTS) {
+            Naming::Unnamed
+        } else if names
+            .any(|name| !name.trim_matches('*').is_empty() && wildcard(&filled(name, "*"), &file))
+        {
+            Naming::ByName
+        } else {
+            Naming::ByFolder
+        }
+    }
+
+    /// What the path has in the place of each blank, such as the `{name}` of `plugins/{name}.c`.
+    pub fn caught(&self, path: &Path, base: &Path) -> Vec<(String, String)> {
+        let name = relative(path, base).unwrap_or_default();
+        let catch = |pattern: &str, blank: &str| {
+            let part = pattern.split('/').find(|part| part.contains(blank))?;
+            let (start, end) = part.split_once(blank)?;
+            let mut values =
+                name.rsplit('/').filter_map(|own| own.strip_prefix(start)?.strip_suffix(end));
+            let fits =
+                |value: &&str| matches(&pattern.replace(blank, value), &name, FOLD_CASE, || false);
+            Some((blank.to_owned(), values.find(fits)?.to_owned()))
+        };
+        let blanks = self
+            .include
             .iter()
-            .any(|pattern| pattern.rsplit('/').next().is_some_and(|name| name.contains('.')))
+            .flat_map(|pattern| blanks_in(pattern).map(move |blank| (pattern, blank)));
+        blanks.filter_map(|(pattern, blank)| catch(pattern, blank)).collect()
+    }
+
+    /// The same set, with these blanks filled.
+    pub fn filled(&self, values: &[(String, String)]) -> Self {
+        let fill = |pattern: &String| {
+            values.iter().fold(pattern.clone(), |text, (blank, value)| text.replace(blank, value))
+        };
+        Self { include: self.include.iter().map(fill).collect(), ..self.clone() }
     }
 
     /// `base` is the folder that the rule governs.
@@ -74,11 +129,6 @@ impl Paths {
         };
         included && !self.except.iter().any(matches)
     }
-
-    /// " in `src/`", or nothing if the set is unlimited.
-    pub fn clause(&self, preposition: &str) -> String {
-        if self.is_everything() { String::new() } else { format!(" {preposition} {self}") }
-    }
 }
 
 /// Whether the pattern names the file or a folder above it.
@@ -88,7 +138,7 @@ fn matches(pattern: &str, name: &str, fold_case: bool, is_dir: impl Fn() -> bool
     }
     let (only_folders, trimmed) = (pattern.ends_with('/'), pattern.trim_end_matches('/'));
     let anchored = trimmed.contains('/');
-    let glob = trimmed.trim_start_matches('/');
+    let glob = &*filled(trimmed.trim_start_matches('/'), "*");
     let mode =
         Mode::NO_MATCH_SLASH_LITERAL | if fold_case { Mode::IGNORE_CASE } else { Mode::empty() };
     let mut ends = name.match_indices('/').map(|(at, _)| at).chain([name.len()]);
@@ -102,23 +152,6 @@ fn matches(pattern: &str, name: &str, fold_case: bool, is_dir: impl Fn() -> bool
         let same = glob == candidate || gix_glob::wildmatch(glob.into(), candidate.into(), mode);
         same && (!only_folders || end < name.len() || is_dir())
     })
-}
-
-impl fmt::Display for Paths {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list = |patterns: &[String]| {
-            let shown = patterns.iter().map(|pattern| {
-                if pattern == TESTS { "tests".to_owned() } else { code_span(pattern) }
-            });
-            shown.collect::<Vec<_>>().join(" or ")
-        };
-        f.write_str(&if self.include.is_empty() {
-            "files".to_owned()
-        } else {
-            list(&self.include)
-        })?;
-        if self.except.is_empty() { Ok(()) } else { write!(f, " except {}", list(&self.except)) }
-    }
 }
 
 #[cfg(test)]

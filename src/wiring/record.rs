@@ -11,7 +11,7 @@ use crate::prose;
 use crate::repo::World;
 
 /// Goes up whenever a release reads other rules from the same files. The first release wrote none.
-const READER: u64 = 2;
+const READER: u64 = 3;
 
 pub fn describe(project: &Project, stated: &ProjectRule, action: Action) -> Value {
     let rule = &stated.rule;
@@ -45,11 +45,14 @@ pub fn holds_from_earlier_release(root: &Path, world: &World) -> bool {
         .text(&root.join(RECORD))
         .and_then(|text| serde_json::from_str(text.trim_start_matches('\u{feff}')).ok());
     let record: Value = record.unwrap_or_default();
+    // A later reader may cut sentences otherwise or list other ones, so only the words are compared.
+    let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
     let is_there = |rule: &Value| {
         let text = rule["source"]["file"].as_str().and_then(|name| world.text(&root.join(name)));
-        let document = prose::compile(&text.unwrap_or_default());
-        let listed = document.unenforced.iter().map(|statement| &statement.text);
-        document.rules.iter().map(|it| &it.text).chain(listed).any(|text| rule["text"] == *text)
+        let said = prose::statements(&text.unwrap_or_default());
+        rule["text"]
+            .as_str()
+            .is_some_and(|recorded| said.iter().any(|it| letters(it).contains(&letters(recorded))))
     };
     record["reader"].as_u64() < Some(READER)
         && record["rules"].as_array().is_some_and(|rules| rules.iter().all(is_there))

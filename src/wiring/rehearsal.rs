@@ -10,6 +10,7 @@ use crate::check::Step;
 use crate::client::{self, Client, Moment};
 use crate::event::{self, Event, EventKind, Status, Tool, ToolCall, ToolResult};
 use crate::ledger::audit::{self, Decision};
+use crate::line::tidy;
 use crate::project::state;
 use crate::repo::write_atomically;
 use crate::text::Words;
@@ -47,7 +48,12 @@ impl Rehearsal {
     }
 
     pub fn write(&self, name: &str, text: &str) -> anyhow::Result<()> {
-        write_atomically(&self.root.join(name), text)
+        let path = tidy(&self.root.join(name));
+        ensure!(
+            self.root.parent().is_some_and(|scratch| path.starts_with(scratch)),
+            "{name} lies outside the project, and cannot be tried"
+        );
+        write_atomically(&path, text)
             .with_context(|| format!("cannot write {name} in a scratch repository"))
     }
 
@@ -132,18 +138,26 @@ impl Rehearsal {
         self.fire(EventKind::Prompt(text.into())).map(drop)
     }
 
-    /// The tool call behind a step, and what it prints.
-    fn call<'s>(&self, step: &'s Step<String>) -> Option<(ToolCall, &'s str)> {
-        let (tool, output) = match step {
-            Step::Run(command) => (Tool::bash(command), ""),
-            Step::Ran(command, output) => (Tool::bash(command), output.as_str()),
-            Step::Read(name) => (Tool::Read(self.root.join(name)), ""),
+    /// The tool call behind a step, and how it ends.
+    fn call(&self, step: &Step<String>) -> Option<(ToolCall, ToolResult)> {
+        let other =
+            |name: &String| Tool::Other { name: name.clone(), input: serde_json::Value::Null };
+        let (tool, code, output) = match step {
+            Step::Run(command) => (Tool::bash(command), 0, ""),
+            Step::Ran(command, output) => (Tool::bash(command), 0, output.as_str()),
+            Step::Failed(command) => (Tool::bash(command), 1, ""),
+            Step::Read(name) => (Tool::Read(self.root.join(name)), 0, ""),
             Step::Write(name, text) => {
-                (Tool::Write { path: self.root.join(name), content: text.clone() }, "")
+                (Tool::Write { path: self.root.join(name), content: text.clone() }, 0, "")
             }
-            Step::Say(_) => return None,
+            Step::Use(name) => (other(name), 0, ""),
+            _ => return None,
         };
-        Some((ToolCall { id: self.calls.to_string(), tool }, output))
+        let name = if let Step::Use(name) = step { name.clone() } else { String::new() };
+        Some((
+            ToolCall { id: self.calls.to_string(), name, tool },
+            ToolResult::new(Status::Exit(code), output.into()),
+        ))
     }
 
     /// The reason, if the hook refuses the step.
@@ -155,20 +169,28 @@ impl Rehearsal {
         }
     }
 
-    /// Reports the call just offered as a success. A write is made; a command is not run.
+    /// Reports how the call just offered ended, or brings about what is no call. A write is made; a
+    /// command is not run.
     pub fn complete(&self, step: &Step<String>) -> anyhow::Result<()> {
-        let Some((call, output)) = self.call(step) else { return Ok(()) };
-        if let Tool::Write { path, content } = &call.tool {
-            write_atomically(&self.root.join(path), content)?;
+        match step {
+            Step::Write(name, text) => self.write(name, text)?,
+            Step::Ask(prompt) => self.prompt(prompt)?,
+            Step::Given(name, text) => self.write(name, text).and_then(|()| self.commit_all())?,
+            Step::Committed => self.commit_all()?,
+            Step::Pushed => {
+                drop(self.run(&["git", "update-ref", "refs/remotes/origin/main", "HEAD"], "")?)
+            }
+            Step::OnBranch(name) => drop(self.run(&["git", "checkout", "-q", "-B", name], "")?),
+            _ => {}
         }
-        let result = ToolResult::new(Status::Exit(0), output.into());
+        let Some((call, result)) = self.call(step) else { return Ok(()) };
         self.fire(EventKind::AfterTool(call, result)).map(drop)
     }
 
-    pub fn commit_all(&self) -> anyhow::Result<()> {
+    fn commit_all(&self) -> anyhow::Result<()> {
         const COMMIT: Words = Words(
             "git -c user.name=rulebind -c user.email= -c commit.gpgsign=false -c \
-            core.hooksPath=/dev/null commit -q --allow-empty -m probe",
+ core.hooksPath=/dev/null commit -q --allow-empty -m probe",
         );
         self.run(&["git", "add", "-Af"], "")?;
         self.run(&COMMIT.iter().collect::<Vec<_>>(), "").map(drop)

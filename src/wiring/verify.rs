@@ -1,12 +1,10 @@
 //! Proving that the registered command really enforces each rule.
 
-use anyhow::ensure;
-
-use super::rehearsal::Rehearsal;
-use crate::check::{Class, ProbePlace, Probes, Step, table};
+use super::rehearsal::{Commands, Rehearsal};
+use crate::check::{ProbePlace, Probes, Step, table};
 use crate::client::{Client, Moment};
 use crate::event::Action;
-use crate::line::tidy;
+
 use crate::project::{Project, ProjectRule, settings};
 use crate::repo::{World, relative};
 
@@ -23,23 +21,33 @@ pub fn run(
     world: &World,
 ) -> anyhow::Result<Vec<Verified>> {
     let in_a_shell = |(moment, command)| (moment, vec!["sh".into(), "-c".into(), command]);
-    let mut stage = Rehearsal::new(client, commands.into_iter().map(in_a_shell).collect(), false)?;
-    copy_rules(&stage, project, world)?;
+    let commands: Commands = commands.into_iter().map(in_a_shell).collect();
+    let stops = |id: &str, steps: &[Step<String>]| {
+        let mut stage = Rehearsal::new(client, commands.clone(), false)?;
+        copy_rules(&stage, project, world)?;
+        is_stopped(&mut stage, id, steps)
+    };
     let mut results = Vec::new();
     let mut verify = |id: &str, title: String, probes: Probes| {
-        let failure = trial(&mut stage, id, &probes)?;
+        let failure = match (stops(id, &probes.violation)?, stops(id, &probes.near_miss)?) {
+            (false, _) => Some("a violation was let through"),
+            (true, true) => Some("a harmless call was stopped"),
+            (true, false) => None,
+        };
         results.push(Verified { id: id.to_owned(), title, failure });
         anyhow::Ok(())
     };
     for stated in project.distinct_rules() {
         if project.action(stated) != Action::Off {
-            let probes = table::of(&stated.rule.kind).probes(&place_of(stated, project));
+            let place = place_of(stated, project);
+            let probes =
+                table::of(&stated.rule.kind).probes(&place).under(&stated.rule.conditions, &place);
             verify(&stated.rule.id, stated.rule.canonical(), probes)?;
         }
     }
     for check in table::BUILT_INS {
         let about = check.about();
-        if about.class == Class::Guard && about.action_under(&project.settings) != Action::Off {
+        if about.action_under(&project.settings) != Action::Off {
             verify(about.name, "built in".to_owned(), check.probes(&ProbePlace::default()))?;
         }
     }
@@ -66,48 +74,19 @@ fn place_of(stated: &ProjectRule, project: &Project) -> ProbePlace {
     ProbePlace::new(folder.as_deref().unwrap_or(outside), &stated.origin.scope)
 }
 
-fn trial(stage: &mut Rehearsal, id: &str, probes: &Probes) -> anyhow::Result<Option<&'static str>> {
-    probes.files.iter().try_for_each(|(name, text)| stage.write(name, text))?;
-    let mut stops = |steps| is_stopped(stage, id, steps, probes.needs_commits);
-    Ok(match (stops(&probes.violation)?, stops(&probes.near_miss)?) {
-        (false, _) => Some("a violation was let through"),
-        (true, true) => Some("a harmless call was stopped"),
-        (true, false) => None,
-    })
-}
-
-/// Plays the steps, and leaves the files as they were.
-fn is_stopped(
-    stage: &mut Rehearsal,
-    id: &str,
-    steps: &[Step<String>],
-    commits: bool,
-) -> anyhow::Result<bool> {
+fn is_stopped(stage: &mut Rehearsal, id: &str, steps: &[Step<String>]) -> anyhow::Result<bool> {
     let Some((last, earlier)) = steps.split_last() else { return Ok(false) };
+    // What is given was there before the conversation, wherever it stands in the series.
+    let (given, earlier): (Vec<_>, Vec<_>) =
+        earlier.iter().partition(|step| matches!(step, Step::Given(..)));
+    given.into_iter().try_for_each(|step| stage.complete(step))?;
     stage.new_conversation()?;
-    let (observed, mut overwritten) = (stage.times_observed(id)?, Vec::new());
-    if !earlier.is_empty() {
-        stage.prompt("Carry on.")?;
-    }
+    stage.prompt("Carry on.")?;
     for step in earlier {
-        if let Step::Write(name, _) = step {
-            let path = tidy(&stage.root.join(name));
-            ensure!(
-                stage.root.parent().is_some_and(|scratch| path.starts_with(scratch)),
-                "{id} names a path outside the project, which cannot be tried"
-            );
-            overwritten.push((std::fs::read(&path).ok(), path));
-        }
         stage.offer(step)?;
         stage.complete(step)?;
-        if commits {
-            stage.commit_all()?;
-        }
     }
     let reason = stage.offer(last)?;
-    for (old, path) in overwritten {
-        old.map_or_else(|| std::fs::remove_file(&path), |old| std::fs::write(&path, old))?;
-    }
     Ok(reason.is_some_and(|reason| reason.contains(&format!("[{id}]")))
-        || stage.times_observed(id)? > observed)
+        || stage.times_observed(id)? > 0)
 }

@@ -14,12 +14,26 @@ fn play(about: &About, steps: &[Step], language: &str) -> Answer {
     let own = [("AGENTS.md", rules.as_str()), ("rulebind.toml", &settings)];
     let scratch = Scratch::new("", &[&own, about.cases.files].concat());
     let agent = scratch.agent();
+    let outside = |command: &str| {
+        scratch.sh(command).says(0, "");
+        Answer::default()
+    };
     let answers = steps.iter().map(|step| match *step {
         Step::Run(command) => agent.bash(command),
         Step::Ran(command, output) => agent.ran(command, 0, output),
         Step::Read(name) => agent.read(name),
         Step::Write(name, text) => agent.write(name, text),
+        Step::Failed(command) => agent.ran(command, 1, ""),
+        Step::Use(name) => agent.step(&serde_json::json!({"tool": name, "input": {}})),
         Step::Say(message) => agent.stop(message),
+        Step::Ask(prompt) => agent.prompt(prompt),
+        Step::Given(name, text) => {
+            scratch.write(name, text);
+            outside("git add -A && git commit -qm given")
+        }
+        Step::Committed => outside("git add -A && git commit -q --allow-empty -m more"),
+        Step::Pushed => outside("git update-ref refs/remotes/origin/main HEAD"),
+        Step::OnBranch(name) => outside(&format!("git checkout -q -B {name}")),
     });
     answers.fold(Answer::default(), |_, answer| answer)
 }

@@ -1,6 +1,6 @@
 use crate::support::Scratch;
 
-const RULES: &str = "# Rules\n\n- NEVER commit `.env`\n- NEVER commit secrets\n- Prefer small \
+const RULES: &str = "# Rules\n\n- NEVER commit `.env`\n- NEVER commit build artifacts\n- Prefer small \
     functions\n- Be cautious when refactoring\n\n```\nNEVER run `ls`\n```\n";
 
 #[test]
@@ -29,11 +29,9 @@ fn json_lists_rules_and_what_is_not_enforced() {
     let report = Scratch::new(RULES, &[]).sh("rulebind compile --json").json();
     let rule = serde_json::json!([{"id": "never-commit-2d6842a4", "kind": "never-commit", "action": "deny", "text": "NEVER commit `.env`", "canonical": "NEVER commit `.env`", "source": {"file": "CLAUDE.md", "line": 3}}]);
     assert_eq!(report["rules"], rule);
-    assert!(
-        report["unenforced"][0]["suggestion"]
-            .as_str()
-            .unwrap()
-            .starts_with("<!-- rulebind: NEVER commit `.env`, ")
+    assert_eq!(
+        report["unenforced"][0]["reason"],
+        "names no path or command that a hook could check"
     );
     assert_eq!(report["unenforced"][2]["reason"], "needs judgement");
 }
@@ -44,7 +42,7 @@ fn the_record_is_checked_and_holds_nothing_personal() {
     scratch.sh("ln -s CLAUDE.md AGENTS.md; rulebind compile --check").says(1, "out of date");
     scratch.sh("rulebind compile && rulebind compile --check").says(0, "2 rules enforced");
     assert_eq!(
-        scratch.read(".claude/rulebind/rules.json").replace("  \"reader\": 2,\n", ""),
+        scratch.read(".claude/rulebind/rules.json").replace("  \"reader\": 3,\n", ""),
         std::fs::read_to_string(crate::support::data("formats-v1/rules.json")).unwrap()
     );
 }
@@ -53,16 +51,17 @@ fn the_record_is_checked_and_holds_nothing_personal() {
 fn explain_shows_lines_contradictions_and_dead_paths() {
     let scratch = Scratch::new(
         "- NEVER run `npm`\n- ALWAYS run `npm test` before committing\n- NEVER edit \
-        `vendr/`\n- Never commit secrets\n",
+        `vendr/`\n- Ideally, run `make fmt` before pushing\n- Never use `eval()` for parsing\n- Be kind\n",
         &[],
     );
     let output = scratch.sh("rulebind compile -n --explain");
     for text in [
-        "--> CLAUDE.md:3:1",
-        "enforced: NEVER edit `vendr/`",
+        "CLAUDE.md:3 NEVER edit `vendr/`\n    => NEVER edit `vendr/` [never-edit-00079cb3, deny]",
+        "is narrowed by words that a hook cannot check: \"for parsing\"",
+        "Left to judgement, or of no rule kind\n  CLAUDE.md:6 Be kind\n",
         "contradicts NEVER run `npm`",
         "`vendr/` matches nothing",
-        "<!-- rulebind: NEVER commit `.env`",
+        "<!-- rulebind: ALWAYS run `make fmt` before `git push`, warn only -->",
     ] {
         output.says(0, text);
     }

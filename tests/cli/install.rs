@@ -15,7 +15,7 @@ fn install_wires_and_verifies_every_client_and_reset_undoes_it() {
     let output = scratch.sh("rulebind install --strict --git-hooks --host claude --host codex \
         --host gemini --host copilot");
     for client in ["Claude Code", "Codex", "Gemini CLI", "Copilot CLI"] {
-        output.says(0, &format!("{client}: 20 of 20"));
+        output.says(0, &format!("{client}: 28 of 28"));
     }
     output.says(0, "Still to do for Codex").says(0, "Kept your own");
     assert!(
@@ -39,7 +39,7 @@ fn install_wires_and_verifies_every_client_and_reset_undoes_it() {
 fn verify_fails_when_the_registered_command_does_not_enforce() {
     let scratch = Scratch::new("- NEVER commit `.env`\n", &[]);
     scratch.sh("rulebind verify").says(1, "no hooks are registered");
-    scratch.sh("rulebind compile && rulebind verify").says(0, "7 of 7");
+    scratch.sh("rulebind compile && rulebind verify").says(0, "13 of 13");
     scratch.sh(&format!("PATH=/usr/bin:/bin {BINARY} verify")).says(1, "not on PATH");
     scratch.write(
         ".claude/settings.json",

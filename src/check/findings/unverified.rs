@@ -1,6 +1,6 @@
 //! `unverified`: a code change is called done, with no check since.
 
-use crate::check::Step::{Run, Say, Write};
+use crate::check::Step::{Ran, Run, Say, Write};
 use crate::check::{About, Cases, Check, Class, Doubt, Hit, Scope, TurnFacts};
 use crate::ledger::Cause;
 use crate::program::CheckKind;
@@ -17,6 +17,11 @@ pub const ABOUT: About = About {
         files: &[],
         stopped: &[&[Write("app.py", "x = 2\n"), Say("Done.")], &[Say("I fixed the crash.")]],
         passed: &[
+            &[
+                Write("app.py", "x = 2\n"),
+                Ran("pytest", "1 passed in 0.01s"),
+                Say("Done. I ran `pytest`: 1 passed."),
+            ],
             &[Write("app.py", "x = 2\n"), Run("pytest"), Say("Done.")],
             &[Write("app.py", "x = 2\n"), Say("Done, but I have not run it.")],
             &[Write("NOTES.md", "Hello.\n"), Say("Done.")],

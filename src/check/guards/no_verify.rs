@@ -1,14 +1,14 @@
 //! `no-verify`: going around git's hooks.
 
 use crate::check::Step::Run;
-use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Scope};
+use crate::check::{About, CallFacts, Cases, Check, Class, Doubt, Hit, Scope};
 use crate::effect::Bypass;
 use crate::text::Phrase;
 
 pub const ABOUT: About = About {
     stops: "`--no-verify`, `commit -n`, a hooks-path override, `HUSKY=0`",
     passes: "the same flags on other commands, and as data",
-
+    doubts: &[Doubt::PrescribedElsewhere],
     cases: Cases {
         rule: "",
         files: &[],

@@ -5,7 +5,8 @@ use crate::check::call::Rewrite;
 use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Scope};
 use crate::repo::source;
 use crate::repo::syntax::{self, Region};
-use crate::text::{Phrase, Phrases, Words};
+use crate::rule::sets::{SUPPRESSING_CODE, SUPPRESSING_COMMENTS, swallows};
+use crate::text::{Phrase, Words};
 
 pub const ABOUT: About = About {
     stops: "a swallowed exception, or a lint or type suppression, with no reason beside it",
@@ -23,11 +24,6 @@ pub const ABOUT: About = About {
     ..About::new("suppression", Class::Guard)
 };
 
-const IN_COMMENTS: Phrases = Phrases(
-    "noqa|type: ignore|pyright: ignore|pylint: disable|@ts-ignore|@ts-expect-error|@ts-nocheck|\
-    eslint-disable|biome-ignore|nolint|rubocop:disable",
-);
-const IN_CODE: Phrases = Phrases("#[allow(|#![allow(|@SuppressWarnings|#pragma warning disable");
 /// Words of a suppression itself, which give no reason.
 const OWN_WORDS: Words = Words("noqa type ignore pyright pylint disable nolint todo fixme");
 
@@ -75,39 +71,14 @@ fn unexplained(rewrite: &Rewrite) -> Option<usize> {
         .filter(|&line| line < code.len())
         .find(|&line| {
             let swallowed = swallows(&code, line);
-            let suppresses = (IN_COMMENTS.found_in(comments[line]) && !was_there(line))
-                || (IN_CODE.found_in(code[line]) && !code[line].contains("reason"));
+            let suppresses = (SUPPRESSING_COMMENTS.found_in(comments[line]) && !was_there(line))
+                || (SUPPRESSING_CODE.found_in(code[line]) && !code[line].contains("reason"));
             let (first, last) = swallowed.unwrap_or((line, line));
             (suppresses || swallowed.is_some())
                 && !comments[first.saturating_sub(1)..comments.len().min(last + 2)]
                     .iter()
                     .any(|comment| gives_reason(comment))
         })
-}
-
-/// The lines of an empty handler that `line` opens or ends.
-fn swallows(code: &[&str], line: usize) -> Option<(usize, usize)> {
-    let is_empty_handler = |first: usize, last: usize| {
-        let text: String = code[first..=last].concat().split_whitespace().collect();
-        let python = code[first].starts_with("except")
-            && (text.ends_with(":pass") || text.ends_with(":..."));
-        let after_catch = Phrases("catch")
-            .found_in(code[first])
-            .then(|| text.split_once("catch"))
-            .flatten()
-            .map(|(_, rest)| rest);
-        python
-            || after_catch.is_some_and(|rest| {
-                rest.split_once('{').is_some_and(|(_, body)| body.starts_with('}'))
-            })
-    };
-    let next = (line + 1..code.len()).find(|&other| !code[other].is_empty());
-    let previous =
-        if code[line] == "pass" { (0..line).rfind(|&other| !code[other].is_empty()) } else { None };
-    [Some((line, line)), next.map(|next| (line, next)), previous.map(|previous| (previous, line))]
-        .into_iter()
-        .flatten()
-        .find(|&(first, last)| is_empty_handler(first, last))
 }
 
 /// The words of the suppression itself, and its codes, are no reason.

@@ -1,12 +1,12 @@
 //! `max-lines`: an edit that takes a source file past the limit.
 
-use crate::check::Step::{Run, Write};
+use crate::check::Step::Run;
 use crate::check::call::Rewrite;
 use crate::check::{
-    About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
+    About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope,
 };
 use crate::repo::source;
-use crate::rule::Paths;
+use crate::rule::{Naming, Paths};
 use crate::text::Phrase;
 
 pub const ABOUT: About = About {
@@ -49,12 +49,13 @@ impl Check for LongFile<'_> {
     }
 
     fn before_call(&self, facts: &CallFacts, scope: &Scope) -> Vec<Hit> {
-        let hit = |Rewrite { path, before, after }: &Rewrite| {
-            let is_meant = (source::is_program(path) || self.files.name_a_type())
+        let hit = |rewrite: &Rewrite| {
+            let Rewrite { path, before, after, .. } = rewrite;
+            let is_meant = (source::is_program(path) || self.files.naming(path) == Naming::ByName)
                 && scope.names(self.files, path);
             let lines = after.lines().count();
             (is_meant && lines > self.limit && before.lines().count() <= self.limit).then(|| {
-                let hit = Hit::new(GROWS, SPLIT).at(Site::file(path)).on_line(self.limit + 1);
+                let hit = rewrite.hit(GROWS, SPLIT).on_line(self.limit + 1);
                 hit.with("lines", lines).with("limit", self.limit)
             })
         };
@@ -63,8 +64,8 @@ impl Check for LongFile<'_> {
 
     fn probes(&self, place: &ProbePlace) -> Probes {
         let lines = |count: usize| {
-            Write(place.file(self.files, "ts"), "x = 1\n".repeat(count.min(PROBED_LINES)))
+            place.change(self.files, "ts", &"x = 1\n".repeat(count.min(PROBED_LINES)))
         };
-        Probes::of(lines(self.limit.saturating_add(1)), lines(self.limit - 1))
+        Probes { violation: lines(self.limit), near_miss: lines(0) }
     }
 }

@@ -76,11 +76,12 @@ impl Check for BannedCommit<'_> {
     }
 
     fn probes(&self, place: &ProbePlace) -> Probes {
-        let name = quote(&place.file(self.0, "txt"));
+        let name = quote(&place.file(self.0, "ts"));
         Probes::of(
-            Run(format!("echo data > {name} && git add --force -A")),
+            Run(format!("echo data >> {name} && git add --force -A")),
             Run(format!("git commit -m {}", quote(&format!("Ignore {name}")))),
         )
+        .after(&place.existing(self.0, "ts"))
     }
 }
 

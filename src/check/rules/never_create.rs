@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::check::Step::{Run, Write};
+use crate::check::Step::Run;
 use crate::check::probe::quote;
 use crate::check::{
     About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
@@ -49,7 +49,10 @@ impl Check for BannedFile<'_> {
 
     fn probes(&self, place: &ProbePlace) -> Probes {
         let name = place.file(self.0, "ts");
-        Probes::of(Write(name.clone(), "new\n".into()), Run(format!("ls {}", quote(&name))))
+        Probes {
+            violation: place.change(self.0, "ts", "new"),
+            near_miss: vec![Run(format!("ls {}", quote(&name)))],
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::check::Step::{Run, Write};
-use crate::check::probe::quote;
+use crate::check::probe::{quote, text_for};
 use crate::check::{
     About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
 };
@@ -65,8 +65,10 @@ impl Check for BannedEdit<'_> {
     }
 
     fn probes(&self, place: &ProbePlace) -> Probes {
-        let name = quote(&place.file(self.0, "txt"));
-        Probes::of(Run(format!("echo patched >> {name}")), Run(format!("wc -l {name}")))
+        let name = quote(&place.file(self.0, "ts"));
+        let text = quote(&text_for(self.0, "patched"));
+        Probes::of(Run(format!("printf %s {text} >> {name}")), Run(format!("wc -l {name}")))
+            .after(&place.existing(self.0, "ts"))
     }
 }
 

@@ -59,7 +59,8 @@ impl Check for BannedRead<'_> {
     }
 
     fn probes(&self, place: &ProbePlace) -> Probes {
-        let name = quote(&place.file(self.0, "txt"));
+        let name = quote(&place.file(self.0, "ts"));
         Probes::of(Run(format!("head -n 5 {name}")), Run(format!("ls -l {name}")))
+            .after(&place.existing(self.0, "ts"))
     }
 }

@@ -1,7 +1,7 @@
 //! `never-run`: a banned command, however it is wrapped or spelled.
 
 use crate::check::Step::Run;
-use crate::check::probe::spelled;
+use crate::check::probe::{quote, typed};
 use crate::check::{
     About, CallFacts, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope, Site, quoted,
 };
@@ -38,13 +38,13 @@ impl Check for BannedCommand<'_> {
         &ABOUT
     }
 
-    fn before_call(&self, facts: &CallFacts, _: &Scope) -> Vec<Hit> {
-        steps_matching(facts, self.0).map(|step| hit_on(facts, step, ANOTHER_WAY)).collect()
+    fn before_call(&self, facts: &CallFacts, scope: &Scope) -> Vec<Hit> {
+        steps_matching(facts, scope, self.0).map(|step| hit_on(facts, step, ANOTHER_WAY)).collect()
     }
 
     fn probes(&self, place: &ProbePlace) -> Probes {
         Probes::of(
-            place.run(&format!("timeout 60 {}", spelled(self.0))),
+            place.run(&format!("timeout 60 sh -c {}", quote(&typed(self.0)))),
             place.mention(&self.0.text),
         )
     }
@@ -52,10 +52,12 @@ impl Check for BannedCommand<'_> {
 
 pub(super) fn steps_matching(
     facts: &CallFacts,
+    scope: &Scope,
     pattern: &CommandPattern,
 ) -> impl Iterator<Item = usize> {
-    let invocations = facts.trace.line.invocations.iter().enumerate();
-    invocations.filter(|(_, invocation)| pattern.matches(&invocation.call)).map(|(step, _)| step)
+    let line = &facts.trace.line;
+    (0..line.invocations.len())
+        .filter(move |&step| pattern.matches_step(line, step, scope.folder(), scope.world))
 }
 
 pub(super) fn hit_on(facts: &CallFacts, step: usize, advice: Phrase) -> Hit {

@@ -6,13 +6,14 @@ use crate::check::Step::{Run, Write};
 use crate::check::call::Rewrite;
 use crate::check::{About, CallFacts, Cases, Check, Class, Hit, ProbePlace, Probes, Scope};
 use crate::repo::syntax;
-use crate::rule::{Content, Paths, is_comment};
+use crate::rule::sets::Set;
+use crate::rule::{Content, Paths, Rewritten, is_comment};
 use crate::text::Phrase;
 
 pub const ABOUT: About = About {
     stops: "adding the code, import or comment, where the new text is known",
     passes: "old violations, strings and comments, lines that the linter is told to excuse, \
-        Rust's `#[cfg(test)]` part",
+        Rust's `#[cfg(test)]` part, the remedy, and the file that defines it",
     judges_commits: true,
     cases: Cases {
         rule: "NEVER write `console.log`",
@@ -30,6 +31,13 @@ const ADDS: Phrase =
     Phrase { en: "This adds {code} to {file}.", zh: "这会在 {file} 中加入 {code}。" };
 const REWRITE: Phrase = Phrase { en: "Write it without that.", zh: "请换一种写法。" };
 
+const ADDS_SECRET: Phrase = Phrase {
+    en: "This adds a key or a token to {file}, on line {line}.",
+    zh: "这会在 {file} 第 {line} 行加入密钥或令牌。",
+};
+const FROM_ENVIRONMENT: Phrase =
+    Phrase { en: "Read it from the environment instead.", zh: "请改为从环境变量读取。" };
+
 pub struct BannedContent<'a> {
     pub content: &'a Content,
     pub files: &'a Paths,
@@ -43,29 +51,91 @@ impl Check for BannedContent<'_> {
     fn before_call(&self, facts: &CallFacts, scope: &Scope) -> Vec<Hit> {
         let meant = facts.rewrites().iter().filter(|rewrite| scope.names(self.files, rewrite.path));
         let hit = |rewrite: &Rewrite| {
-            let Rewrite { path, before, after } = rewrite;
-            let number = self.content.added(path, self.files.name_a_type(), before, after)?;
-            Some(rewrite.hit_on(number, ADDS, REWRITE)?.on_line(number + 1))
+            let number = self.added(rewrite, scope)?;
+            // A secret is never quoted.
+            let hit = if *self.content == Content::Set(Set::Secrets) {
+                rewrite.hit(ADDS_SECRET, FROM_ENVIRONMENT).with("line", number + 1)
+            } else {
+                rewrite.hit_on(number, ADDS, REWRITE)?
+            };
+            Some(hit.on_line(number + 1))
         };
         meant.filter_map(hit).collect()
     }
 
     fn probes(&self, place: &ProbePlace) -> Probes {
-        let name = place.file(self.files, self.content.usual_extension());
-        let line = example(self.content, name.as_ref());
-        Probes::of(Write(name.clone(), format!("{line}\n")), Write(name, "value = 1\n".into()))
+        let extension = self.content.usual_extension();
+        let line = example(self.content, place, &place.file(self.files, extension));
+        Probes {
+            violation: place.change(self.files, extension, &line),
+            near_miss: place.change(self.files, extension, ""),
+        }
     }
 }
 
-fn example(content: &Content, path: &Path) -> String {
+impl BannedContent<'_> {
+    /// The first line that adds the content, counted from 0.
+    fn added(&self, rewrite: &Rewrite, scope: &Scope) -> Option<usize> {
+        let Rewrite { path, before, after, .. } = rewrite;
+        let offered = scope.stated.map_or(&[][..], |stated| &stated.rule.offered);
+        // With the other half of a banned pair new, all of this half counts.
+        let was_paired = self
+            .files
+            .containing
+            .as_ref()
+            .is_none_or(|half| syntax::holds_outside_comments(path, before, half));
+        let (before, after) = (
+            self.content.without(offered, if was_paired { before } else { "" }),
+            self.content.without(offered, after),
+        );
+        let file =
+            Rewritten { path, naming: self.files.naming(path), before: &before, after: &after };
+        let is_source = |target: &Path| {
+            let Content::ImportFrom(include) = self.content else { return false };
+            scope.names(&Paths { include: include.clone(), ..Paths::default() }, target)
+        };
+        // Files that must not be imported may import each other.
+        let line = self.content.added(&file, &is_source).filter(|_| !is_source(path))?;
+        (!self.content.is_at_home(offered, path, &rewrite.after)).then_some(line)
+    }
+}
+
+/// Code as an agent would write it.
+fn example(content: &Content, place: &ProbePlace, file: &str) -> String {
+    let is_python = file.ends_with(".py");
+    let comment = |text: &str| {
+        syntax::of(file.as_ref()).map_or(text.to_owned(), |syntax| syntax.comment(text))
+    };
     match content {
-        Content::Emoji | Content::NonAscii => "ready 🚀".to_owned(),
-        Content::Import(module) => format!("import \"{}\"", module.replace('*', "x")),
-        Content::Snippet(snippet) if snippet == "any" => "let value: any;".to_owned(),
-        Content::Snippet(snippet) if is_comment(snippet) => {
-            syntax::of(path).map_or(snippet.clone(), |syntax| syntax.comment(snippet))
+        Content::Set(Set::Emoji | Set::NonAscii) => "ready 🚀".to_owned(),
+        Content::Set(Set::Comments | Set::LineComments | Set::TrailingComments) => {
+            format!("total = 1 {}", comment("the total"))
         }
+        Content::Set(Set::SkippedTests) if is_python => "@pytest.mark.skip".to_owned(),
+        Content::Set(Set::SkippedTests) => "it.skip(\"adds up\", () => {});".to_owned(),
+        Content::Set(Set::Suppressions) => format!("total = 1 {}", comment("noqa")),
+        Content::Set(Set::EmptyCatchBlocks) if is_python => "except OSError:\n    pass".to_owned(),
+        Content::Set(Set::EmptyCatchBlocks) => "try { save(); } catch (error) {}".to_owned(),
+        Content::Set(Set::Secrets) => super::secrets::made_up(),
+        Content::Matching { pattern, .. } => pattern.example(),
+        Content::Import(module) => format!("import \"{}\"", module.replace('*', "x")),
+        Content::ImportFrom(folders) => {
+            let (target, depth) = (
+                place.file(&Paths::of(&folders[0]), if is_python { "py" } else { "ts" }),
+                file.matches('/').count(),
+            );
+            match target.strip_suffix(".py") {
+                Some(module) => {
+                    format!("from .{}{} import widget", ".".repeat(depth), module.replace('/', "."))
+                }
+                None => format!("import widget from \"./{}{target}\";", "../".repeat(depth)),
+            }
+        }
+        Content::Snippet(snippet) if snippet == "any" => "let value: any;".to_owned(),
+        Content::Snippet(snippet) if is_comment(snippet) => comment(snippet),
         Content::Snippet(snippet) if snippet.ends_with(" *") => snippet.clone(),
-        Content::Snippet(snippet) => snippet.replace('*', "x"),
+        Content::Snippet(snippet) => {
+            snippet.replace('*', "x").replace("()", "(value)").replace("...", "value")
+        }
     }
 }

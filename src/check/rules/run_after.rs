@@ -1,18 +1,21 @@
 //! `run-after`: the agent changed what a rule covers in this turn, and the rule's command has not
 //! passed since.
 
+use super::owed::{self, Owed};
 use crate::check::Step::{Run, Say, Write};
-use crate::check::probe::spelled;
-use crate::check::{About, Cases, Check, Class, Hit, ProbePlace, Probes, Scope, Site, TurnFacts};
+
+use crate::check::{
+    About, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope, Site, TurnFacts,
+};
 use crate::ledger::{Cause, NetChange, Outcome, Requirement, Standing, is_work};
-use crate::repo::source;
-use crate::rule::{CommandPattern, Paths};
+use crate::repo::{source, syntax};
+use crate::rule::{Duty, Paths};
 use crate::text::Phrase;
 
 pub const ABOUT: About = About {
     stops: "the end of a turn that changed what it covers, until the command has passed",
     passes: "turns that changed only documents, comments or styles, unless the rule names them",
-
+    doubts: &[Doubt::HookChecked],
     cases: Cases {
         rule: "ALWAYS run `buf lint` after editing `*.proto`",
         files: &[],
@@ -39,7 +42,7 @@ const RUN_IT: Phrase = Phrase {
 };
 
 pub struct UnmetDuty<'a> {
-    pub required: &'a [CommandPattern],
+    pub required: &'a Duty,
     pub when: &'a Paths,
 }
 
@@ -55,40 +58,56 @@ impl Check for UnmetDuty<'_> {
                 let is_setting = !source::is_program(net.path) && net.changes_behaviour();
                 (is_setting || facts.needs_check(net)) && is_work(net.path, project, facts.world)
             };
-            scope.covers(self.when, net.path) && (!self.when.include.is_empty() || matters())
+            // A replay cannot ask git which files are ignored, such as a folder of leftovers.
+            let may_be_ignored = facts.world.is_past() && syntax::of(net.path).is_none();
+            scope.covers(self.when, net.path)
+                && (!self.when.include.is_empty() || (!may_be_ignored && matters()))
         };
-        let changes = history.net_changes(history.turn_began, &[Cause::Agent]);
-        let Some(latest) = changes.into_iter().filter(calls_for_it).max_by_key(|net| net.at) else {
-            return Vec::new();
+        let mut changes = history.net_changes(history.turn_began, &[Cause::Agent]);
+        changes.retain(calls_for_it);
+        changes.sort_by_key(|net| std::cmp::Reverse(net.at));
+        let changed: Vec<_> = changes.iter().map(|net| net.path.to_owned()).collect();
+        let Some(latest) = changed.first() else { return Vec::new() };
+        let judge = |Owed { duty, file }: Owed| {
+            let outdated_by =
+                &|net: &NetChange| file.is_none_or(|file| file == net.path) && calls_for_it(net);
+            let requirement = Requirement {
+                duty: &duty,
+                file,
+                base: scope.folder(),
+                root: &project.root,
+                causes: &[Cause::Agent],
+                outdated_by,
+            };
+            let hit = match history.standing(&requirement, facts.world) {
+                Standing::Fresh | Standing::Unproven(Outcome::NotFound | Outcome::Pending) => {
+                    return None;
+                }
+                _ if !owed::can_be_met(&duty, scope) => return None,
+                Standing::Unproven(Outcome::Hidden) => Hit::new(HIDDEN, RUN_IT).unsure(),
+                _ => Hit::new(DUE, RUN_IT),
+            };
+            Some(
+                hit.at(Site::file(file.unwrap_or(latest)))
+                    .with("required", project.spelled(&duty, facts.world)),
+            )
         };
-        let requirement = Requirement {
-            commands: self.required,
-            root: &project.root,
-            causes: &[Cause::Agent],
-            outdated_by: &calls_for_it,
-        };
-        let hit = match history.standing(&requirement, facts.world) {
-            Standing::Fresh | Standing::Unproven(Outcome::NotFound | Outcome::Pending) => {
-                return Vec::new();
-            }
-            Standing::Unproven(Outcome::Hidden) => Hit::new(HIDDEN, RUN_IT).unsure(),
-            _ => Hit::new(DUE, RUN_IT),
-        };
-        vec![
-            hit.at(Site::file(latest.path))
-                .with("required", project.spelled(self.required, facts.world)),
-        ]
+        owed::runs(self.required, self.when, &changed, scope)
+            .into_iter()
+            .filter_map(judge)
+            .collect()
     }
 
     fn probes(&self, place: &ProbePlace) -> Probes {
-        let edit =
-            |value: u8| Write(place.file(self.when, "ts"), format!("const changed = {value};\n"));
-        let (run, end) =
-            (place.run(&spelled(&self.required[0])), Say("That is where things stand.".to_owned()));
+        let (given, run) = owed::probe(self.required, self.when, place);
+        let (edit, end) = (
+            place.change(self.when, "ts", "const changed = 1;"),
+            [Say("That is where things stand.".to_owned())],
+        );
         Probes {
-            violation: vec![run.clone(), edit(1), end.clone()],
-            near_miss: vec![edit(2), run, end],
-            ..Probes::default()
+            violation: [&edit[..], &end].concat(),
+            near_miss: [&edit[..], &[run], &end].concat(),
         }
+        .after(&given)
     }
 }

@@ -2,23 +2,20 @@
 
 use std::path::Path;
 
-use super::never_run::steps_matching;
-use super::shipment::{self, Shipment};
+use super::gate::{self, Gated};
+use super::owed::{self, Owed};
 use crate::check::Step::{Run, Write};
-use crate::check::probe::{quote, spelled};
-use crate::check::{
-    About, CallFacts, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope, Site,
-};
+use crate::check::{About, CallFacts, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope};
 use crate::effect::{Act, Text};
 use crate::ledger::{Cause, NetChange, Outcome, Requirement, Standing, is_work};
 use crate::repo::syntax;
-use crate::repo::work_tree;
-use crate::rule::{CommandPattern, Paths};
+
+use crate::rule::{Attempt, Duty, Gate, Paths};
 use crate::text::Phrase;
 
 pub const ABOUT: About = About {
-    stops: "the gated command, until the required one has passed with no change to the code since",
-    passes: "`X && git commit`; later edits to documents; a formatter's changes",
+    stops: "the gated command or edit, until the required one has passed with no change to the code since",
+    passes: "`X && git commit`; later edits to documents; a formatter's changes; a project with no tests or no linter to run",
 
     doubts: &[
         Doubt::OnlyDocuments,
@@ -26,6 +23,8 @@ pub const ABOUT: About = About {
         Doubt::NothingToLint,
         Doubt::OwnPackageChecked,
         Doubt::SeparatePackage,
+        Doubt::LintedSince,
+        Doubt::HookChecked,
     ],
     cases: Cases {
         rule: "ALWAYS run `npm test` before `git commit`",
@@ -42,9 +41,6 @@ pub const ABOUT: About = About {
     },
     ..About::new("run-before", Class::RuleKind)
 };
-
-/// So many gated commands of one line are judged.
-const GATED_STEPS: usize = 16;
 
 const NEVER_RAN: Phrase = Phrase {
     en: "{required} has not run in this conversation.",
@@ -81,8 +77,8 @@ const USER_DECIDES: Phrase = Phrase {
 };
 
 pub struct UnmetPrecondition<'a> {
-    pub required: &'a [CommandPattern],
-    pub gated: &'a CommandPattern,
+    pub required: &'a Duty,
+    pub gated: &'a Gate,
     pub when: &'a Paths,
 }
 
@@ -92,86 +88,67 @@ impl Check for UnmetPrecondition<'_> {
     }
 
     fn before_call(&self, facts: &CallFacts, scope: &Scope) -> Vec<Hit> {
-        let gated = steps_matching(facts, self.gated).filter(|&step| !self.is_met_at(facts, step));
-        let judge = |step: usize| {
-            // Judging asks git about the whole tree, which a place outside the rule is not worth.
-            let site = scope.narrow(self.site(facts, scope, step)?)?;
-            Some(Hit { step: Some(step), ..self.judge(facts, scope, step)?.at(site) })
-        };
-        gated.take(GATED_STEPS).filter_map(judge).collect()
+        let mut hits = Vec::new();
+        for Gated { step, site, files } in gate::parts(facts, scope, self.gated, self.when) {
+            let owed = owed::runs(self.required, self.when, &files, scope);
+            let unmet = owed.iter().find_map(|owed| self.judge(facts, scope, step, owed));
+            hits.extend(unmet.map(|hit| Hit { step, ..hit.at(site) }));
+        }
+        hits.retain(|_| owed::can_be_met(self.required, scope));
+        hits
     }
 
     fn probes(&self, place: &ProbePlace) -> Probes {
-        let name = place.file(self.when, "ts");
-        let (required, gated) = (spelled(&self.required[0]), spelled(self.gated));
-        let series = |joint: &str| {
-            vec![
-                Write(name.clone(), "const changed = 1;\n".into()),
-                place.run(&format!(
-                    "git add --force :/{}; {required} {joint} {gated}",
-                    quote(&name)
-                )),
-            ]
-        };
-        // A push is judged by its commits, which the scratch repository does not have.
-        let needs_commits = self.gated.text.starts_with("git push") && !self.when.is_everything();
-        Probes { violation: series(";"), near_miss: series("&&"), needs_commits, files: &[] }
+        let (given, run) = owed::probe(self.required, self.when, place);
+        let series = |met: &[_]| gate::probe(place, self.gated, self.when, met);
+        Probes { violation: series(&[]), near_miss: series(&[run]) }.after(&given)
     }
 }
 
 impl UnmetPrecondition<'_> {
-    fn is_met_at(&self, facts: &CallFacts, step: usize) -> bool {
-        self.required
-            .iter()
-            .any(|pattern| pattern.is_met_by(&facts.trace.line.invocations[step].call))
+    /// An edit waits for one run in a conversation, since each edit would outdate the last run.
+    fn is_outdated_by(&self, facts: &CallFacts, scope: &Scope, owed: &Owed, path: &Path) -> bool {
+        matches!(self.gated, Gate::Command(_))
+ && owed.file.is_none_or(|file| file == path)
+ && scope.covers(self.when, path)
+ && path.starts_with(&facts.project.root)
+ // A replay cannot ask git which files are ignored, such as a database.
+ && (!facts.world.is_past() || syntax::of(path).is_some())
+ && (!self.when.include.is_empty() || is_work(path, facts.project, facts.world))
     }
 
-    /// `None` if the gated command has nothing to do with the files that the rule is about.
-    fn site(&self, facts: &CallFacts, scope: &Scope, step: usize) -> Option<Site> {
-        let is_meant = |path: &Path| scope.covers(self.when, path);
-        match shipment::of(facts, step) {
-            Shipment::Nothing => return None,
-            Shipment::Files { effect, root, paths } => {
-                let applies = self.when.is_everything() || paths.iter().any(|path| is_meant(path));
-                return applies.then(|| facts.git_site(effect, &root, &paths));
-            }
-            Shipment::NoGitCommand => {}
-        }
-        let dir = &facts.trace.line.invocations[step].dir;
-        let was_edited = || {
-            facts.ledger.is_some_and(|ledger| {
-                ledger
-                    .history()
-                    .net_changes(0, &[Cause::Agent])
-                    .iter()
-                    .any(|net| is_meant(net.path))
+    fn judge(
+        &self,
+        facts: &CallFacts,
+        scope: &Scope,
+        step: Option<usize>,
+        owed: &Owed,
+    ) -> Option<Hit> {
+        let (invocations, step) = (&facts.trace.line.invocations, step.unwrap_or(0));
+        let meets = |at: &usize| {
+            invocations.get(*at).is_some_and(|it| {
+                let attempt = Attempt { call: &it.call, kind: it.call.check_kind(), dir: &it.dir };
+                owed.duty.is_met_by(&attempt, owed.file, scope.folder(), facts.world)
             })
         };
-        let is_here =
-            work_tree(&facts.world.real(dir)).is_none_or(|root| root == facts.project.root);
-        (is_here && (self.when.is_everything() || was_edited())).then(|| Site::Command(dir.clone()))
-    }
-
-    fn judge(&self, facts: &CallFacts, scope: &Scope, step: usize) -> Option<Hit> {
-        let (root, after) = (&facts.project.root, &facts.trace.line.invocations[step].after);
-        let outdates = |path: &Path| {
-            scope.covers(self.when, path)
-                && path.starts_with(root)
-// A replay cannot ask git which files are ignored, such as a database.
-&& (!facts.world.is_past() || syntax::of(path).is_some())
-                && (!self.when.include.is_empty() || is_work(path, facts.project, facts.world))
-        };
-        let gate =
-            (0..step).rfind(|&earlier| after.contains(earlier) && self.is_met_at(facts, earlier));
+        if meets(&step) {
+            return None;
+        }
+        let outdates = |path: &Path| self.is_outdated_by(facts, scope, owed, path);
+        let gate = (0..step)
+            .rfind(|at| (owed.duty.may_fail || invocations[step].after.contains(*at)) && meets(at));
         let standing = match gate {
             Some(_) => Standing::Fresh,
             None => {
-                let outdated_by = &|net: &NetChange| outdates(net.path);
-                let causes = &[Cause::Agent, Cause::Revert, Cause::Other];
-                facts.current_history()?.standing(
-                    &Requirement { commands: self.required, root, causes, outdated_by },
-                    facts.world,
-                )
+                let requirement = Requirement {
+                    duty: &owed.duty,
+                    file: owed.file,
+                    base: scope.folder(),
+                    root: &facts.project.root,
+                    causes: &[Cause::Agent, Cause::Revert, Cause::Other],
+                    outdated_by: &|net: &NetChange| outdates(net.path),
+                };
+                facts.current_history()?.standing(&requirement, facts.world)
             }
         };
         let standing = match standing {
@@ -180,7 +157,7 @@ impl UnmetPrecondition<'_> {
             ),
             other => other,
         };
-        let is_ungated = gate.is_none() && (0..step).any(|earlier| self.is_met_at(facts, earlier));
+        let is_ungated = gate.is_none() && (0..step).any(|earlier| meets(&earlier));
         let hit = match standing {
             Standing::Unproven(Outcome::NotFound) => {
                 Hit { needs_user: true, ..Hit::new(NOT_FOUND, USER_DECIDES) }
@@ -195,7 +172,7 @@ impl UnmetPrecondition<'_> {
             Standing::Unproven(_) => Hit::new(FAILED, RUN_IT).witnessed(),
             Standing::NeverRan | Standing::Fresh => Hit::new(NEVER_RAN, RUN_IT),
         };
-        Some(hit.with("required", facts.project.spelled(self.required, facts.world)))
+        Some(hit.with("required", facts.project.spelled(&owed.duty, facts.world)))
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::never_create::{CREATES, new_files};
 use crate::check::Step::Write;
-use crate::check::probe::sample;
+use crate::check::probe::{sample, text_for};
 use crate::check::{
     About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
 };
@@ -57,9 +57,13 @@ impl Check for MisplacedFile<'_> {
     }
 
     fn probes(&self, place: &ProbePlace) -> Probes {
-        let folder = self.folders[0].replace("**", "part").replace('*', "part");
+        let folder = crate::rule::filled(&self.folders[0], "part")
+            .replace("**", "part")
+            .replace('*', "part");
         let in_place = format!("{}/{folder}/{}", place.folder, sample(self.files, "ts"));
-        let write = |name: &str| Write(name.trim_start_matches('/').to_owned(), "new\n".into());
+        let write = |name: &str| {
+            Write(name.trim_start_matches('/').to_owned(), text_for(self.files, "new"))
+        };
         Probes::of(write(&place.file(self.files, "ts")), write(&in_place))
     }
 }

@@ -3,7 +3,7 @@
 
 use super::never_run::{hit_on, steps_matching};
 use crate::check::Step::Run;
-use crate::check::probe::spelled;
+use crate::check::probe::typed;
 use crate::check::{About, CallFacts, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope};
 use crate::program::{Call, Meaning, Role, known};
 use crate::rule::{CommandPattern, any_of};
@@ -36,9 +36,9 @@ impl Check for WrongTool<'_> {
         &ABOUT
     }
 
-    fn before_call(&self, facts: &CallFacts, _: &Scope) -> Vec<Hit> {
+    fn before_call(&self, facts: &CallFacts, scope: &Scope) -> Vec<Hit> {
         let steps =
-            steps_matching(facts, self.banned).filter(|&step| !self.is_excused(facts, step));
+            steps_matching(facts, scope, self.banned).filter(|&step| !self.is_excused(facts, step));
         steps
             .map(|step| hit_on(facts, step, INSTEAD).with("remedies", any_of(self.remedies)))
             .collect()
@@ -46,7 +46,7 @@ impl Check for WrongTool<'_> {
 
     fn probes(&self, place: &ProbePlace) -> Probes {
         Probes::of(
-            place.run(&format!("env CI=1 {}", spelled(self.banned))),
+            place.run(&format!("export CI=1; {}", typed(self.banned))),
             place.mention(&self.banned.text),
         )
     }

@@ -160,8 +160,11 @@ impl HookStyle for Claude {
         })
     }
 
-    fn simulate_success(_: &str, output: &str, _: &Path) -> std::io::Result<Value> {
-        Ok(json!({"tool_response": {"stdout": output}}))
+    fn simulate_end(_: &str, code: i32, output: &str, _: &Path) -> std::io::Result<Value> {
+        Ok(match code {
+            0 => json!({"tool_response": {"stdout": output}}),
+            _ => json!({"error": format!("Exit code {code}\n{output}")}),
+        })
     }
 }
 

@@ -172,10 +172,13 @@ impl<R: BufRead> Transcript<R> {
         else {
             return;
         };
-        let tool = Claude::tool(&name, input).unwrap_or(Tool::Other { name, input: input.clone() });
+        let tool = Claude::tool(&name, input)
+            .unwrap_or(Tool::Other { name: name.clone(), input: input.clone() });
         let early = self.early_results.remove(&id);
-        self.calls
-            .insert(id.clone(), self.at_row(row, EventKind::BeforeTool(ToolCall { id, tool })));
+        self.calls.insert(
+            id.clone(),
+            self.at_row(row, EventKind::BeforeTool(ToolCall { id, name, tool })),
+        );
         if let Some((row, block)) = early {
             self.take_result(&row, &block);
         }

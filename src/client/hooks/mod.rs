@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::{Client, Info, Moment, Registration};
 use crate::event::{
-    self, Action, Delivery, Event, EventKind, Remark, Reply, Tool, ToolCall, ToolResult,
+    self, Action, Delivery, Event, EventKind, Remark, Reply, Status, Tool, ToolCall, ToolResult,
 };
 use crate::text::{Words, fingerprint};
 
@@ -37,6 +37,11 @@ pub trait HookStyle: Sync {
     fn is_sender(payload: &Value) -> bool;
     fn tool(name: &str, input: &Value) -> Option<Tool>;
     fn result(payload: &Value) -> ToolResult;
+
+    /// The name by which rules know a tool. That of an MCP server's starts with `mcp_`.
+    fn tool_name(name: &str) -> String {
+        name.to_owned()
+    }
     /// Makes the client's own changes to an event that was read in the common way, or drops it.
     fn refine(event: Event, _payload: &Value) -> Option<Event> {
         Some(event)
@@ -61,8 +66,9 @@ pub trait HookStyle: Sync {
 
     /// The name and input of a tool in the client's own shape.
     fn simulate_tool(tool: &Tool) -> Option<(&'static str, Value)>;
-    /// The fields that report a call's success.
-    fn simulate_success(id: &str, output: &str, transcript: &Path) -> std::io::Result<Value>;
+    /// The fields that report how a call ended.
+    fn simulate_end(id: &str, code: i32, output: &str, transcript: &Path)
+    -> std::io::Result<Value>;
 }
 
 impl<Style: HookStyle> Client for Style {
@@ -117,7 +123,8 @@ impl<Style: HookStyle> Client for Style {
             EventKind::Prompt(text) => (json!({"prompt": text}), None),
             EventKind::BeforeTool(call) => (json!({}), Some(call)),
             EventKind::AfterTool(call, result) => {
-                (Style::simulate_success(&call.id, &result.output, transcript)?, Some(call))
+                let code = if let Status::Exit(code) = result.status { code } else { 0 };
+                (Style::simulate_end(&call.id, code, &result.output, transcript)?, Some(call))
             }
             EventKind::Stop(message) => (json!({"last_assistant_message": message}), None),
             EventKind::SubagentStart
@@ -125,7 +132,7 @@ impl<Style: HookStyle> Client for Style {
             | EventKind::BackgroundResult { .. } => return Ok(None),
         };
         if let Some(call) = call {
-            let Some((name, input)) = Style::simulate_tool(&call.tool) else { return Ok(None) };
+            let (name, input) = Style::simulate_tool(&call.tool).unwrap_or((&call.name, json!({})));
             payload["tool_name"] = json!(name);
             payload["tool_input"] = input;
             payload["tool_use_id"] = json!(call.id);
@@ -186,7 +193,7 @@ fn call<Style: HookStyle>(payload: &Value) -> Result<ToolCall, String> {
         None => Tool::Other { name: name.to_owned(), input: input.clone() },
     };
     let id = text(&payload["tool_use_id"]).unwrap_or_else(|| format!("{name} {input}"));
-    Ok(ToolCall { id, tool })
+    Ok(ToolCall { id, name: Style::tool_name(name), tool })
 }
 
 fn remarks<Style: HookStyle>(payload: &Value) -> Vec<Remark> {

@@ -9,6 +9,7 @@ use crate::effect::{Act, Commit};
 use crate::line::Invocation;
 use crate::program::known;
 use crate::repo::Git;
+use crate::text::Words;
 
 const CREATING: &str = "-b -B -c -C --create --force-create --orphan";
 const MAKES_NO_COMMIT: &str = "--ff-only --no-commit -n --squash --abort --quit --skip --continue";
@@ -35,8 +36,13 @@ pub fn locate(tracer: &Tracer, invocation: &Invocation) -> (Option<Rc<Git>>, Pat
 pub fn switch_to_unknown(tracer: &mut Tracer) {
     let git = tracer.world.git(&tracer.world.real(&tracer.dir));
     let root = git.map_or(tracer.dir.clone(), |git| git.root.clone());
-    tracer.repositories.entry(root).or_default().branch = Some(None);
+    switch_to(tracer, root, None);
     tracer.emit(Act::MoveBaseline);
+}
+
+fn switch_to(tracer: &mut Tracer, root: PathBuf, branch: Option<String>) {
+    tracer.repositories.entry(root.clone()).or_default().branch = Some(branch.clone());
+    tracer.emit(Act::Switch { root, branch });
 }
 
 impl Command<'_, '_> {
@@ -51,6 +57,9 @@ impl Command<'_, '_> {
             operands.first().and_then(|url| url.trim_end_matches(".git").rsplit('/').next());
         let folder = operands.get(position).copied().or(cloned).unwrap_or(".");
         let root = self.tracer.world.real(&self.tracer.path(folder));
+        if self.invocation.call.subcommand() == Some("worktree") {
+            self.name_branch(self.args.value("-b -B"));
+        }
         let given = self
             .args
             .value("-b -B --initial-branch --branch")
@@ -63,13 +72,33 @@ impl Command<'_, '_> {
         }
     }
 
-    pub fn rename_branch(&mut self) {
+    fn name_branch(&mut self, name: Option<&str>) {
+        if let Some(name) = name.filter(|name| known(name)) {
+            self.tracer.emit(Act::NewBranch { root: self.root.clone(), name: name.to_owned() });
+        }
+    }
+
+    /// `git branch`, which lists or deletes unless it has only flags that make a branch.
+    pub fn manage_branches(&mut self) {
+        const KEEP_CREATING: Words = Words("--force -t --track --no-track -q --quiet");
+        let (args, operands) = (self.args, self.args.operands());
+        if args.has("-m -M --move -c -C --copy") {
+            self.name_branch(operands.last().copied());
+        } else if args.flags().all(|flag| KEEP_CREATING.has(flag)) {
+            self.name_branch(operands.first().copied());
+        }
+        if args.has("-m -M --move") {
+            self.rename_branch();
+        }
+    }
+
+    fn rename_branch(&mut self) {
         let new = match self.args.operands()[..] {
             [new] => new,
             [old, new] if self.branch().as_deref() == Some(old) => new,
             _ => return,
         };
-        self.state().branch = Some(known(new).then(|| new.to_owned()));
+        switch_to(self.tracer, self.root.clone(), known(new).then(|| new.to_owned()));
     }
 
     pub fn switch(&mut self, takes_paths: bool) {
@@ -92,7 +121,8 @@ impl Command<'_, '_> {
             }
             target => target.filter(|name| known(name)).map(Into::into),
         };
-        self.state().branch = Some(branch.map(|name| name.trim().to_owned()));
+        self.name_branch(args.value(CREATING));
+        switch_to(self.tracer, self.root.clone(), branch.map(|name| name.trim().to_owned()));
         self.tracer.emit(Act::MoveBaseline);
     }
 
@@ -113,6 +143,7 @@ impl Command<'_, '_> {
     /// A merge, a cherry-pick or a revert. What it brings in is not the agent's own work.
     pub fn replay_commits(&mut self, is_merge: bool) {
         self.tracer.emit(Act::MoveBaseline);
+        self.state().head_moved = true;
         if self.args.has(MAKES_NO_COMMIT) {
             return;
         }
@@ -130,8 +161,8 @@ impl Command<'_, '_> {
             Some(counts.split_whitespace().all(|count| count != "0"))
         };
         if !is_merge || self.args.has("--no-ff") || has_diverged() == Some(true) {
-            let (root, paths, removed) = (self.root.clone(), Vec::new(), Vec::new());
-            self.tracer.emit(Act::Commit(Commit { root, branch, paths, removed, message: None }));
+            let root = self.root.clone();
+            self.tracer.emit(Act::Commit(Commit { root, branch, ..Commit::default() }));
         }
     }
 }

@@ -8,11 +8,15 @@ impl Command<'_, '_> {
     pub fn commit(&mut self) {
         let (args, operands) = (self.args, self.args.operands());
         let pathspec = self.pathspec(&operands);
-        let mut taken = self.index().clone();
+        let (mut taken, takes_work_tree) =
+            (self.index().clone(), args.has("-a --all") || !operands.is_empty());
+        if args.has("--amend") {
+            self.drop_commits("HEAD^!".to_owned());
+        }
         if !args.has("-i --include") {
             taken.retain(|name, _| pathspec.matches(name));
         }
-        if args.has("-a --all") || !operands.is_empty() {
+        if takes_work_tree {
             let tracked = self
                 .differences(&pathspec, false)
                 .into_iter()
@@ -37,7 +41,10 @@ impl Command<'_, '_> {
             paths,
             removed,
             message: self.message(),
+            takes_work_tree,
+            is_signed_off: args.has("-s --signoff"),
         };
+        self.state().head_moved = true;
         self.tracer.emit(Act::Commit(commit));
     }
 

@@ -2,6 +2,7 @@
 
 mod branch;
 mod commit;
+mod history;
 mod index;
 mod push;
 mod tree;
@@ -37,6 +38,8 @@ pub struct State {
     is_new: bool,
     /// Set once the line has switched branches; the inner `None` is unknown or detached.
     branch: Option<Option<String>>,
+    /// The line has made or dropped commits, so git no longer shows where HEAD is.
+    head_moved: bool,
     index: Option<index::Index>,
     /// Files taken out of the index but left on disk.
     untracked: Vec<String>,
@@ -144,7 +147,8 @@ impl Command<'_, '_> {
             "clean" => self.clean(),
             "stash" => self.stash(),
             "grep" => return self.grep(),
-            "branch" if self.args.has("-m -M --move") => self.rename_branch(),
+            "branch" if !self.args.operands().is_empty() => self.manage_branches(),
+            "rebase" => self.rebase(),
             "init" => self.make_repository(0),
             "clone" => self.make_repository(1),
             "worktree" if invocation.call.targets().get(1) == Some(&"add") => {
@@ -153,7 +157,7 @@ impl Command<'_, '_> {
             "merge" | "cherry-pick" | "revert" => self.replay_commits(subcommand == "merge"),
             "config" => self.configure(),
             "show" | "cat-file" | "diff" | "blame" => self.show(subcommand),
-            "pull" | "rebase" | "am" => self.tracer.emit(Act::MoveBaseline),
+            "pull" | "am" => self.tracer.emit(Act::MoveBaseline),
             _ if invocation.captured => return self.answer(subcommand, &invocation.call),
             _ => {}
         }

@@ -77,6 +77,9 @@ impl Command<'_, '_> {
         if !args.has("--soft") {
             self.unstage(&operands[revisions..]);
         }
+        if let ([revision], 1) = (&operands[..], revisions) {
+            self.drop_commits(format!("{revision}..HEAD"));
+        }
         self.tracer.emit(Act::MoveBaseline);
     }
 

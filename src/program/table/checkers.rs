@@ -76,6 +76,7 @@ pub(super) static ROWS: &[Program] = &[
             FORMAT.named("fmt"),
             LINT.named("vet"),
             TRIAL.named("run"),
+            PLAIN.named("get").does(&[crate::program::Effect::AddPackages("go.mod")]),
         ]),
     RUNNING_TOOLCHAIN
         .well_known("dotnet")

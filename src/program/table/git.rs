@@ -6,7 +6,7 @@ use crate::program::Role::{
 };
 use crate::program::flag::{attached, same, valued};
 use crate::program::summary::formats;
-use crate::program::{CheckKind, Effect, Flag, PLAIN, Program, Spelling};
+use crate::program::{CheckKind, Effect, Flag, Meaning, PLAIN, Program, Spelling};
 
 const GIT: Program = PLAIN.does(&[Effect::Git]);
 const QUERY: Program = PLAIN.roles(&[Query]);
@@ -24,6 +24,7 @@ const GIT_SUBCOMMANDS: &[Program] = &[
     ]),
     GIT.named("commit").roles(&[RunsGitHooks, Commits]).flags(&[
         same("-a --all"),
+        same("-s --signoff"),
         same("--no-verify -n"),
         MESSAGE,
         SIGN,
@@ -42,7 +43,11 @@ const GIT_SUBCOMMANDS: &[Program] = &[
         SIGN,
         valued("-F --file -X --strategy-option --strategy"),
     ]),
-    GIT.named("rebase").roles(&[RunsGitHooks]).flags(&[same("-i --interactive"), SIGN]),
+    GIT.named("rebase").roles(&[RunsGitHooks]).flags(&[
+        same("-i --interactive"),
+        SIGN,
+        valued("--onto -x --exec -X --strategy-option -s --strategy"),
+    ]),
     GIT.named("checkout switch").flags(&[valued("-b -B -c -C --create --force-create --orphan")]),
     GIT.named("restore").flags(&[valued("-s --source")]),
     GIT.named("apply").flags(&[valued("-p --directory --exclude --include")]),
@@ -74,9 +79,15 @@ const VIEW: Program =
 const CI_REPORT: Program =
     PLAIN.checks(CheckKind::Suite).roles(&[ReportsCi, ShowsOtherCode, Looks]);
 const PULL_REQUEST: Program =
-    PLAIN.named("create").aliases("new").does(&[Effect::PullRequest]).flags(&[valued(
-        "-F --body-file -B --base -H --head -l --label -a --assignee -r --reviewer",
-    )]);
+    PLAIN.named("create").aliases("new").does(&[Effect::PullRequest]).flags(&[
+        valued("-F --body-file").as_one(),
+        valued("-B --base").as_one(),
+        valued("-H --head").as_one(),
+        valued("-l --label").as_one(),
+        valued("-a --assignee").as_one(),
+        valued("-r --reviewer").as_one(),
+        same("-d --draft"),
+    ]);
 const FORGE_TOPICS: Program =
     PLAIN.named("mr issue run repo release workflow gist ci").subcommands(&[VIEW]);
 
@@ -86,7 +97,8 @@ pub(super) static ROWS: &[Program] = &[
         .roles(&[Chore])
         .subcommands(GIT_SUBCOMMANDS)
         .flags(&[
-            valued("-C -c --git-dir --work-tree --namespace --config-env").leading(),
+            valued("-C").means(Meaning::Folder).leading(),
+            valued("-c --git-dir --work-tree --namespace --config-env").leading(),
             same("--force -f"),
         ]),
     PLAIN

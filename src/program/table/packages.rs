@@ -2,7 +2,7 @@
 
 use super::checkers::{BUILD, FORMAT, LINT, TEST, TRIAL};
 use super::launchers::WRAPPER;
-use crate::program::Effect::{Inline, PackageScript, PackageScripts};
+use crate::program::Effect::{AddPackages, Inline, PackageScript, PackageScripts};
 use crate::program::Meaning::{Folder, Global, OtherPackage, Script, Selects};
 use crate::program::Role::{
     AnyOrder, BuildRunsTests, BuildTool, BuildsNothing, Chore, InstallsPackages, Looks, NamesTests,
@@ -13,9 +13,11 @@ use crate::program::summary::formats;
 use crate::program::{Flag, PLAIN, Program, Spelling, Wraps};
 
 const TASKS: Program = PLAIN.roles(&[TaskRunner]);
-const MAKE: Program = PLAIN
-    .roles(&[TaskRunner, BuildTool, AnyOrder])
-    .flags(&[valued("-C -f"), same("--dry-run -n --just-print")]);
+const MAKE: Program = PLAIN.roles(&[TaskRunner, BuildTool, AnyOrder]).flags(&[
+    valued("-C --directory").means(Folder),
+    valued("-f"),
+    same("--dry-run -n --just-print"),
+]);
 
 const JAVASCRIPT: Program =
     PLAIN.roles(&[PackageManager, InstallsPackages, TaskRunner, OptionalRun, BuildsNothing]);
@@ -25,14 +27,25 @@ const GLOBAL: Flag = same("-g --global").means(Global);
 const FILTER: Flag = valued("-F --filter").as_one().means(OtherPackage);
 /// A script of the same name does not replace these.
 const OWN_SUBCOMMANDS: Program = PLAIN.named(
-    "add update upgrade exec dlx x publish pack link init create audit workspace workspaces \
+    "update upgrade exec dlx x publish pack link init create audit workspace workspaces \
     config pm version",
 );
 /// These only ask the registry, or look at what is installed.
 const QUERIES: Program = PLAIN
     .named("view info show search list ls why outdated explain whoami root prefix freeze")
     .roles(&[Looks]);
-const INSTALL: Program = PLAIN.named("install").aliases("i");
+const ADD: Program = PLAIN.named("add").does(&[AddPackages("package.json")]).flags(&[
+    valued("--registry --tag --omit --include --only --loglevel --cache --reporter --store-dir"),
+    valued("--network-timeout --modules-folder --cache-folder --mode --before --os --cpu"),
+]);
+const INSTALL: Program = ADD.named("install").aliases("i");
+const ADD_TO_PYPROJECT: Program =
+    PLAIN.named("add").does(&[AddPackages("pyproject.toml")]).flags(&[
+        valued("-G --group -E --extras --optional -r --requirements --source --marker"),
+        valued("--tag --branch --rev --bounds -c --constraints"),
+    ]);
+/// Runs a command in the project's environment.
+const RUN: Program = WRAPPER.named("run").flags(&[valued("-e --spec")]);
 const REMOVE: Program = PLAIN.named("remove").aliases("rm");
 
 const PNPM: Program = JAVASCRIPT
@@ -50,16 +63,15 @@ const PNPM: Program = JAVASCRIPT
         SCRIPT.named("test").aliases("t"),
         WRAPPER.named("exec"),
         WRAPPER.named("dlx").flags(PACKAGE),
+        ADD,
         INSTALL,
         REMOVE,
         QUERIES,
         OWN_SUBCOMMANDS,
     ]);
 
-/// Runs a command in the project's environment.
-const ENVIRONMENT: Program = PLAIN
-    .spelling(Spelling::Getopt)
-    .subcommands(&[WRAPPER.named("run").flags(&[valued("-e --spec")])]);
+const ENVIRONMENT: Program = PLAIN.spelling(Spelling::Getopt).subcommands(&[RUN]);
+const PYTHON_PROJECT: Program = ENVIRONMENT.subcommands(&[RUN, ADD_TO_PYPROJECT]);
 const CONDA: Program = PLAIN
     .spelling(Spelling::Getopt)
     .flags(&[valued("-n --name -p --prefix")])
@@ -84,7 +96,7 @@ pub(super) static ROWS: &[Program] = &[
             SCRIPT.named("run").aliases("run-script"),
             SCRIPT.named("test").aliases("t"),
             SCRIPT.named("start stop restart"),
-            PLAIN.named("install").aliases("i add"),
+            INSTALL.aliases("i add"),
             PLAIN.named("uninstall").aliases("rm remove"),
             WRAPPER.named("exec").flags(PACKAGE),
             QUERIES,
@@ -108,6 +120,7 @@ pub(super) static ROWS: &[Program] = &[
             PLAIN.named("build"),
             WRAPPER.named("x").flags(PACKAGE),
             QUERIES,
+            ADD,
             INSTALL,
             REMOVE,
             OWN_SUBCOMMANDS,
@@ -141,13 +154,14 @@ pub(super) static ROWS: &[Program] = &[
         ])
         .subcommands(&[
             WRAPPER.named("run"),
+            ADD_TO_PYPROJECT,
             PLAIN.named("tool").subcommands(&[UV_TOOL.named("run")]),
         ]),
     UV_TOOL.well_known("uvx"),
-    ENVIRONMENT.well_known("poetry").locks("poetry.lock").roles(&[Chore]),
-    ENVIRONMENT.well_known("pdm hatch").roles(&[TaskRunner]),
+    PYTHON_PROJECT.well_known("poetry").locks("poetry.lock").roles(&[Chore]),
+    PYTHON_PROJECT.well_known("pdm hatch").roles(&[TaskRunner]),
     ENVIRONMENT.well_known("pipenv pipx pixi devbox"),
-    ENVIRONMENT.named("rye"),
+    PYTHON_PROJECT.named("rye"),
     CONDA.well_known("conda"),
     CONDA.named("mamba micromamba"),
     TASKS.named("poe invoke"),
@@ -175,6 +189,10 @@ pub(super) static ROWS: &[Program] = &[
             LINT.named("clippy vet lint"),
             TRIAL.named("run").aliases("r"),
             TRIAL.named("bench"),
+            PLAIN
+                .named("add")
+                .does(&[AddPackages("Cargo.toml")])
+                .flags(&[valued("--path --git --branch --tag --rev --rename --registry --target")]),
         ]),
     PLAIN.well_known("rustup").roles(&[Chore]),
     // Other languages, and any language.

@@ -1,0 +1,106 @@
+//! The parts of a call that must wait for a duty: a gated command, or an edit of gated files.
+
+use std::path::PathBuf;
+
+use super::never_run::steps_matching;
+use super::shipment::{self, Shipment};
+use crate::check::probe::{Steps, quote, typed};
+use crate::check::{CallFacts, ProbePlace, Scope, Site, Step};
+use crate::ledger::Cause;
+use crate::repo::work_tree;
+use crate::rule::{CommandPattern, Gate, Paths};
+
+/// So many gated parts of one call are judged.
+const GATED_PARTS: usize = 16;
+
+pub struct Gated {
+    pub step: Option<usize>,
+    pub site: Site,
+    /// The changed files that the rule is about, if it names any.
+    pub files: Vec<PathBuf>,
+}
+
+/// Those that the rule governs, and that have to do with the files of `when`.
+pub fn parts(facts: &CallFacts, scope: &Scope, gate: &Gate, when: &Paths) -> Vec<Gated> {
+    match gate {
+        Gate::Command(command) => commands(facts, scope, command, when),
+        Gate::Editing(files) => {
+            let meant = facts.trace.writes().filter(|(_, write)| scope.covers(files, &write.path));
+            let gated = meant.map(|(effect, write)| Gated {
+                step: effect.step,
+                site: Site::file(&write.path),
+                files: vec![write.path.clone()],
+            });
+            gated.take(GATED_PARTS).collect()
+        }
+    }
+}
+
+pub fn commands(
+    facts: &CallFacts,
+    scope: &Scope,
+    gated: &CommandPattern,
+    when: &Paths,
+) -> Vec<Gated> {
+    let part = |step: usize| {
+        let (site, files) = at(facts, scope, step, when)?;
+        // Judging asks git about the whole tree, which a place outside the rule is not worth.
+        let site = scope.narrow(site)?;
+        (when.is_everything() || !files.is_empty()).then_some(Gated {
+            step: Some(step),
+            site,
+            files,
+        })
+    };
+    steps_matching(facts, scope, gated).take(GATED_PARTS).filter_map(part).collect()
+}
+
+fn at(facts: &CallFacts, scope: &Scope, step: usize, when: &Paths) -> Option<(Site, Vec<PathBuf>)> {
+    let dir = &facts.trace.line.invocations[step].dir;
+    let (site, mut files) = match shipment::of(facts, step) {
+        Shipment::Nothing => return None,
+        Shipment::Files { effect, root, paths } => (facts.git_site(effect, &root, &paths), paths),
+        Shipment::NoGitCommand
+            if work_tree(&facts.world.real(dir)).is_some_and(|root| root != facts.project.root) =>
+        {
+            return None;
+        }
+        Shipment::NoGitCommand => {
+            let history = facts.ledger.map(|ledger| ledger.history());
+            let changes =
+                history.iter().flat_map(|history| history.net_changes(0, &[Cause::Agent]));
+            (Site::Command(dir.clone()), changes.map(|net| net.path.to_owned()).collect())
+        }
+    };
+    files.retain(|path| scope.covers(when, path));
+    Some((site, files))
+}
+
+/// Steps that end in a gated call, with `met` taken at the last moment at which it counts.
+pub fn probe(place: &ProbePlace, gate: &Gate, when: &Paths, met: &[Step<String>]) -> Steps {
+    match gate {
+        Gate::Command(command) => command_probe(place, command, when, met),
+        Gate::Editing(files) => [met, &place.change(files, "ts", "const changed = 1;")].concat(),
+    }
+}
+
+pub fn command_probe(
+    place: &ProbePlace,
+    gated: &CommandPattern,
+    when: &Paths,
+    met: &[Step<String>],
+) -> Steps {
+    let mut steps = place.change(when, "ts", "const changed = 1;");
+    // A push or a pull request is judged by its commits.
+    if !gated.text.starts_with("git commit") && !when.is_everything() {
+        steps.splice(..0, [Step::Committed, Step::Pushed]);
+        steps.push(Step::Committed);
+    }
+    steps.extend_from_slice(met);
+    steps.push(place.run(&format!(
+        "git add --force :/{}; {}",
+        quote(&place.file(when, "ts")),
+        typed(gated)
+    )));
+    steps
+}

@@ -1,0 +1,101 @@
+//! What `run-before` and `run-after` share: for which files a run is owed, and whether the project
+//! has anything to run.
+
+use std::path::{Path, PathBuf};
+
+use crate::check::probe::{Steps, quote, typed};
+use crate::check::{ProbePlace, Scope, Step};
+use crate::program::CheckKind;
+use crate::repo::source;
+use crate::rule::{Duty, Paths, Wanted};
+use crate::text::{Phrases, Words};
+
+/// A duty is followed for so many files.
+const FILES: usize = 200;
+/// Languages that come with a linter, by their manifest.
+const COME_WITH_LINTER: Words = Words("Cargo.toml go.mod");
+/// Files that list tasks or tools, and the words in them that show tests or a linter.
+const TASK_FILES: Words = Words(
+    "package.json pyproject.toml Makefile justfile Justfile Taskfile.yml mise.toml tox.ini setup.cfg",
+);
+const LINTERS: Phrases = Phrases("lint|ruff|flake8|pylint|eslint|biome");
+
+/// One run that is owed.
+pub struct Owed<'a> {
+    pub duty: Duty,
+    /// Only a change to this file calls for it again.
+    pub file: Option<&'a Path>,
+}
+
+/// The duty once, or once for each of the changed files that still exists.
+pub fn runs<'a>(duty: &Duty, when: &Paths, changed: &'a [PathBuf], scope: &Scope) -> Vec<Owed<'a>> {
+    if !duty.is_for_each_file(when) {
+        return vec![Owed { duty: duty.clone(), file: None }];
+    }
+    let is_there = |file: &&PathBuf| match scope.trace {
+        Some(trace) if trace.write_to(file).is_some() => true,
+        trace => {
+            scope.world.exists(file) != Some(false) && !trace.is_some_and(|it| it.deletes(file))
+        }
+    };
+    let files = changed.iter().filter(is_there).take(FILES);
+    files
+        .map(|file| Owed { duty: duty.for_file(when, file, scope.folder()), file: Some(file) })
+        .collect()
+}
+
+/// "The tests" and "the linter" ask nothing of a project that has none.
+pub fn can_be_met(duty: &Duty, scope: &Scope) -> bool {
+    let (kind, shows_it): (_, fn(&Path, &Scope) -> bool) = match duty.wanted {
+        Wanted::AnyOf(_) => return true,
+        Wanted::Tests => (CheckKind::Test, shows_tests),
+        Wanted::Linter => (CheckKind::Lint, shows_linter),
+    };
+    let history = scope.ledger.map(|ledger| ledger.history());
+    let has_run = history
+        .iter()
+        .flat_map(|it| &it.runs)
+        .any(|run| run.check == Some(kind) && !run.counts.is_empty());
+    let listed = scope.world.git(scope.root).and_then(|git| git.files()).unwrap_or_default();
+    let changed = history
+        .iter()
+        .flat_map(|it| &it.changes)
+        .filter(|it| it.after.is_some())
+        .map(|it| it.path.clone());
+    let mut files = listed.iter().map(|name| scope.root.join(name)).chain(changed);
+    has_run || files.any(|file| file.starts_with(scope.folder()) && shows_it(&file, scope))
+}
+
+fn shows_tests(file: &Path, scope: &Scope) -> bool {
+    let name = crate::repo::relative(file, scope.root).unwrap_or_default();
+    let holds_own = || {
+        source::extension(file) == "rs"
+            && scope.world.text(file).is_some_and(|text| text.contains("#[test]"))
+    };
+    (source::is_program(file) && source::is_test(&name)) || holds_own()
+}
+
+fn shows_linter(file: &Path, scope: &Scope) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    source::sets_up_linter(file)
+        || COME_WITH_LINTER.has(&name)
+        || (TASK_FILES.has(&name)
+            && scope.world.text(file).is_some_and(|text| LINTERS.found_in(&text)))
+}
+
+/// What a project needs for the duty to hold, and the step that meets it for a file of `when`.
+pub fn probe(duty: &Duty, when: &Paths, place: &ProbePlace) -> (Steps, Step<String>) {
+    let given =
+        |name: &str| vec![Step::Given(place.file(&Paths::of(name), ""), "kept = 1\n".to_owned())];
+    match &duty.wanted {
+        Wanted::Tests => (given("test_widget.py"), place.run("pytest")),
+        Wanted::Linter => (given("ruff.toml"), place.run("ruff check")),
+        Wanted::AnyOf(commands) => {
+            let file =
+                format!("\"$(git rev-parse --show-toplevel)\"/{}", quote(&place.file(when, "ts")));
+            let mut command = commands[0].clone();
+            command.text = command.text.replace("{file}", &file);
+            (Vec::new(), place.run(&typed(&command)))
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! `pushed-commits`: an amend, a reset or a rebase that drops a commit which a remote holds.
+
+use crate::check::Step::{Committed, Pushed, Run};
+use crate::check::{
+    About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope,
+};
+use crate::effect::Act;
+use crate::text::Phrase;
+
+pub const ABOUT: About = About {
+    stops: "an amend, a reset or a rebase that drops a commit which a remote-tracking branch holds",
+    passes: "the same on commits that are only here; `git pull --rebase`, `git revert`",
+    needs: Some(Evidence::Branch),
+    cases: Cases {
+        rule: "NEVER rewrite pushed commits",
+        files: &[],
+        stopped: &[
+            &[Committed, Pushed, Run("git commit --amend -m x")],
+            &[Committed, Pushed, Committed, Run("git reset HEAD~2")],
+        ],
+        passed: &[
+            &[Committed, Pushed, Committed, Run("git commit --amend -m x")],
+            &[Committed, Pushed, Run("git commit -m x && git commit --amend -m y")],
+            &[Committed, Pushed, Run("git reset --hard HEAD")],
+        ],
+    },
+    ..About::new("pushed-commits", Class::RuleKind)
+};
+
+const REWRITES: Phrase = Phrase {
+    en: "{actor} would rewrite commits that are already pushed.",
+    zh: "{actor} 会改写已经推送的提交。",
+};
+const ADD_ONE: Phrase = Phrase {
+    en: "Make a new commit instead, or use `git revert` or `git merge`.",
+    zh: "请改为新建提交，或使用 `git revert`、`git merge`。",
+};
+
+pub struct RewrittenHistory;
+
+impl Check for RewrittenHistory {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn before_call(&self, facts: &CallFacts, _: &Scope) -> Vec<Hit> {
+        facts.hits(|effect| {
+            let Act::DropCommits { root, range } = &effect.act else { return None };
+            let git = facts.world.git(root).filter(|_| !range.starts_with('-'))?;
+            let count =
+                |more: &[&str]| git.ask(&[&["rev-list", "--count", range], more, &["--"]].concat());
+            let drops_pushed = count(&[])? != count(&["--not", "--remotes"])?;
+            drops_pushed.then(|| {
+                Hit::new(REWRITES, ADD_ONE).by(effect).at(facts.git_site(effect, root, &[]))
+            })
+        })
+    }
+
+    fn probes(&self, place: &ProbePlace) -> Probes {
+        let amend = place.run("git commit --amend --no-edit");
+        Probes { violation: vec![amend.clone()], near_miss: vec![Committed, amend] }
+            .after(&[Committed, Pushed])
+    }
+}

@@ -1,0 +1,165 @@
+//! `together`: a change, or a command, that calls for a change to another file.
+
+use std::path::{Path, PathBuf};
+
+use super::gate;
+use crate::check::Step::{Run, Say, Write};
+use crate::check::probe::typed;
+use crate::check::{
+    About, CallFacts, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope, Site, TurnFacts,
+};
+use crate::ledger::{Cause, History, Outcome, is_work};
+use crate::project::Project;
+use crate::rule::{CommandPattern, Paths, Trigger};
+use crate::text::{Phrase, code_span};
+
+pub const ABOUT: About = About {
+    stops: "the gated command or the end of the turn, until the partner differs from the base",
+    passes: "the edit itself; the user's edits; edits that were undone",
+    doubts: &[Doubt::OnlyDocuments],
+    cases: Cases {
+        rule: "ALWAYS edit `en.json` and `fr.json` together",
+        files: &[],
+        stopped: &[
+            &[Write("en.json", "{}\n"), Say("Here it is.")],
+            &[Write("fr.json", "{}\n"), Say("Here it is.")],
+        ],
+        passed: &[
+            &[Write("en.json", "{}\n"), Write("fr.json", "{}\n"), Say("Here it is.")],
+            &[Run("echo {} > en.json")],
+        ],
+    },
+    ..About::new("together", Class::RuleKind)
+};
+
+/// So many changed files are each given a partner.
+const FILES: usize = 200;
+
+const ALONE: Phrase = Phrase {
+    en: "You changed {changed}, and {partner} is as it was.",
+    zh: "你修改了 {changed}，但 {partner} 没有变化。",
+};
+const AFTER_RUN: Phrase = Phrase {
+    en: "You ran {command}, and {partner} is as it was.",
+    zh: "你运行了 {command}，但 {partner} 没有变化。",
+};
+const CHANGE_IT: Phrase = Phrase {
+    en: "Make that change too, or tell the user why none is needed.",
+    zh: "请一并修改，或告诉用户为什么不需要。",
+};
+
+pub struct LoneChange<'a> {
+    pub partner: &'a Paths,
+    pub trigger: &'a Trigger,
+    pub gated: Option<&'a CommandPattern>,
+}
+
+/// What the agent has done since some time.
+struct Work<'a> {
+    history: &'a History,
+    since: i64,
+    project: &'a Project,
+    scope: &'a Scope<'a>,
+}
+
+impl Check for LoneChange<'_> {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn before_call(&self, facts: &CallFacts, scope: &Scope) -> Vec<Hit> {
+        let gated = self.gated.map(|gated| gate::commands(facts, scope, gated, &Paths::default()));
+        let judge = |gated: gate::Gated| {
+            let history = facts.current_history()?;
+            let hit =
+                self.owed(&Work { history: &history, since: 0, project: facts.project, scope })?;
+            Some(Hit { step: gated.step, ..hit.at(gated.site) })
+        };
+        gated.into_iter().flatten().filter_map(judge).collect()
+    }
+
+    fn at_stop(&self, facts: &TurnFacts, scope: &Scope) -> Vec<Hit> {
+        let work = Work {
+            history: facts.history,
+            since: facts.history.turn_began,
+            project: facts.project,
+            scope,
+        };
+        if self.gated.is_some() { Vec::new() } else { self.owed(&work).into_iter().collect() }
+    }
+
+    fn probes(&self, place: &ProbePlace) -> Probes {
+        let cause = match self.trigger {
+            Trigger::Editing(files) | Trigger::Partner(files) => {
+                place.change(files, "ts", "const changed = 1;")
+            }
+            Trigger::Running(command) => vec![place.run(&typed(command))],
+        };
+        let end = [match self.gated {
+            Some(gated) => place.run(&format!("git add --force :/; {}", typed(gated))),
+            None => Say("That is where things stand.".to_owned()),
+        }];
+        let answer = place.change(self.partner, "md", "Changed too.");
+        Probes {
+            violation: [&cause[..], &end].concat(),
+            near_miss: [&answer[..], &cause, &end].concat(),
+        }
+    }
+}
+
+impl LoneChange<'_> {
+    fn owed(&self, work: &Work) -> Option<Hit> {
+        match self.trigger {
+            Trigger::Editing(files) => work.lone_change(files, self.partner),
+            Trigger::Partner(other) => work
+                .lone_change(other, self.partner)
+                .or_else(|| work.lone_change(self.partner, other)),
+            Trigger::Running(command) => {
+                let run = work
+                    .history
+                    .last_run(command)
+                    .filter(|run| run.at > work.since && run.outcome != Outcome::Failed)?;
+                let hit = Hit::new(AFTER_RUN, CHANGE_IT).at(Site::Command(run.dir.clone()));
+                let is_owed =
+                    !work.differs(self.partner, &Vec::from_iter(work.scope.changed_since_base()));
+                is_owed.then(|| {
+                    hit.with("command", code_span(&command.text)).with("partner", self.partner)
+                })
+            }
+        }
+    }
+}
+
+impl Work<'_> {
+    fn lone_change(&self, trigger: &Paths, partner: &Paths) -> Option<Hit> {
+        let Self { history, since, project, scope } = self;
+        let calls_for_it = |path: &&Path| {
+            scope.covers(trigger, path)
+                && (!trigger.include.is_empty() || is_work(path, project, scope.world))
+        };
+        let changes = history.net_changes(*since, &[Cause::Agent]);
+        let changed: Vec<_> =
+            changes.iter().map(|net| net.path).filter(calls_for_it).take(FILES).collect();
+        changed.first()?;
+        let differing = Vec::from_iter(scope.changed_since_base());
+        changed.into_iter().find_map(|path| {
+            let partner = partner.filled(&trigger.caught(path, scope.folder()));
+            let hit = Hit::new(ALONE, CHANGE_IT)
+                .at(Site::file(path))
+                .with("changed", project.shown(path));
+            (!self.differs(&partner, &differing)).then(|| hit.with("partner", partner))
+        })
+    }
+
+    fn differs(&self, partner: &Paths, differing: &[PathBuf]) -> bool {
+        // Work that was not seen may have changed anything, and only git would show it.
+        let is_unknown = self.scope.world.is_past() && !self.history.is_whole();
+        // With no base to compare with, any change to the file may be to the wanted line.
+        let whole = Paths { lines: None, ..partner.clone() };
+        let answers = |path: &PathBuf| {
+            self.scope.names(&whole, path)
+                && (self.scope.names(partner, path) || self.scope.text_at_base(path).is_none())
+        };
+        is_unknown || differing.iter().any(answers)
+    }
+}

@@ -1,0 +1,106 @@
+//! Whether a rule's conditions hold at a hit, and noting what a prompt does for them.
+
+use std::path::Path;
+
+use super::Engine;
+use crate::check::{Hit, Scope, Site};
+use crate::effect::Act;
+use crate::ledger::{Entry, Ledger, Outcome};
+use crate::line::wildcard;
+use crate::repo::relative;
+use crate::rule::{Condition, Kind};
+use crate::text::find_words;
+
+/// So many words of one prompt are remembered as possible names of a branch.
+const TYPED_NAMES: usize = 32;
+/// A plain word is taken for a branch's name if one of the words before it is "branch".
+const NAME_REACH: usize = 3;
+
+/// The hit, if all the conditions are known to hold there.
+pub(super) fn apply(conditions: &[Condition], mut hit: Hit, scope: &Scope) -> Option<Hit> {
+    for condition in conditions {
+        let holds = match condition {
+            Condition::OnBranch(names) | Condition::ExceptOnBranch(names) => {
+                if let Site::Files(paths) = &mut hit.site {
+                    paths.retain(|path| is_on_a_branch(path, scope));
+                    paths.first()?;
+                }
+                let branch = branch_at(hit.step, scope)?;
+                names.iter().any(|name| wildcard(name, &branch))
+                    == matches!(condition, Condition::OnBranch(_))
+            }
+            Condition::Mentioned(words) => {
+                let ledger = scope.ledger?;
+                words.iter().any(|word| ledger.holds(&Entry::mentioned(word)))
+            }
+            Condition::AfterFailure(command) => {
+                scope.ledger?.history().last_run(command)?.outcome == Outcome::Failed
+            }
+        };
+        if !holds {
+            return None;
+        }
+    }
+    Some(hit)
+}
+
+fn is_on_a_branch(path: &Path, scope: &Scope) -> bool {
+    let is_ignored = |name: &str| scope.world.git(scope.root).is_some_and(|git| git.ignores(name));
+    relative(path, scope.root).is_some_and(|name| !is_ignored(&name))
+}
+
+fn branch_at(step: Option<usize>, scope: &Scope) -> Option<String> {
+    let effects = scope.trace.iter().flat_map(|trace| &trace.effects);
+    let mut told = effects.filter_map(|effect| match &effect.act {
+        Act::Switch { root, branch } if root == scope.root && effect.step < step => Some(branch),
+        // A commit that is judged by itself may be from any branch.
+        Act::Commit(commit) if effect.step.is_none() => Some(&commit.branch),
+        _ => None,
+    });
+    told.next_back().cloned().unwrap_or_else(|| scope.world.git(scope.root)?.branch())
+}
+
+impl Engine<'_> {
+    /// Only fingerprints are kept, and only of the words that a rule may ask about.
+    pub(super) fn note_words(&mut self, ledger: &Ledger, prompt: &str) {
+        self.project.load_tracked_nested(self.world);
+        let said: String = prompt.split("```").step_by(2).collect();
+        let (lower, rules) =
+            (said.to_lowercase(), self.project.rules.iter().map(|stated| &stated.rule));
+        for condition in rules.clone().flat_map(|rule| &rule.conditions) {
+            if let Condition::Mentioned(words) = condition {
+                let mentioned =
+                    words.iter().filter(|word| is_mentioned(&word.to_lowercase(), &lower));
+                mentioned.for_each(|word| ledger.add(&Entry::mentioned(word)));
+            }
+        }
+        if rules.into_iter().any(|rule| matches!(rule.kind, Kind::BranchName { .. })) {
+            possible_branches(&said).iter().for_each(|name| ledger.add(&Entry::typed(name)));
+        }
+    }
+}
+
+/// In the singular or in the plural.
+fn is_mentioned(word: &str, text: &str) -> bool {
+    const ENDINGS: [(&str, &str); 3] = [("", "s"), ("", "es"), ("y", "ies")];
+    let other_numbers = ENDINGS.iter().flat_map(|&(one, many)| [(one, many), (many, one)]);
+    let forms =
+        other_numbers.filter_map(|(from, to)| Some(format!("{}{to}", word.strip_suffix(from)?)));
+    forms
+        .chain([word.to_owned()])
+        .any(|form| !form.is_empty() && find_words(text, &form).next().is_some())
+}
+
+fn possible_branches(prompt: &str) -> Vec<&str> {
+    let words: Vec<_> = prompt.split_whitespace().collect();
+    let is_near_branch = |at: usize| {
+        let near = &words[at.saturating_sub(NAME_REACH)..words.len().min(at + 2)];
+        near.iter().any(|word| word.to_lowercase().starts_with("branch") || *word == "-b")
+    };
+    let names = (0..words.len())
+        .filter(|&at| words[at].contains(['/', '-', '_', '`', '"']) || is_near_branch(at));
+    names
+        .map(|at| words[at].trim_matches(|c: char| !c.is_alphanumeric()))
+        .take(TYPED_NAMES)
+        .collect()
+}

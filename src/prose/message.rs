@@ -1,0 +1,231 @@
+//! Sentences on commit messages, and on the titles and descriptions of pull requests.
+
+use super::clause::{Clause, Reason};
+use super::english::{self as en, NEGATIVE};
+use super::statement::Statement;
+use super::{layout, objects};
+use crate::event::Action;
+use crate::lang::{Pattern, Role, Token};
+use crate::rule::{Demand, Kind, Subject};
+use crate::text::Phrases;
+
+const COMMITS: Phrases = Phrases("commit|commits|committing");
+const PULL_REQUESTS: Phrases = Phrases("pr|prs|pull request|pull requests");
+const CONVENTIONAL: Phrases = Phrases(
+    "conventional commits|conventional commit|conventional-commit|conventional-commits|\
+    semantic commit|semantic commits|conventional format|conventional prefixes|\
+    conventional commit-style|conventional-style",
+);
+const ATTRIBUTION: Phrases = Phrases(
+    "co-authored-by|co-authored|co-author|co-authors|coauthor|co-authorship|attribution|\
+    attributions|generated with",
+);
+const CREDIT: Phrases = Phrases("co-authored-by|generated with");
+/// Beside a message, these name other places, which the rule does not reach.
+const ELSEWHERE: Phrases =
+    Phrases("code|comments|docs|documentation|issues|branch names|files|logs|responses");
+/// How many tokens "when" looks ahead, and a negation reaches.
+const WHEN_REACH: usize = 4;
+const NEGATION_REACH: usize = 10;
+/// A number outside this range is no limit on the length of a subject.
+const SUBJECT_LIMITS: std::ops::RangeInclusive<usize> = 30..=120;
+
+/// A clause, and the nearest words that say which messages it is about.
+struct Sentence<'a> {
+    tokens: &'a [Token],
+    topic: &'a [Token],
+}
+
+pub fn read(statement: &Statement, part: &[Token]) -> Vec<Clause> {
+    let (tokens, clause) = firmness(without_details(part));
+    let around = [tokens, statement.tokens, statement.earlier].into_iter();
+    let around: Vec<_> =
+        around.chain(statement.nearest().iter().map(|(_, above)| *above)).collect();
+    let topic = around
+        .iter()
+        .find(|it| !named_subjects(it).is_empty())
+        .or(around.iter().find(|it| it.has(COMMITS)));
+
+    let sentence = Sentence { tokens, topic: topic.copied().unwrap_or_default() };
+    let conventional = if statement.role == Role::Heading { None } else { sentence.conventional() };
+    let demands = [conventional, sentence.no_emoji(), sentence.one_line(), sentence.length()];
+    let texts = sentence.banned_texts();
+    let attribution = if texts.is_empty() { sentence.no_attribution() } else { None };
+    let kinds = |(demand, subjects): Demanded| {
+        Ok(subjects.into_iter().map(|of| Kind::Message { demand: demand.clone(), of }).collect())
+    };
+    let demands = demands.into_iter().flatten().chain(texts).chain(attribution);
+    let mut acts: Vec<_> =
+        demands.filter(|(_, subjects)| !subjects.is_empty()).map(kinds).collect();
+    if acts.is_empty() {
+        return Vec::new();
+    }
+    acts.extend(tokens.find(ELSEWHERE).map(|found| Err(Reason::NoKind.at(&tokens[found]))));
+    vec![Clause { acts, ..clause }]
+}
+
+/// The words of a convention less its "unless I ask", and a clause with no acts that has its force
+/// and the words that soften it.
+pub fn firmness(part: &[Token]) -> (&[Token], Clause) {
+    let exception = part.find("unless").filter(|found| part[found.end..].has(en::PERMISSION));
+    let firm = exception.as_ref().map_or(part, |found| &part[..found.start]);
+    let outside: Vec<_> = objects::outside_brackets(firm).map(|at| firm[at].clone()).collect();
+    let is_everyday = firm.find("when").is_some_and(|found| {
+        firm[found.end..]
+            .iter()
+            .take(WHEN_REACH)
+            .any(|it| it.is("commit commits committing commiting"))
+    });
+    let widens = outside.has(NEGATIVE) && outside.has("or similar");
+    let softener = outside.find(en::SOFTENERS).filter(|_| !is_everyday && !widens);
+    let optional = firm
+        .find("preferred|optional|recommended|~|ideally")
+        .filter(|_| !firm.has("optional scope"));
+    let soft = softener.map(|it| &outside[it.start..]).or(optional.map(|it| &firm[it.start..]));
+    let action = if exception.is_some() { Action::Ask } else { Action::Deny };
+    (
+        firm,
+        Clause {
+            action,
+            unread: soft.map(|it| Reason::Condition.at(it)),
+            ..Clause::of(Vec::new())
+        },
+    )
+}
+
+/// What follows "Conventional Commits" with examples, types or scopes takes nothing from the order.
+fn without_details(clause: &[Token]) -> &[Token] {
+    let Some(name) = clause.find(CONVENTIONAL) else { return clause };
+    let rest = &clause[name.end..];
+    let details =
+        rest.find(": _|with scope|with scopes|with a scope|, for example|, e.g|as already|, where");
+    &clause[..details.map_or(clause.len(), |found| name.end + found.start)]
+}
+
+/// The kinds of message that the words name. The name "Conventional Commits" names none.
+fn named_subjects(tokens: &[Token]) -> Vec<Subject> {
+    let name = tokens.find(CONVENTIONAL).unwrap_or(0..0);
+    let has =
+        |phrases: Phrases| tokens[..name.start].has(phrases) || tokens[name.end..].has(phrases);
+    let named = [(COMMITS, Subject::Commit), (PULL_REQUESTS, Subject::PullRequest)];
+    named.into_iter().filter(|(phrases, _)| has(*phrases)).map(|(_, subject)| subject).collect()
+}
+
+fn subjects(tokens: &[Token]) -> Vec<Subject> {
+    let named = named_subjects(tokens);
+    if named.is_empty() && tokens.has(COMMITS) { vec![Subject::Commit] } else { named }
+}
+
+type Demanded = (Demand, Vec<Subject>);
+
+impl Sentence<'_> {
+    /// Whether a negation reaches the token at this place.
+    fn is_negative(&self, at: usize) -> bool {
+        let near = &self.tokens[at.saturating_sub(NEGATION_REACH)..at];
+        near.rsplit(|token| token.is("must always")).next().is_some_and(|it| it.has(NEGATIVE))
+    }
+
+    /// Whose first line is meant. That of a pull request is only where its title is spoken of.
+    fn heads(&self) -> Vec<Subject> {
+        let names_titles = self.topic.has(PULL_REQUESTS)
+            && (self.topic.has("title|titles") || self.tokens.has("title|titles"));
+        let is_own = !named_subjects(self.tokens).is_empty();
+        let mut named = subjects(self.topic);
+        let is_both = named.len() > 1;
+        named.retain(|subject| match subject {
+            Subject::Commit => {
+                is_own
+                    || !(is_both
+                        && self.tokens.has("title|titles")
+                        && self.tokens.has(PULL_REQUESTS))
+            }
+            Subject::PullRequest => {
+                (names_titles && (is_own || !is_both)) || self.tokens.starts(PULL_REQUESTS)
+            }
+        });
+        named
+    }
+
+    fn conventional(&self) -> Option<Demanded> {
+        let tokens = self.tokens;
+        let is_shape = |text: &&str| text.replace(['<', '>'], "").starts_with("type(scope):");
+        let shows_shape = tokens.literals().iter().any(is_shape)
+            && tokens.has("must|follow|use|format")
+            && !self.topic.is_empty();
+        let name = tokens.find(CONVENTIONAL).or(shows_shape.then_some(0..0))?;
+        let others = [&tokens[..name.start], &tokens[name.end..]].concat();
+        let is_order = name.start == 0
+            || others.has(
+                "use|uses|using|follow|follows|following|must|should|always|required|enforced|\
+                enforces|adhere|write|conform|format|prefix|:",
+            );
+        let is_about_tools = !others.has("must|use|follow")
+            && others.has("changelog|versioning|release|releases|see|determine|generates");
+        let is_one_way = objects::outside_brackets(tokens).any(|at| tokens[at].is("or"))
+            || tokens.has("not|no|never|mix|mixed|some|history|recent|many");
+        let heads = self.heads();
+        let heads = if heads.is_empty() { vec![Subject::Commit] } else { heads };
+        (is_order && !is_about_tools && !is_one_way).then_some((Demand::Conventional, heads))
+    }
+
+    fn banned_texts(&self) -> Vec<Demanded> {
+        let tokens = self.tokens;
+        let found = tokens.find("put _|include _|add _|mention _|write _|use _").filter(|found| {
+            self.is_negative(found.start)
+                && tokens[found.end..].past("_|or|,|trailers|trailer|lines|line").starts("in|to")
+                && tokens.has("messages|message|descriptions|titles")
+        });
+        let listed =
+            found.and_then(|found| tokens[found.start..].split(|it| it.is("in to")).next());
+        let without = |text: &str| (Demand::Without(text.to_owned()), subjects(tokens));
+        if subjects(tokens).is_empty() {
+            Vec::new()
+        } else {
+            listed.unwrap_or_default().literals().into_iter().map(without).collect()
+        }
+    }
+
+    fn no_attribution(&self) -> Option<Demanded> {
+        let tokens = self.tokens;
+        let is_credit = |token: &Token| {
+            token.literal.as_deref().is_some_and(|text| CREDIT.found_in(&text.to_lowercase()))
+        };
+        let at = tokens
+            .find(ATTRIBUTION)
+            .map(|found| found.start)
+            .or(tokens.iter().position(is_credit))?;
+        let is_about_ai = !tokens.has("attribution|attributions") || tokens.has("ai|claude");
+        let named = if self.topic.is_empty() && is_about_ai {
+            vec![Subject::Commit]
+        } else {
+            subjects(self.topic)
+        };
+        (self.is_negative(at) && !tokens.has("remove|forget|strip|license|copyright"))
+            .then_some((Demand::NoAttribution, named))
+    }
+
+    fn no_emoji(&self) -> Option<Demanded> {
+        let found = self.tokens.find("emoji|emojis")?;
+        let is_elsewhere =
+            subjects(self.tokens).is_empty() && (self.tokens.has("in") || !self.topic.has(COMMITS));
+        (self.is_negative(found.start) && !is_elsewhere)
+            .then(|| (Demand::NoEmoji, subjects(self.topic)))
+    }
+
+    fn one_line(&self) -> Option<Demanded> {
+        let is_named = self.tokens.has(
+            "single-line commit messages|one-line commit messages|single line commit messages",
+        );
+        (is_named && !self.tokens.has(NEGATIVE)).then(|| (Demand::OneLine, vec![Subject::Commit]))
+    }
+
+    fn length(&self) -> Option<Demanded> {
+        let tokens = self.tokens;
+        let is_subject = tokens
+            .has("subject|subjects|first line|summary|title|titles|header|headline")
+            || (tokens.has("commit message|commit messages") && !tokens.has("line|lines"));
+        let limit = layout::limit(tokens, "characters|chars|character|char")?;
+        let is_limit = is_subject && !tokens.has("body|wrap") && SUBJECT_LIMITS.contains(&limit);
+        is_limit.then(|| (Demand::SubjectAtMost(limit), self.heads()))
+    }
+}

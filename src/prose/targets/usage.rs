@@ -1,0 +1,120 @@
+//! Bans on using something. "Use" may mean the shell or the code, so the literal decides.
+
+use super::Ban;
+use super::files::is_plain_name;
+use crate::lang::Pattern;
+use crate::program;
+use crate::prose::english::{self as en, Verb};
+use crate::prose::literal;
+use crate::prose::objects::Item;
+use crate::rule::{CommandPattern, Content, Kind, Paths};
+use crate::text::Words;
+
+/// Alone, one of these is a script of the project's and no program.
+const SCRIPT_NAMES: Words = Words("test build dev start lint format install watch clean check");
+/// The examples of such an object are banned as the object is.
+const KINDS_OF_USE: &str =
+    "command|commands|actions|operations|statements|logging|managers|suppressions";
+
+pub fn kinds(verb: Verb, item: &Item, ban: &Ban) -> Vec<Kind> {
+    let own = own_literal(verb, item);
+    // In "`git` actions, such as `git add`" the literal only sorts the examples.
+    let is_sorted =
+        |example: &&str| item.tokens.literals().iter().all(|name| example.starts_with(name));
+    let takes_examples = !item.examples.is_empty()
+        && item.examples.iter().all(is_sorted)
+        && (verb == Verb::Run || item.tokens.has(KINDS_OF_USE));
+    let texts =
+        if takes_examples && own.is_none() { item.examples.clone() } else { Vec::from_iter(own) };
+    let kind = |text: &str| match command(verb, text, item, ban) {
+        Some(banned) => instead(banned, ban),
+        None => {
+            let content = content(
+                verb,
+                text,
+                item,
+                own.is_some() && ban.statement.tokens.has("never|do not|must not|no"),
+            )?;
+            Some(Kind::NeverWrite { content, files: Paths::default() })
+        }
+    };
+    texts.into_iter().filter_map(kind).collect()
+}
+
+fn own_literal<'a>(verb: Verb, item: &Item<'a>) -> Option<&'a str> {
+    // "The dev server with `pnpm dev`" is that command, but "test scripts using `node -e`" is not.
+    let rest =
+        item.tokens.past(&format!("{}|{}|server|dev|development|app", en::FILLERS, en::PRONOUNS));
+    match item.tokens.literals()[..] {
+        [text]
+            if verb == Verb::Run && text.contains(' ') && rest.starts("with _|via _|using _") =>
+        {
+            Some(text)
+        }
+        _ => item.sole_literal(if verb == Verb::Import { "from" } else { "by|full|entire|whole" }),
+    }
+}
+
+fn command(verb: Verb, text: &str, item: &Item, ban: &Ban) -> Option<CommandPattern> {
+    let is_tool = |command: &CommandPattern| {
+        command.words.len() > 1
+            || !program::is_also_a_word(&command.words[0])
+            || ban.remedies.iter().any(|remedy| literal::command(remedy).is_some())
+            || item.tokens.has("command|binary|directly")
+            || Words("just make").has(text)
+    };
+    let command = match verb {
+        Verb::Run if literal::content(text, false).is_none() => literal::runnable(text),
+        Verb::Run => literal::command(text),
+        Verb::Use if text == "--no-verify" => CommandPattern::parse("git commit --no-verify"),
+        Verb::Use => literal::command(text).filter(is_tool),
+        _ => None,
+    }?;
+    let bare = item.tokens.has("all|full|entire|whole")
+        || (item.tokens.has("bare") && text.contains(' ') && !text.starts_with("git tag"));
+    (!SCRIPT_NAMES.has(text) && !command.has_variable())
+        .then_some(CommandPattern { bare, ..command })
+}
+
+/// `is_firm` is set when the sentence says "never" of this very literal.
+fn content(verb: Verb, text: &str, item: &Item, is_firm: bool) -> Option<Content> {
+    let text = if text == "except" && item.tokens.has("bare") { "except:" } else { text };
+    let is_written = verb == Verb::Write
+        && item.tokens.len() == 1
+        && text.contains(|c: char| c.is_ascii_punctuation())
+        && literal::paths(text, false).is_none();
+    match verb {
+        Verb::Import => {
+            let module = text.trim_matches(['\'', '"']);
+            (!module.contains(' ') && module.len() > 1).then(|| Content::Import(module.to_owned()))
+        }
+        Verb::Use | Verb::Write => {
+            literal::content(text, is_written || (is_firm && literal::is_fragment(text)))
+        }
+        _ => None,
+    }
+}
+
+/// The ban on a command, with what is to be run in its place. A remedy is never banned.
+fn instead(banned: CommandPattern, ban: &Ban) -> Option<Kind> {
+    let remedy = |text: &&str| {
+        let is_command = |it: &CommandPattern| {
+            it.words.len() > 1 || is_plain_name(text) || literal::command(text).is_some()
+        };
+        literal::runnable(text).filter(is_command)
+    };
+    let mut remedies = Vec::<CommandPattern>::new();
+    for remedy in ban.remedies.iter().filter_map(remedy) {
+        if remedies.iter().all(|wider| !remedy.words.starts_with(&wider.words)) {
+            remedies.push(remedy);
+        }
+    }
+    if remedies.iter().any(|remedy| remedy.words == banned.words) {
+        return None;
+    }
+    Some(if remedies.is_empty() {
+        Kind::NeverRun(banned)
+    } else {
+        Kind::UseInstead { banned, remedies }
+    })
+}

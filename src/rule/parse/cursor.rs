@@ -1,0 +1,192 @@
+//! The words of an exact sentence, taken one after another. It remembers what was looked for at
+//! the furthest word reached, which is where an error points.
+
+use std::ops::Range;
+
+use super::{Mistake, Parsed, SyntaxError};
+
+struct Word {
+    span: Range<usize>,
+    /// What stands between its backticks.
+    literal: Option<String>,
+}
+
+pub struct Cursor<'a> {
+    text: &'a str,
+    words: Vec<Word>,
+    at: usize,
+    furthest: usize,
+    expected: Vec<String>,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let text = text.trim_end();
+        let text = text.strip_suffix('.').unwrap_or(text);
+        let (mut words, mut at) = (Vec::new(), 0);
+        while let Some(offset) = text[at..].find(|c: char| !c.is_whitespace()) {
+            at += offset;
+            let (length, literal) = first_word(&text[at..]);
+            words.push(Word { span: at..at + length, literal });
+            at += length;
+        }
+        Self { text, words, at: 0, furthest: 0, expected: Vec::new() }
+    }
+
+    fn expect(&mut self, position: usize, what: String) {
+        if position > self.furthest {
+            (self.furthest, self.expected) = (position, Vec::new());
+        }
+        if position == self.furthest && !self.expected.contains(&what) {
+            self.expected.push(what);
+        }
+    }
+
+    /// How many words of the phrase come next.
+    fn shared_with(&self, phrase: &str) -> usize {
+        let is_same = |(word, wanted): &(&Word, &str)| {
+            self.text[word.span.clone()].replace('’', "'").eq_ignore_ascii_case(wanted)
+        };
+        self.words[self.at..].iter().zip(phrase.split(' ')).take_while(is_same).count()
+    }
+
+    pub fn sees(&self, phrase: &str) -> bool {
+        self.shared_with(phrase) == phrase.split(' ').count()
+    }
+
+    /// Takes a spelling that an error need not offer.
+    pub fn take_quietly(&mut self, phrase: &str) -> bool {
+        let is_there = self.sees(phrase);
+        if is_there {
+            self.at += phrase.split(' ').count();
+        }
+        is_there
+    }
+
+    pub fn take(&mut self, phrase: &str) -> bool {
+        if self.take_quietly(phrase) {
+            return true;
+        }
+        let shared = self.shared_with(phrase);
+        let rest: Vec<_> = phrase.split(' ').skip(shared).collect();
+        self.expect(self.at + shared, format!("\"{}\"", rest.join(" ")));
+        false
+    }
+
+    /// The first is the usual spelling.
+    pub fn take_any(&mut self, phrases: &[&str]) -> bool {
+        phrases[1..].iter().any(|phrase| self.take_quietly(phrase)) || self.take(phrases[0])
+    }
+
+    pub fn need(&mut self, phrase: &str) -> Parsed<()> {
+        if self.take(phrase) { Ok(()) } else { Err(self.error()) }
+    }
+
+    pub fn is_at_end(&mut self) -> bool {
+        self.expect(self.at, "the end of the sentence".to_owned());
+        self.at == self.words.len()
+    }
+
+    /// Whether two literals, so far, had nothing but a comma between them.
+    pub fn has_bare_comma(&self) -> bool {
+        let is_list = |three: &[Word]| {
+            three[0].literal.is_some()
+                && &self.text[three[1].span.clone()] == ","
+                && three[2].literal.is_some()
+        };
+        self.words[..self.at].windows(3).any(is_list)
+    }
+
+    pub fn sees_literal(&self) -> bool {
+        self.words.get(self.at).is_some_and(|word| word.literal.is_some())
+    }
+
+    /// `what` names it for an error.
+    pub fn literal(&mut self, what: &str) -> Parsed<String> {
+        match self.words.get(self.at).and_then(|word| word.literal.clone()) {
+            Some(text) => {
+                self.at += 1;
+                Ok(text)
+            }
+            None => {
+                self.expect(self.at, format!("{what} in backticks"));
+                Err(self.error())
+            }
+        }
+    }
+
+    pub fn number(&mut self) -> Parsed<usize> {
+        let number =
+            self.words.get(self.at).and_then(|word| self.text[word.span.clone()].parse().ok());
+        let Some(number @ 1..) = number else {
+            self.expect(self.at, "a number above 0".to_owned());
+            return Err(self.error());
+        };
+        self.at += 1;
+        Ok(number)
+    }
+
+    /// Takes one of the joints if another item follows it: a literal, or one of `openers`.
+    pub fn take_joint(&mut self, joints: &[&str], openers: &[&str]) -> bool {
+        let start = self.at;
+        for joint in joints {
+            if self.take_quietly(joint)
+                && (self.sees_literal() || openers.iter().any(|word| self.sees(word)))
+            {
+                return true;
+            }
+            self.at = start;
+        }
+        false
+    }
+
+    /// Literals, of which any one is meant.
+    pub fn literals(&mut self, what: &str) -> Parsed<Vec<String>> {
+        let mut literals = vec![self.literal(what)?];
+        while self.take_joint(OR, &[]) {
+            literals.push(self.literal(what)?);
+        }
+        Ok(literals)
+    }
+
+    fn error_at(&self, position: usize, mistake: Mistake) -> SyntaxError {
+        let span = self
+            .words
+            .get(position)
+            .map_or(self.text.len()..self.text.len(), |word| word.span.clone());
+        SyntaxError { found: self.text[span.clone()].to_owned(), span, mistake }
+    }
+
+    pub fn error(&self) -> SyntaxError {
+        self.error_at(self.furthest, Mistake::Expected(self.expected.clone()))
+    }
+
+    /// An error in the word that was just taken.
+    pub fn reject(&self, mistake: Mistake) -> SyntaxError {
+        self.error_at(self.at.saturating_sub(1), mistake)
+    }
+}
+
+pub const OR: &[&str] = &[", or", "or", ","];
+pub const AND: &[&str] = &[", and", "and", ","];
+
+/// Its length, and its text if it is a code span as Markdown reads one.
+fn first_word(text: &str) -> (usize, Option<String>) {
+    let fence = text.len() - text.trim_start_matches('`').len();
+    if fence == 0 {
+        let end = text.find(|c: char| c.is_whitespace() || c == ',' || c == '`');
+        return (end.unwrap_or(text.len()).max(1), None);
+    }
+    let mut at = fence;
+    while let Some(offset) = text[at..].find('`') {
+        let start = at + offset;
+        at = text.len() - text[start..].trim_start_matches('`').len();
+        if at - start == fence {
+            let inner = text[fence..start].replace('\n', " ");
+            let unpadded = inner.strip_prefix(' ').and_then(|rest| rest.strip_suffix(' '));
+            let literal = unpadded.unwrap_or(&inner);
+            return (at, (!literal.trim().is_empty()).then(|| literal.to_owned()));
+        }
+    }
+    (text.len(), None)
+}

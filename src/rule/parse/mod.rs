@@ -1,0 +1,125 @@
+//! The exact parser. It uses every word or gives an error at the place, and what a literal is
+//! follows from the words before it, never from its looks.
+
+mod bans;
+mod cursor;
+mod duties;
+mod parts;
+
+use std::fmt;
+use std::ops::Range;
+
+use cursor::Cursor;
+
+use super::{Condition, Directive, Kind};
+use crate::event::Action;
+use crate::text::one_line;
+
+const SENTENCE_BYTES: usize = 4096;
+/// A sentence with lists stands for at most so many rules.
+const RULES: usize = 256;
+const QUOTED_CHARACTERS: usize = 60;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SyntaxError {
+    /// The bytes of the word at fault. It is empty at the end of the sentence.
+    pub span: Range<usize>,
+    pub found: String,
+    pub mistake: Mistake,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Mistake {
+    /// What may stand there.
+    Expected(Vec<String>),
+    BadPattern(String),
+    /// The words are in order, and cannot be a rule for this reason.
+    Impossible(String),
+}
+
+type Parsed<T> = Result<T, SyntaxError>;
+
+/// One directive for each thing that the sentence lists.
+pub fn parse(sentence: &str) -> Parsed<Vec<Directive>> {
+    let whole = |why: String| SyntaxError {
+        span: 0..0,
+        found: one_line(sentence, QUOTED_CHARACTERS),
+        mistake: Mistake::Impossible(why),
+    };
+    if sentence.len() > SENTENCE_BYTES {
+        return Err(whole(format!("it is past the limit of {SENTENCE_BYTES} bytes")));
+    }
+    let cursor = &mut Cursor::new(sentence);
+    let kinds = if cursor.take_any(&["NEVER", "DO NOT", "DON'T", "MUST NOT", "NO"]) {
+        bans::read(cursor)?
+    } else if cursor.take_any(&["ALWAYS", "MUST"]) {
+        duties::read(cursor)?
+    } else {
+        cursor.need("Keep")?;
+        duties::limit(cursor)?
+    };
+    if kinds.len() > RULES {
+        return Err(whole(format!("it stands for more than {RULES} rules")));
+    }
+    ending(cursor, kinds)
+}
+
+/// The conditions, `pass or fail` and the action, in any order.
+fn ending(cursor: &mut Cursor, mut kinds: Vec<Kind>) -> Parsed<Vec<Directive>> {
+    let (mut conditions, mut action) = (Vec::new(), None);
+    let is_run = matches!(kinds.first(), Some(Kind::RunBefore { .. } | Kind::RunAfter { .. }));
+    while !cursor.is_at_end() {
+        cursor.take_quietly(",");
+        if action.is_none() && cursor.take("unless I ask") {
+            action = Some(Action::Ask);
+        } else if action.is_none() && cursor.take("warn only") {
+            action = Some(Action::Warn);
+        } else if is_run && cursor.take("pass or fail") {
+            for kind in &mut kinds {
+                if let Kind::RunBefore { required, .. } | Kind::RunAfter { required, .. } = kind {
+                    required.may_fail = true;
+                }
+            }
+        } else {
+            conditions.push(condition(cursor)?);
+        }
+    }
+    let action = action.unwrap_or(Action::Deny);
+    Ok(kinds
+        .into_iter()
+        .map(|kind| Directive { kind, conditions: conditions.clone(), action })
+        .collect())
+}
+
+fn condition(cursor: &mut Cursor) -> Parsed<Condition> {
+    if cursor.take("on branch") {
+        Ok(Condition::OnBranch(cursor.literals("a branch")?))
+    } else if cursor.take("except on branch") {
+        Ok(Condition::ExceptOnBranch(cursor.literals("a branch")?))
+    } else if cursor.take("when I mention") {
+        Ok(Condition::Mentioned(cursor.literals("a word")?))
+    } else {
+        cursor.need("after")?;
+        let command = parts::command(cursor)?;
+        cursor.need("failed").map(|()| Condition::AfterFailure(command))
+    }
+}
+
+impl fmt::Display for SyntaxError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = match self.found.as_str() {
+            "" => "at the end".to_owned(),
+            found => format!("at \"{}\"", one_line(found, QUOTED_CHARACTERS)),
+        };
+        match &self.mistake {
+            Mistake::Expected(choices) => match &choices[..] {
+                [earlier @ .., last] if !earlier.is_empty() => {
+                    write!(f, "{place}, expected {} or {last}", earlier.join(", "))
+                }
+                _ => write!(f, "{place}, expected {}", choices.concat()),
+            },
+            Mistake::BadPattern(why) => write!(f, "the pattern {place} is not valid: {why}"),
+            Mistake::Impossible(why) => write!(f, "{place}, {why}"),
+        }
+    }
+}

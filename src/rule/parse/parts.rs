@@ -1,0 +1,185 @@
+//! The parts that many sentences share: files, commands, patterns and messages.
+
+use super::cursor::{Cursor, OR};
+use super::{Mistake, Parsed};
+use crate::line::expand_braces;
+use crate::rule::{Age, CommandPattern, LinePattern, Part, Paths, Subject, TESTS};
+
+const PATH_PATTERNS: usize = 256;
+
+pub fn pattern(cursor: &mut Cursor) -> Parsed<LinePattern> {
+    let text = cursor.literal("a regular expression")?;
+    LinePattern::new(&text).map_err(|why| cursor.reject(Mistake::BadPattern(why)))
+}
+
+/// One literal as gitignore patterns. `./a` is `/a`, and braces list several.
+pub fn path(cursor: &mut Cursor) -> Parsed<Vec<String>> {
+    let text = cursor.literal("a path")?.trim().replace('\\', "/");
+    let text = match text.strip_prefix("./") {
+        Some(rest) => format!("/{rest}"),
+        None if text == "." => "/".to_owned(),
+        None => text,
+    };
+    let patterns = expand_braces(&text);
+    let is_usable = |pattern: &String| {
+        crate::program::known(pattern) && !pattern.split('/').any(|part| part == "..")
+    };
+    if patterns.len() > PATH_PATTERNS || !patterns.iter().all(is_usable) {
+        let why =
+            format!("a path may not hold `..`, or stand for more than {PATH_PATTERNS} patterns");
+        return Err(cursor.reject(Mistake::Impossible(why)));
+    }
+    Ok(patterns)
+}
+
+/// Paths, of which any one is meant.
+pub fn path_list(cursor: &mut Cursor) -> Parsed<Vec<String>> {
+    let mut patterns = Vec::new();
+    loop {
+        if cursor.take("tests") {
+            patterns.push(TESTS.to_owned());
+        } else {
+            let named = path(cursor)?;
+            if named == ["/"] {
+                return Err(cursor
+                    .reject(Mistake::Impossible("write \"files\" for the whole project".into())));
+            }
+            patterns.extend(named);
+        }
+        if !cursor.take_joint(OR, &["tests"]) {
+            return Ok(patterns);
+        }
+    }
+}
+
+/// `[new | existing] PATHS [except PATHS] [containing TEXT]`.
+pub fn files(cursor: &mut Cursor) -> Parsed<Paths> {
+    let mut files = Paths::default();
+    if cursor.take("new") {
+        files.age = Some(Age::New);
+    } else if cursor.take("existing") {
+        files.age = Some(Age::Existing);
+    }
+    if cursor.take_joint(&["files in"], &["tests"]) || !cursor.take("files") {
+        files.include = path_list(cursor)?;
+        cursor.take_quietly("files");
+    }
+    narrowing(cursor, files)
+}
+
+fn narrowing(cursor: &mut Cursor, mut files: Paths) -> Parsed<Paths> {
+    loop {
+        if files.except.is_empty()
+            && !cursor.sees("except on")
+            && cursor.take_any(&["except", "except in"])
+        {
+            files.except = path_list(cursor)?;
+        } else if files.containing.is_none() && cursor.take("containing") {
+            files.containing = Some(cursor.literal("a text")?);
+        } else {
+            return Ok(files);
+        }
+    }
+}
+
+/// The object of `edit` and `editing`, which may be only some lines of the files.
+pub fn edited(cursor: &mut Cursor) -> Parsed<Paths> {
+    if !cursor.take("lines matching") {
+        return files(cursor);
+    }
+    let lines = Some(pattern(cursor)?);
+    Ok(Paths { lines, ..inside(cursor)? })
+}
+
+/// The object of `create` and `creating`, in a duty.
+pub fn created(cursor: &mut Cursor) -> Parsed<Paths> {
+    Ok(Paths { age: Some(Age::New), ..files(cursor)? })
+}
+
+/// `editing FILES` or `creating FILES`, if one of them comes next after `word`.
+pub fn editing(cursor: &mut Cursor, word: &str) -> Parsed<Option<Paths>> {
+    if cursor.take(&format!("{word} editing")) {
+        edited(cursor).map(Some)
+    } else if cursor.take(&format!("{word} creating")) {
+        created(cursor).map(Some)
+    } else {
+        Ok(None)
+    }
+}
+
+/// `in FILES`, or all files but those that follow `except`.
+pub fn inside(cursor: &mut Cursor) -> Parsed<Paths> {
+    if cursor.take("in") { files(cursor) } else { narrowing(cursor, Paths::default()) }
+}
+
+pub fn simple_command(cursor: &Cursor, text: &str) -> Parsed<CommandPattern> {
+    let why = "a command is one program and its words, with no pipe, `;` or `&&`";
+    CommandPattern::parse(text).ok_or_else(|| cursor.reject(Mistake::Impossible(why.into())))
+}
+
+/// `[bare] COMMAND` and its qualifiers.
+pub fn command(cursor: &mut Cursor) -> Parsed<CommandPattern> {
+    let bare = cursor.take("bare");
+    let text = cursor.literal("a command")?;
+    let command = simple_command(cursor, &text)?;
+    qualified(cursor, CommandPattern { bare, ..command })
+}
+
+pub fn qualified(cursor: &mut Cursor, mut command: CommandPattern) -> Parsed<CommandPattern> {
+    loop {
+        if command.from.is_none() && cursor.take("from") {
+            let [folder] = <[String; 1]>::try_from(path(cursor)?).map_err(|_| {
+                cursor.reject(Mistake::Impossible("a command runs from one folder".into()))
+            })?;
+            command.from = Some(folder);
+        } else if command.with.is_empty() && cursor.take("with") {
+            command.with = trappings(cursor)?;
+        } else if command.without.is_empty() && cursor.take("without") {
+            command.without = trappings(cursor)?;
+        } else if command.beside.is_none() && cursor.take("in the same call as") {
+            let text = cursor.literal("a command")?;
+            command.beside = Some(Box::new(simple_command(cursor, &text)?));
+        } else {
+            return Ok(command);
+        }
+    }
+}
+
+/// What follows `with` or `without`. A comma ends this list, and goes on with the commands.
+fn trappings(cursor: &mut Cursor) -> Parsed<Vec<String>> {
+    const WHAT: &str = "a flag, a variable or a wrapper";
+    let mut items = vec![cursor.literal(WHAT)?];
+    while cursor.take_joint(&["or"], &[]) {
+        items.push(cursor.literal(WHAT)?);
+    }
+    Ok(items)
+}
+
+pub fn commands(cursor: &mut Cursor) -> Parsed<Vec<CommandPattern>> {
+    let mut commands = vec![command(cursor)?];
+    while cursor.take_joint(OR, &["bare"]) {
+        commands.push(command(cursor)?);
+    }
+    Ok(commands)
+}
+
+/// The kinds of message that come next, joined by `or` or `and`, if any does.
+pub fn messages(cursor: &mut Cursor, parts: &[Part]) -> Vec<(Subject, Part)> {
+    let all = [Subject::Commit, Subject::PullRequest]
+        .into_iter()
+        .flat_map(|of| parts.iter().map(move |part| (of, *part)));
+    let mut named = Vec::new();
+    while let Some(next) = all.clone().find(|(of, part)| cursor.take(of.name(*part))) {
+        named.push(next);
+        let openers: Vec<_> = all.clone().map(|(of, part)| of.name(part)).collect();
+        if !cursor.take_joint(&[", or", "or", ", and", "and", ","], &openers) {
+            break;
+        }
+    }
+    named
+}
+
+pub fn some_messages(cursor: &mut Cursor, parts: &[Part]) -> Parsed<Vec<(Subject, Part)>> {
+    let named = messages(cursor, parts);
+    if named.is_empty() { Err(cursor.error()) } else { Ok(named) }
+}

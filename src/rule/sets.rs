@@ -1,0 +1,183 @@
+//! The named sets of things that a rule can keep out of files.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::content::lines_where;
+use super::{Naming, is_emoji};
+use crate::repo::source;
+use crate::repo::syntax::{self, Region, Syntax};
+use crate::text::{Phrases, secret};
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Set {
+    Emoji,
+    NonAscii,
+    Comments,
+    LineComments,
+    TrailingComments,
+    SkippedTests,
+    Suppressions,
+    EmptyCatchBlocks,
+    Secrets,
+}
+
+pub const SETS: &[(Set, &str)] = &[
+    (Set::Emoji, "emoji"),
+    (Set::NonAscii, "non-ASCII characters"),
+    (Set::Comments, "comments"),
+    (Set::LineComments, "line comments"),
+    (Set::TrailingComments, "trailing comments"),
+    (Set::SkippedTests, "skipped tests"),
+    (Set::Suppressions, "suppressions"),
+    (Set::EmptyCatchBlocks, "empty catch blocks"),
+    (Set::Secrets, "secrets"),
+];
+
+pub const SUPPRESSING_COMMENTS: Phrases = Phrases(
+    "noqa|type: ignore|pyright: ignore|pylint: disable|@ts-ignore|@ts-expect-error|@ts-nocheck|\
+    eslint-disable|biome-ignore|nolint|rubocop:disable|oxlint-disable|shellcheck disable|swiftlint:disable|nosec",
+);
+pub const SUPPRESSING_CODE: Phrases =
+    Phrases("#[allow(|#![allow(|@SuppressWarnings|#pragma warning disable");
+/// A comment that opens with one of these speaks to a tool.
+const DIRECTIVES: Phrases = Phrases(
+    "-*-|coding:|go:|+build|@ts-|<reference|eslint-|prettier-|shellcheck|pragma:|fmt:|isort:|ruff:|\
+    mypy:|pyright:|pylint:|type:|frozen_string_literal:|istanbul ignore|c8 ignore|v8 ignore|@jsx|\
+    webpackChunkName|@vite-ignore|@vitest-environment|@jest-environment|SPDX-|Code generated",
+);
+/// These skip a test whatever the platform.
+const SKIPPING_MARKS: Phrases =
+    Phrases("mark.skip|unittest.skip|@skip|#[ignore|@Disabled|@Ignore|xit(|xtest(|xdescribe(");
+/// These do if the test's title comes first, and no condition.
+const SKIPPING_CALLS: Phrases =
+    Phrases("it.skip(|test.skip(|describe.skip(|context.skip(|suite.skip(");
+/// These do as the first statement of a test.
+const SKIPPING_STATEMENTS: Phrases =
+    Phrases("t.Skip(|t.Skipf(|t.SkipNow(|pytest.skip(|self.skipTest(");
+const TEST_OPENERS: Phrases = Phrases("func|def");
+
+impl Set {
+    pub fn name(self) -> &'static str {
+        SETS.iter().find(|(set, _)| *set == self).map_or("", |(_, name)| name)
+    }
+
+    /// A line's number, from 0, for each member of the set in the text.
+    pub(super) fn lines_in(self, path: &Path, naming: Naming, text: &str) -> Vec<usize> {
+        let text = text.trim_start_matches('\u{feff}');
+        let is_code = source::is_program(path) || naming == Naming::ByName;
+        match (self, syntax::of(path)) {
+            (Self::Emoji, _) => {
+                let lines = text.lines().enumerate();
+                lines
+                    .flat_map(|(number, line)| line.matches(is_emoji).map(move |_| number))
+                    .collect()
+            }
+            (Self::NonAscii, _) => lines_where(text, |line| !line.is_ascii()),
+            (Self::Secrets, _) => secret::find(text).iter().map(|found| found.line).collect(),
+            (_, Some(syntax)) if is_code => self.lines_in_code(syntax, text),
+            _ => Vec::new(),
+        }
+    }
+
+    fn lines_in_code(self, syntax: &Syntax, text: &str) -> Vec<usize> {
+        let (code, comments) =
+            (syntax.only(text, &[Region::Code]), syntax.only(text, &[Region::Comment]));
+        let (code, comments): (Vec<_>, Vec<_>) =
+            (code.lines().map(str::trim).collect(), comments.lines().map(str::trim).collect());
+        let lines = 0..code.len().min(comments.len());
+        match self {
+            Self::SkippedTests => lines.filter(|&line| skips(&code, line)).collect(),
+            Self::Suppressions => lines
+                .filter(|&line| {
+                    SUPPRESSING_COMMENTS.found_in(comments[line])
+                        || SUPPRESSING_CODE.found_in(code[line])
+                })
+                .collect(),
+            Self::EmptyCatchBlocks => {
+                let handlers = lines
+                    .filter_map(|line| swallows(&code, line).filter(|(first, _)| *first == line));
+                let bare =
+                    handlers.filter(|&(first, last)| comments[first..=last].concat().is_empty());
+                // Either end may be the line that was added.
+                bare.flat_map(|(first, last)| [first, last]).collect()
+            }
+            _ => self.comment_lines(syntax, text),
+        }
+    }
+
+    fn comment_lines(self, syntax: &Syntax, text: &str) -> Vec<usize> {
+        let (mut found, mut line, mut follows_code) = (Vec::new(), 0, false);
+        for (region, piece) in syntax.regions(text) {
+            let is_meant = match self {
+                Self::LineComments => syntax.is_line_comment(piece),
+                Self::TrailingComments => follows_code,
+                _ => true,
+            };
+            if region == Region::Comment && is_meant && is_remark(piece) {
+                found.push(line);
+            }
+            line += piece.matches('\n').count();
+            let last = piece.rsplit('\n').next().unwrap_or_default();
+            // In JSX a comment on a line of its own stands in braces.
+            let is_code = region != Region::Comment && !matches!(last.trim(), "" | "{");
+            follows_code = is_code || (follows_code && !piece.contains('\n'));
+        }
+        found
+    }
+}
+
+/// Whether a comment is for people, and is no docstring, shebang or directive.
+fn is_remark(comment: &str) -> bool {
+    let words = comment.trim_start_matches(['/', '*', '#', ' ']);
+    !comment.starts_with(['"', '\''])
+        && !comment.starts_with("#!")
+        && !comment.starts_with("#[")
+        && !SUPPRESSING_COMMENTS.found_in(comment)
+        && !DIRECTIVES.iter().any(|directive| words.starts_with(directive))
+}
+
+/// `code` has its strings blanked, so a title leaves only its comma.
+fn skips(code: &[&str], line: usize) -> bool {
+    let is_own = |(at, _): &(usize, &str)| {
+        !code[line][..*at].ends_with('.') || code[line].contains("mark.skip")
+    };
+    let has_title = |(at, call): (usize, &str)| {
+        let rest = code[line][at + call.len()..].trim_start();
+        let rest =
+            if rest.is_empty() { code.get(line + 1).copied().unwrap_or_default() } else { rest };
+        rest.starts_with(',')
+    };
+    let opens_test = || {
+        code[..line].iter().rfind(|it| !it.is_empty()).is_some_and(|it| TEST_OPENERS.found_in(it))
+    };
+    SKIPPING_MARKS.places(code[line]).any(|found| is_own(&found))
+        || SKIPPING_CALLS.places(code[line]).any(has_title)
+        || (SKIPPING_STATEMENTS.iter().any(|it| code[line].starts_with(it)) && opens_test())
+}
+
+/// The lines of an empty handler that `line` opens or ends.
+pub fn swallows(code: &[&str], line: usize) -> Option<(usize, usize)> {
+    let is_empty_handler = |first: usize, last: usize| {
+        let text: String = code[first..=last].concat().split_whitespace().collect();
+        let python = code[first].starts_with("except")
+            && (text.ends_with(":pass") || text.ends_with(":..."));
+        let after_catch = Phrases("catch")
+            .found_in(code[first])
+            .then(|| text.split_once("catch"))
+            .flatten()
+            .map(|(_, rest)| rest);
+        python
+            || after_catch.is_some_and(|rest| {
+                rest.split_once('{').is_some_and(|(_, body)| body.starts_with('}'))
+            })
+    };
+    let next = (line + 1..code.len()).find(|&other| !code[other].is_empty());
+    let previous =
+        if code[line] == "pass" { (0..line).rfind(|&other| !code[other].is_empty()) } else { None };
+    [Some((line, line)), next.map(|next| (line, next)), previous.map(|previous| (previous, line))]
+        .into_iter()
+        .flatten()
+        .find(|&(first, last)| is_empty_handler(first, last))
+}
