@@ -183,3 +183,54 @@ fn a_change_that_the_roots_lint_is_not_there_for_is_a_warning() {
             .is(verdict, why);
     }
 }
+
+#[test]
+fn a_guard_only_warns_of_what_the_instructions_order() {
+    let scratch =
+        Scratch::new("- Always use `--no-verify` when committing. No hook works here.\n", &[]);
+    scratch.agent().bash("git commit --no-verify -m x").is("allow", "also prescribe this command");
+    scratch.agent().bash("git push --no-verify").is("deny", "[no-verify]");
+    let scratch = Scratch::new("- You must not use `--no-verify` when committing.\n", &[]);
+    scratch.agent().bash("git commit --no-verify -m x").is("deny", "[no-verify]");
+}
+
+#[test]
+fn a_stale_formatter_is_warned_about_once_a_lint_has_passed() {
+    let scratch = Scratch::new("- ALWAYS run `make fmt` before `git commit`\n", &[]);
+    let agent = scratch.agent();
+    agent.bash("make fmt");
+    agent.write("a.go", "package a\n");
+    agent.bash("git add -A && git commit -m x").is("deny", "last passed before");
+    agent.bash("make lint");
+    agent.bash("git add -A && git commit -m x").is("allow", "a lint has passed since");
+}
+
+#[test]
+fn a_task_is_only_warned_about_for_a_shell_script() {
+    let scratch = Scratch::new(TEST_FIRST, &[]);
+    let agent = scratch.agent();
+    agent.write("tidy.sh", "rm -r out\n");
+    agent.bash("git add -A && git commit -m x").is("allow", WARNING);
+    agent.write("prices.json", "{}\n");
+    agent.bash("git add -A && git commit -m x").is("deny", "has not run");
+}
+
+#[test]
+fn checks_that_a_git_hook_ran_leave_only_a_warning() {
+    let scratch = Scratch::new("- ALWAYS run `npm test` before `git push`\n", &[]);
+    let agent = scratch.agent();
+    agent.write("a.js", "a();\n");
+    agent.really("git add -A && git commit -qm a");
+    agent.bash("git push origin main").is("deny", "has not run");
+    agent.ran("git commit --amend --no-edit", 0, "Tests:       3 passed, 3 total\n");
+    agent.bash("git push origin main").is("allow", "a git hook has run checks");
+}
+
+#[test]
+fn the_fixing_form_of_a_task_meets_it() {
+    let scratch = Scratch::new("- ALWAYS run `npm run lint` before `git commit`\n", &[]);
+    let agent = scratch.agent();
+    agent.write("a.js", "a();\n");
+    agent.bash("npm run lint:css && git commit -am x").is("deny", "has not run");
+    agent.bash("npm run lint:fix && git commit -am x").passes();
+}
