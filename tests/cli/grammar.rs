@@ -1,13 +1,17 @@
-//! The examples in `docs/grammar.md` are the grammar's tests.
+//! The examples of the manual's pages on rules, and the further wordings in `tests/data`.
 
 use crate::support::Scratch;
 
+const PAGES: &str = concat!(
+    include_str!("../../docs/language.md"),
+    include_str!("../../docs/prose.md"),
+    include_str!("../data/wordings.md")
+);
+
 /// Each example's Markdown, and the rules that follow it after `=>`.
 fn examples() -> Vec<(String, Vec<String>)> {
-    let blocks = include_str!("../../docs/grammar.md")
-        .split("````example\n")
-        .skip(1)
-        .map(|block| block.split_once("````").unwrap().0);
+    let blocks =
+        PAGES.split("````example\n").skip(1).map(|block| block.split_once("````").unwrap().0);
     let mut examples = Vec::new();
     for block in blocks {
         let lines: Vec<_> = block.lines().collect();
@@ -22,17 +26,20 @@ fn examples() -> Vec<(String, Vec<String>)> {
     examples
 }
 
-/// The rules, or else "listed" if the text is named as not enforced, or else "nothing".
+/// The rules, and "listed" or "partly" if some of the text is named as not enforced, or "nothing".
 fn compiled(scratch: &Scratch, text: &str) -> Vec<String> {
     scratch.write("CLAUDE.md", text);
     let report = scratch.run(&[crate::support::BINARY, "compile", "-n", "--json"], &[], b"").json();
     let rules = report["rules"].as_array().unwrap().iter();
     let mut rules: Vec<_> =
         rules.map(|rule| rule["canonical"].as_str().unwrap().to_owned()).collect();
-    rules.sort();
-    if rules.is_empty() {
-        rules.push(if report["unenforced"][0].is_null() { "nothing" } else { "listed" }.into());
+    match (rules.is_empty(), report["unenforced"][0].is_null()) {
+        (true, true) => rules.push("nothing".into()),
+        (true, false) => rules.push("listed".into()),
+        (false, false) => rules.push("partly".into()),
+        (false, true) => {}
     }
+    rules.sort();
     rules
 }
 
@@ -46,7 +53,8 @@ fn each_example_compiles_as_shown_however_it_is_saved() {
             "\u{feff}{}",
             text.replace("\n- ", "\n• ").replace('\n', "\r\n").replace('\'', "’")
         );
-        let is_rule = !matches!(rules[0].as_str(), "listed" | "nothing");
+        let is_rule =
+            !rules.iter().any(|rule| matches!(rule.as_str(), "listed" | "partly" | "nothing"));
         let as_comments = is_rule
             .then(|| rules.iter().map(|rule| format!("<!-- rulebind: {rule} -->\n")).collect());
         for text in [text, from_windows].into_iter().chain(as_comments) {

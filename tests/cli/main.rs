@@ -16,6 +16,7 @@ mod grammar;
 mod guards;
 mod install;
 mod instructions;
+mod language;
 mod properties;
 mod replay;
 mod results;

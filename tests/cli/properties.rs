@@ -11,7 +11,7 @@ use rulebind::repo::World;
 
 use crate::support::Scratch;
 
-fn seeded(cases: u32) -> Config {
+pub fn seeded(cases: u32) -> Config {
     let given = Config::default();
     let rng_seed =
         if given.rng_seed == RngSeed::Random { RngSeed::Fixed(7) } else { given.rng_seed };

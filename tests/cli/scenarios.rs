@@ -92,3 +92,8 @@ fn results() {
 fn effects() {
     play("claude", &["effects.jsonl"]);
 }
+
+#[test]
+fn language() {
+    play("claude", &["language.jsonl"]);
+}
