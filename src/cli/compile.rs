@@ -97,7 +97,11 @@ fn as_json(project: &Project) -> serde_json::Value {
     let rules: Vec<_> = project
         .distinct_rules()
         .iter()
-        .map(|stated| record::describe(project, stated, project.action(stated)))
+        .map(|stated| {
+            let mut entry = record::describe(project, stated, project.action(stated));
+            entry["read"] = json!(stated.rule.read_as.name());
+            entry
+        })
         .collect();
     let unenforced = project.unenforced.iter().map(|(origin, statement)| {
         let source = json!({"file": project.name_of(&origin.file), "line": statement.line});

@@ -27,7 +27,7 @@ pub fn show(project: &Project, world: &World) {
     if !checkable.is_empty() {
         say(styled(
             FAINT,
-            "  To enforce one, say it exactly on the next line: <!-- rulebind: NEVER run `make wipe` -->",
+            "  To enforce them, run `rulebind learn`, or say each in a <!-- rulebind: … --> comment below it.",
         ));
     }
     heading("Left to judgement, or of no rule kind", !advice.is_empty());
@@ -62,7 +62,12 @@ fn enforced(project: &Project) {
             plain(&one_line(text, STATEMENT_CHARACTERS))
         ));
         for stated in same {
-            let id = format!("[{}, {}]", stated.rule.id, project.action(stated).name());
+            let id = format!(
+                "[{}, {}, {}]",
+                stated.rule.id,
+                project.action(stated).name(),
+                stated.rule.read_as.name()
+            );
             say(format_args!("    => {} {}", plain(&stated.rule.canonical()), styled(FAINT, &id)));
         }
     }

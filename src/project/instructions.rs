@@ -209,11 +209,12 @@ impl Project {
                 );
             }
         };
-        let fingerprint = crate::text::fingerprint(&text);
-        let document = match &self.loader.cache {
-            Some(state) => cache::compiled(state, path, fingerprint, &text),
-            None => prose::compile(&text),
-        };
+        let fingerprint =
+            crate::text::fingerprint(&text) ^ self.locks.fingerprint ^ u64::from(personal);
+        let document = cache::kept(self.loader.cache.as_deref(), path, fingerprint, || {
+            prose::compile_with(&text, &self.learned(path, personal))
+        });
+        self.report_lapsed(&self.name_of(path), &document.lapsed);
         let scope = scope.cloned().unwrap_or(document.scope);
         let origin = Rc::new(Origin {
             file: path.into(),
@@ -260,7 +261,7 @@ impl Project {
         }
     }
 
-    fn report(&mut self, message: String, is_error: bool) {
+    pub(super) fn report(&mut self, message: String, is_error: bool) {
         self.problems.push(Problem { message, is_error });
     }
 }

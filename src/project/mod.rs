@@ -5,7 +5,9 @@ mod commands;
 mod edits;
 pub mod grants;
 mod instructions;
+mod learned;
 pub mod lint;
+pub mod lock;
 pub mod settings;
 pub mod state;
 
@@ -42,6 +44,7 @@ pub struct Project {
     pub files: Vec<Rc<Origin>>,
     /// Instruction files that could not be used, in full or in part.
     pub problems: Vec<Problem>,
+    pub locks: learned::Locks,
     loader: Loader,
 }
 
@@ -64,7 +67,7 @@ pub fn find_root(dir: &Path, conventions: &Conventions, world: &World) -> Option
 impl Project {
     /// Loads what binds the root. `cache` is the state folder, if compiled rules may be kept there.
     pub fn open(root: PathBuf, conventions: &Conventions, cache: Option<&Path>) -> Self {
-        let (rules, unenforced, files, problems) = Default::default();
+        let (rules, unenforced, files, problems, locks) = Default::default();
         let loader = Loader::new(conventions.clone(), cache);
         let mut project = Self {
             settings: Settings::load(&root),
@@ -73,8 +76,10 @@ impl Project {
             unenforced,
             files,
             problems,
+            locks,
             loader,
         };
+        project.open_locks();
         project.load_outer();
         project
     }
@@ -85,6 +90,7 @@ impl Project {
         let mut project =
             Self::open(find_root(&cwd, conventions, world).unwrap_or(cwd), conventions, None);
         project.load_all_nested(world);
+        project.report_entries_without_file();
         Ok(project)
     }
 
@@ -108,6 +114,16 @@ impl Project {
     /// Another project, read in the same way.
     pub fn neighbour(&self, root: PathBuf) -> Self {
         Self::open(root, self.conventions(), self.loader.cache.as_deref())
+    }
+
+    /// The same place with only these rules, in force whatever the settings say. It loads no more.
+    pub fn with_only(&self, rules: Vec<ProjectRule>) -> Self {
+        let conventions =
+            Conventions { files: Vec::new(), folders: Vec::new(), ..self.conventions().clone() };
+        let (settings, unenforced, problems, locks) = Default::default();
+        let (root, files, loader) =
+            (self.root.clone(), self.files.clone(), Loader::new(conventions, None));
+        Self { root, settings, rules, unenforced, files, problems, locks, loader }
     }
 
     /// Keeps the rules, and lets them govern another folder.

@@ -48,20 +48,25 @@ fn is_rule_id(name: &str) -> bool {
         .is_some_and(|digits| digits.len() == DIGITS && u32::from_str_radix(digits, 16).is_ok())
 }
 
-impl Settings {
-    pub fn load(root: &Path) -> Self {
-        let (mode, language, rules, errors, users_rules) = Default::default();
-        let mut settings = Self {
-            mode,
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            mode: Mode::default(),
             strict: false,
             grace_turns: GRACE_TURNS,
             reminders: true,
-            language,
-            rules,
-            errors,
-            users_mode: mode,
-            users_rules,
-        };
+            language: Language::default(),
+            rules: BTreeMap::new(),
+            errors: Vec::new(),
+            users_mode: Mode::default(),
+            users_rules: BTreeMap::new(),
+        }
+    }
+}
+
+impl Settings {
+    pub fn load(root: &Path) -> Self {
+        let mut settings = Self::default();
         if let Some(file) = user_file() {
             settings.read(&file, &file.display().to_string());
         }

@@ -22,6 +22,7 @@ mod moment;
 mod objects;
 mod paraphrase;
 mod passage;
+mod quote;
 mod referent;
 mod required;
 mod setting;
@@ -29,16 +30,19 @@ mod statement;
 mod targets;
 mod vocabulary;
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
 use serde::{Deserialize, Serialize};
 
 use clause::Reading;
 pub use clause::Reason;
 pub use literal::{is_file_name, is_plainly_literal};
 use passage::Passage;
+pub use quote::{Learned, Quote, Quoted};
 use statement::Statement;
 
 use crate::lang::{self, Pattern, Role, Sentence, Token};
-use crate::rule::{self, Kind, Mistake, Paths, Rule, SyntaxError, Wording};
+use crate::rule::{self, Kind, Mistake, Paths, ReadAs, Rule, SyntaxError, Wording};
 use crate::text::one_line;
 
 /// A statement, and the remedy after it, are kept up to this many characters.
@@ -58,6 +62,14 @@ pub struct Document {
     pub scope: Paths,
     /// The commands that it tells the agent to run, one on a line.
     pub prescribed: String,
+    /// By their first lines.
+    #[serde(skip)]
+    pub statements: BTreeMap<usize, Quoted>,
+    /// The text of each entry of the lock file whose statement is gone.
+    pub lapsed: Vec<String>,
+    /// The first lines of the statements that the lock file speaks for.
+    #[serde(skip)]
+    learned: BTreeSet<usize>,
 }
 
 #[derive(Debug, Clone)]
@@ -73,6 +85,15 @@ pub struct Unenforced {
     pub suggestion: Option<String>,
 }
 
+/// A sentence as it stands in its file.
+struct Written<'a> {
+    text: &'a str,
+    line: usize,
+    /// That of the statement which it belongs to.
+    first_line: usize,
+    has_list: bool,
+}
+
 /// The passages of a file, and the sentences of each.
 struct Text {
     passages: Vec<Passage>,
@@ -80,6 +101,11 @@ struct Text {
 }
 
 pub fn compile(text: &str) -> Document {
+    compile_with(text, &[])
+}
+
+/// `learned` is what the lock file holds for this text.
+pub fn compile_with(text: &str, learned: &[Learned]) -> Document {
     let outline = lang::outline(text);
     let mut document = Document { imports: outline.at_names, ..Document::default() };
     match passage::scope(&outline.front_matter) {
@@ -96,6 +122,8 @@ pub fn compile(text: &str) -> Document {
     let passages = passage::passages(outline.blocks);
     let sentences = passages.iter().map(|it| vocabulary::sentences(&it.block.text)).collect();
     let text = Text { passages, sentences };
+    document.statements = quote::statements(&text);
+    let entries = document.match_entries(learned);
     for (index, passage) in text.passages.iter().enumerate() {
         if passage.block.role == Role::Comment {
             document.read_comment(&text, index);
@@ -103,6 +131,7 @@ pub fn compile(text: &str) -> Document {
             document.read_block(&text, index);
         }
     }
+    document.add_learned(entries);
     document.prescribed += &setting::prescribed(shown, &document.rules);
     document.merge_places();
     let mut seen = std::collections::HashSet::new();
@@ -110,8 +139,8 @@ pub fn compile(text: &str) -> Document {
     document
 }
 
-/// The text of each block that is read for rules.
-pub fn statements(text: &str) -> Vec<String> {
+/// The text of all the blocks that are read for rules.
+pub fn readable_text(text: &str) -> String {
     let passages = passage::passages(lang::outline(text).blocks);
     passages.into_iter().filter(|it| !it.is_replaced).map(|it| it.block.text).collect()
 }
@@ -137,6 +166,45 @@ impl Text {
 }
 
 impl Document {
+    /// Each entry with the line of its statement. One that has none has lapsed.
+    fn match_entries<'a>(&mut self, learned: &'a [Learned]) -> Vec<(usize, &'a Learned)> {
+        let mut lines = HashMap::<_, Vec<_>>::new();
+        for (line, statement) in self.statements.iter().filter(|_| !learned.is_empty()) {
+            lines.entry(statement.quote.fingerprint()).or_default().push(*line);
+        }
+        let mut matched = Vec::new();
+        for entry in learned {
+            match lines.get(&entry.quote.fingerprint()) {
+                Some(lines) => matched.extend(lines.iter().map(|line| (*line, entry))),
+                None => self.lapsed.push(entry.quote.text.clone()),
+            }
+        }
+        self.learned = matched.iter().map(|(line, _)| *line).collect();
+        matched
+    }
+
+    fn add_learned(&mut self, entries: Vec<(usize, &Learned)>) {
+        for (line, entry) in entries {
+            let statement = &self.statements[&line];
+            let text = one_line(&entry.quote.text, STATEMENT_CHARACTERS);
+            let above = statement.above.first().and_then(|line| self.statements.get(line));
+            for directive in entry.directives.iter().filter(|_| !statement.is_exact) {
+                let rule = Rule::new(directive.clone(), text.clone(), line);
+                self.rules.push(Rule {
+                    read_as: ReadAs::Learned,
+                    offered: setting::offered(
+                        &rule,
+                        &statement.tokens[..statement.tokens.len().min(vocabulary::LONGEST)],
+                        &[],
+                    ),
+                    context: above.map(|it| one_line(&it.quote.text, setting::CONTEXT_CHARACTERS)),
+                    ..rule
+                });
+            }
+        }
+        self.rules.sort_by_key(|rule| rule.line);
+    }
+
     fn read_block(&mut self, text: &Text, index: usize) {
         let (passage, sentences) = (&text.passages[index], &text.sentences[index]);
         let (block, above, row) = (&passage.block, text.above(index), text.row(index));
@@ -157,14 +225,18 @@ impl Document {
                     || sentence.tokens.last().is_some_and(|last| last.is(":")),
                 role: block.role,
             };
-            let (written, line) =
-                (&block.text[sentence.span.clone()], block.line_at(sentence.span.start));
+            let written = Written {
+                text: &block.text[sentence.span.clone()],
+                line: block.line_at(sentence.span.start),
+                first_line: quote::first_line(block, sentence),
+                has_list: block.has_list,
+            };
             let remedy = next.filter(|next| next.tokens.starts(english::REMEDIES));
-            for rule in self.read_sentence(&statement, written, line, block.has_list) {
+            for rule in self.read_sentence(&statement, &written) {
                 self.rules.push(Rule {
                     remedy: remedy
                         .map(|it| one_line(&block.text[it.span.clone()], REMEDY_CHARACTERS)),
-                    offered: setting::offered(&rule, &statement),
+                    offered: setting::offered(&rule, statement.tokens, statement.next),
                     context: setting::context(&text.passages, index, sentences, position),
                     wording: setting::wording(&rule, &statement),
                     ..rule
@@ -178,21 +250,27 @@ impl Document {
     }
 
     /// Returns its rules, and lists what is left of it.
-    fn read_sentence(
-        &mut self,
-        statement: &Statement,
-        written: &str,
-        line: usize,
-        has_list: bool,
-    ) -> Vec<Rule> {
-        let reading = match exact::statement(written) {
-            Ok(Some(directives)) => statement.in_place(Reading { directives, unread: None }),
-            Ok(None) => statement.read(),
+    fn read_sentence(&mut self, statement: &Statement, written: &Written) -> Vec<Rule> {
+        let Written { text: written, line, first_line, has_list } = *written;
+        let exact = match exact::statement(written) {
+            Ok(directives) => directives
+                .map(|directives| statement.in_place(Reading { directives, unread: None })),
             Err(error) => {
                 self.errors.push((line, format!("this rule is off: {error}")));
                 return Vec::new();
             }
         };
+        let is_exact = exact.as_ref().is_some_and(|reading| !reading.directives.is_empty());
+        if !is_exact {
+            self.statements.entry(first_line).and_modify(|it| it.is_exact = false);
+            if self.learned.contains(&first_line) {
+                return Vec::new();
+            }
+        }
+        let (reading, read_as) = (
+            exact.unwrap_or_else(|| statement.read()),
+            if is_exact { ReadAs::Exact } else { ReadAs::Prose },
+        );
         let (text, is_partial) =
             (one_line(written, STATEMENT_CHARACTERS), !reading.directives.is_empty());
         let is_listed = match &reading.unread {
@@ -212,7 +290,11 @@ impl Document {
                 suggestion: if is_partial { None } else { advice::suggestion(statement) },
             });
         }
-        reading.directives.into_iter().map(|it| Rule::new(it, text.clone(), line)).collect()
+        reading
+            .directives
+            .into_iter()
+            .map(|it| Rule { read_as, ..Rule::new(it, text.clone(), line) })
+            .collect()
     }
 
     /// A comment is an exact sentence, or else prose that is read whole, or else an error.
@@ -223,9 +305,11 @@ impl Document {
             Ok(directives) => {
                 let written = one_line(&block.text, STATEMENT_CHARACTERS);
                 let rules = directives.into_iter().map(|it| Rule::new(it, written.clone(), line));
-                return self
-                    .rules
-                    .extend(rules.map(|rule| Rule { wording: Wording::Exact, ..rule }));
+                return self.rules.extend(rules.map(|rule| Rule {
+                    wording: Wording::Exact,
+                    read_as: ReadAs::Exact,
+                    ..rule
+                }));
             }
             Err(_) if block.text.eq_ignore_ascii_case("off") => return,
             Err(error) => error,

@@ -17,13 +17,14 @@ pub struct Passage {
     pub block: Block,
     /// The lines of a code block that follows at once.
     pub commands: Vec<String>,
+    pub last_code_line: usize,
     /// A comment below stands in for it.
     pub is_replaced: bool,
 }
 
 impl From<Block> for Passage {
     fn from(block: Block) -> Self {
-        Self { block, commands: Vec::new(), is_replaced: false }
+        Self { block, commands: Vec::new(), last_code_line: 0, is_replaced: false }
     }
 }
 
@@ -49,6 +50,7 @@ fn take_code(block: &Block, passages: &mut Vec<Passage>) {
     if let Some(lead_in) = block.follows.map(|index| &mut passages[index]) {
         let commands = lines.iter().filter(|line| !line.is_empty());
         lead_in.commands = commands.map(|line| (*line).to_owned()).collect();
+        lead_in.last_code_line = block.line_at(0) + block.text.lines().count() + 1;
         if ASIDES.found_in(&lead_in.block.text.to_lowercase()) {
             return;
         }

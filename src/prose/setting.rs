@@ -11,7 +11,7 @@ use crate::lang::{Block, CODE, Pattern, Role, Sentence, Token};
 use crate::rule::{Kind, Rule, Wording};
 use crate::text::{Phrases, one_line};
 
-const CONTEXT_CHARACTERS: usize = 120;
+pub const CONTEXT_CHARACTERS: usize = 120;
 /// An exception to a rule stands within so many sentences of it.
 const LEEWAY_REACH: usize = 4;
 const POINTS_BACK: Phrases = Phrases("it|them|they|this|these|those|that|here|there");
@@ -70,17 +70,17 @@ pub fn wording(rule: &Rule, statement: &Statement) -> Wording {
 }
 
 /// The names that the author offers in place of the one that the rule bans.
-pub fn offered(rule: &Rule, statement: &Statement) -> Vec<String> {
-    let (mut offered, canonical) = (outside_bans(statement), rule.canonical());
+pub fn offered(rule: &Rule, tokens: &[Token], next: &[Token]) -> Vec<String> {
+    let (mut offered, canonical) = (outside_bans(tokens, next), rule.canonical());
     offered.retain(|text| !canonical.contains(&crate::text::code_span(text)));
     offered
 }
 
 /// The literals of the sentence and of its remedy that stand outside every ban.
-fn outside_bans(statement: &Statement) -> Vec<String> {
-    let remedy = if statement.next.starts(english::REMEDIES) { statement.next } else { &[] };
+fn outside_bans(tokens: &[Token], next: &[Token]) -> Vec<String> {
+    let remedy = if next.starts(english::REMEDIES) { next } else { &[] };
     let mut offered = Vec::new();
-    for tokens in [statement.tokens, remedy] {
+    for tokens in [tokens, remedy] {
         let bans = tokens.places(english::NEGATIONS).chain(tokens.places(english::CONTRASTS));
         let bans: Vec<_> = bans
             .map(|found| {

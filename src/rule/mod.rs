@@ -42,7 +42,26 @@ pub struct Rule {
     /// The heading, lead-in or earlier sentence without which `text` cannot be understood.
     pub context: Option<String>,
     pub wording: Wording,
+    pub read_as: ReadAs,
     pub line: usize,
+}
+
+/// By which way a statement became a rule.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum ReadAs {
+    Exact,
+    Learned,
+    Prose,
+}
+
+impl ReadAs {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Exact => "exact",
+            Self::Learned => "learned",
+            Self::Prose => "prose",
+        }
+    }
 }
 
 /// How far a sentence can be taken at its word.
@@ -210,6 +229,7 @@ impl Rule {
             offered: Vec::new(),
             context: None,
             wording: Wording::Loose,
+            read_as: ReadAs::Prose,
             line,
         }
     }

@@ -1,11 +1,12 @@
 //! Proving that the registered command really enforces each rule.
 
+use std::path::Path;
+
 use super::rehearsal::{Commands, Rehearsal};
 use crate::check::{ProbePlace, Probes, Step, table};
 use crate::client::{Client, Moment};
 use crate::event::Action;
-
-use crate::project::{Project, ProjectRule, settings};
+use crate::project::{Project, ProjectRule, lock, settings};
 use crate::repo::{World, relative};
 
 pub struct Verified {
@@ -55,15 +56,21 @@ pub fn run(
 }
 
 fn copy_rules(stage: &Rehearsal, project: &Project, world: &World) -> anyhow::Result<()> {
+    // The user's own lock knows a file by its path, so a copy takes its rules along as comments.
+    let text_of = |file: &Path| {
+        let learned = project.learned(file, true).into_iter().flat_map(|it| it.directives);
+        let comments = learned.map(|it| format!("\n\n# Learned\n<!-- rulebind: {it} -->\n"));
+        Some(world.text(file)? + &comments.collect::<String>())
+    };
     let files = project.files.iter().map(|origin| origin.file.clone());
-    for file in files.chain([project.root.join(settings::FILE)]) {
-        if let Some((name, text)) = relative(&file, &project.root).zip(world.text(&file)) {
+    for file in files.chain([settings::FILE, lock::FILE].map(|name| project.root.join(name))) {
+        if let Some((name, text)) = relative(&file, &project.root).zip(text_of(&file)) {
             stage.write(&name, &text)?;
         }
     }
     // Files above the project stand above the scratch repository too.
     let above = project.files.iter().filter(|origin| !origin.base.starts_with(&project.root));
-    let texts: Vec<_> = above.filter_map(|origin| world.text(&origin.file)).collect();
+    let texts: Vec<_> = above.filter_map(|origin| text_of(&origin.file)).collect();
     stage.write("../AGENTS.md", &texts.join("\n\n# Next\n\n"))
 }
 

@@ -27,7 +27,7 @@ fn the_users_settings_survive_compile_and_reset_byte_for_byte() {
 #[test]
 fn json_lists_rules_and_what_is_not_enforced() {
     let report = Scratch::new(RULES, &[]).sh("rulebind compile --json").json();
-    let rule = serde_json::json!([{"id": "never-commit-2d6842a4", "kind": "never-commit", "action": "deny", "text": "NEVER commit `.env`", "canonical": "NEVER commit `.env`", "source": {"file": "CLAUDE.md", "line": 3}}]);
+    let rule = serde_json::json!([{"id": "never-commit-2d6842a4", "kind": "never-commit", "action": "deny", "text": "NEVER commit `.env`", "canonical": "NEVER commit `.env`", "source": {"file": "CLAUDE.md", "line": 3}, "read": "exact"}]);
     assert_eq!(report["rules"], rule);
     assert_eq!(
         report["unenforced"][0]["reason"],
@@ -56,7 +56,7 @@ fn explain_shows_lines_contradictions_and_dead_paths() {
     );
     let output = scratch.sh("rulebind compile -n --explain");
     for text in [
-        "CLAUDE.md:3 NEVER edit `vendr/`\n    => NEVER edit `vendr/` [never-edit-00079cb3, deny]",
+        "CLAUDE.md:3 NEVER edit `vendr/`\n    => NEVER edit `vendr/` [never-edit-00079cb3, deny, exact]",
         "is narrowed by words that a hook cannot check: \"for parsing\"",
         "Left to judgement, or of no rule kind\n  CLAUDE.md:6 Be kind\n",
         "contradicts NEVER run `npm`",

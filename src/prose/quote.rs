@@ -1,0 +1,86 @@
+//! Statements as the lock file knows them: by their words, wherever they stand.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use super::Text;
+use crate::lang::{Block, Role, Sentence, Token};
+use crate::rule::Directive;
+use crate::text::fingerprint;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Quote {
+    /// On one line, and with no markup but its code spans.
+    pub text: String,
+    /// The lines of the code block that it introduces.
+    pub code: Vec<String>,
+}
+
+/// What the lock file makes of a statement.
+#[derive(Debug, Clone)]
+pub struct Learned {
+    pub quote: Quote,
+    pub directives: Vec<Directive>,
+}
+
+/// A list item, a heading, a table's row, or the sentences of a paragraph that start on one line.
+#[derive(Debug, Clone)]
+pub struct Quoted {
+    pub quote: Quote,
+    pub lines: RangeInclusive<usize>,
+    /// The first lines of the lead-ins and headings above it.
+    pub above: Vec<usize>,
+    /// It is exact, or a comment stands in for it, so the lock file has no say.
+    pub is_exact: bool,
+    pub(super) tokens: Vec<Token>,
+}
+
+impl Quote {
+    pub fn fingerprint(&self) -> String {
+        format!("{:08x}", fingerprint(format!("{}\n{}", self.text, self.code.join("\n"))) as u32)
+    }
+}
+
+/// The first line of the statement that the sentence belongs to.
+pub(super) fn first_line(block: &Block, sentence: &Sentence) -> usize {
+    block.line_at(if block.role == Role::Paragraph { sentence.span.start } else { 0 })
+}
+
+/// By their first lines.
+pub(super) fn statements(text: &Text) -> BTreeMap<usize, Quoted> {
+    let mut statements = BTreeMap::<usize, Quoted>::new();
+    for (passage, sentences) in text.passages.iter().zip(&text.sentences) {
+        let block = &passage.block;
+        for (position, sentence) in
+            sentences.iter().enumerate().filter(|_| block.role != Role::Comment)
+        {
+            let line = first_line(block, sentence);
+            let above =
+                || block.above.iter().map(|&it| text.passages[it].block.line_at(0)).collect();
+            let statement = statements.entry(line).or_insert_with(|| Quoted {
+                quote: Quote::default(),
+                lines: line..=line,
+                above: above(),
+                is_exact: true,
+                tokens: Vec::new(),
+            });
+            let Quote { text: said, code } = &mut statement.quote;
+            let is_next_cell = position == 0 && !said.is_empty();
+            let words = is_next_cell
+                .then_some("|")
+                .into_iter()
+                .chain(block.text[sentence.span.clone()].split_whitespace());
+            for word in words {
+                said.extend([if said.is_empty() { "" } else { " " }, word]);
+            }
+            let mut last = block.line_at(sentence.span.end.saturating_sub(1));
+            if position + 1 == sentences.len() && !passage.commands.is_empty() {
+                code.clone_from(&passage.commands);
+                last = passage.last_code_line;
+            }
+            statement.lines = line..=last.max(*statement.lines.end());
+            statement.tokens.extend(sentence.tokens.iter().cloned().chain([Token::mark(';')]));
+        }
+    }
+    statements
+}
