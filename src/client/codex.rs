@@ -1,11 +1,13 @@
 //! Codex CLI. It reads through the shell, edits with patches, and keeps exit codes in its transcript.
 
 use std::path::Path;
+use std::process::Command;
 
+use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 
 use super::hooks::{HookStyle, tail, text, words};
-use super::{Info, Instructions, Moment};
+use super::{Asking, Folders, Info, Instructions, Moment};
 use crate::event::{Status, Tool, ToolResult};
 use crate::repo::write_atomically;
 use crate::text::Words;
@@ -44,6 +46,7 @@ impl HookStyle for Codex {
         review screen. Until then Codex skips them without a word.",
         ),
         is_trusted,
+        asking: Some(Asking { prepare, read: answer, login: "codex login" }),
         can_ask: false,
         drops_early_context: false,
     };
@@ -112,4 +115,59 @@ fn is_trusted(hook_file: &Path) -> bool {
     let config =
         Codex::INFO.home().and_then(|home| std::fs::read_to_string(home.join("config.toml")).ok());
     config.is_some_and(|config| config.contains(&format!("{}:pre_tool_use", hook_file.display())))
+}
+
+/// The user's settings hold their provider, so they stay on, and each MCP server is switched off by name.
+fn prepare(command: &mut Command, folders: &Folders) -> anyhow::Result<()> {
+    const FEATURES: Words =
+        Words("hooks shell_tool view_image apps plugins goals image_generation sleep_tool");
+    const SETTINGS: Words =
+        Words("project_doc_max_bytes=0 web_search=disabled agents.enabled=false notify=[]");
+    command
+        .args(["exec", "--ephemeral", "--skip-git-repo-check", "-s", "read-only", "--json"])
+        .args(FEATURES.iter().flat_map(|feature| ["--disable", feature]))
+        .args(SETTINGS.iter().flat_map(|setting| ["-c", setting]))
+        .current_dir(folders.scratch);
+    let own = settings(&Codex::INFO.home().unwrap_or_default())?;
+    for name in own
+        .get("mcp_servers")
+        .and_then(toml::Value::as_table)
+        .into_iter()
+        .flat_map(toml::Table::keys)
+    {
+        ensure!(!name.contains(['.', '=']), "its MCP server `{name}` cannot be switched off");
+        command.args(["-c", &format!("mcp_servers.{name}.enabled=false")]);
+    }
+    let project = settings(&folders.project.join(Codex::INFO.home_folder))?;
+    ensure!(
+        project.keys().all(|key| !key.starts_with("model_provider")
+            && !key.ends_with("base_url")
+            && key != "profile"),
+        "this project's .codex/config.toml chooses a provider, which would not be kept"
+    );
+    command
+        .args(
+            project
+                .get("model")
+                .and_then(toml::Value::as_str)
+                .map(|model| format!("--model={model}")),
+        )
+        .arg("-");
+    Ok(())
+}
+
+fn settings(folder: &Path) -> anyhow::Result<toml::Table> {
+    let file = folder.join("config.toml");
+    let text = if file.exists() { std::fs::read_to_string(&file)? } else { String::new() };
+    toml::from_str(&text).ok().with_context(|| format!("{} is not valid TOML", file.display()))
+}
+
+fn answer(output: &str, errors: &str) -> Result<String, String> {
+    let events: Vec<Value> =
+        output.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+    if let Some(failure) = events.iter().rfind(|event| event["type"] == "turn.failed") {
+        return Err(text(&failure["error"]["message"]).unwrap_or_default());
+    }
+    let message = events.iter().rfind(|event| event["item"]["type"] == "agent_message");
+    message.and_then(|event| text(&event["item"]["text"])).ok_or_else(|| errors.to_owned())
 }

@@ -52,6 +52,7 @@ impl HookStyle for Copilot {
         hooks without a word.",
         ),
         is_trusted: |_| false,
+        asking: None,
         can_ask: false,
         drops_early_context: false,
     };

@@ -1,13 +1,17 @@
 //! Gemini CLI. Its exit status is a line of text, and its final message is the whole turn's text.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
+use anyhow::ensure;
 use serde_json::{Value, json};
 
+use super::asking::SYSTEM_PROMPT;
 use super::claude::Claude;
 use super::hooks::{HookStyle, text};
-use super::{Info, Instructions, Moment};
+use super::{Asking, Folders, Info, Instructions, Moment};
 use crate::event::{Action, Event, EventKind, Status, Tool, ToolResult};
+use crate::repo::write_atomically;
 use crate::text::Words;
 
 /// Its tools that take the same input as Claude Code's.
@@ -48,6 +52,7 @@ impl HookStyle for Gemini {
         it loads only hooks installed with --user.",
         ),
         is_trusted: |_| false,
+        asking: Some(Asking { prepare, read: answer, login: "gemini, and then /auth" }),
         can_ask: false,
         drops_early_context: true,
     };
@@ -121,4 +126,45 @@ impl HookStyle for Gemini {
         let content = format!("Output: {output}\n{status}Process Group PGID: 1");
         Ok(json!({"tool_response": {"llmContent": content}}))
     }
+}
+
+/// Only a folder's own settings can switch its tools off, so it starts in one of ours. What the
+/// project says of the provider would be lost there.
+fn prepare(command: &mut Command, folders: &Folders) -> anyhow::Result<()> {
+    let read = |name: &str| std::fs::read_to_string(folders.project.join(name)).unwrap_or_default();
+    let project: Value =
+        jsonc_parser::parse_to_serde_value(&read(Gemini::INFO.project_hooks), &Default::default())
+            .unwrap_or_default();
+    let variables = read(".gemini/.env") + "\n" + &read(".env");
+    let sets_provider = |line: &str| {
+        Words("GOOGLE_GENAI_ GOOGLE_GEMINI_ GOOGLE_VERTEX_")
+            .open(line.trim_start_matches("export "))
+    };
+    ensure!(
+        project["security"]["auth"].is_null() && !variables.lines().any(sets_provider),
+        "this project's settings or .env choose a provider, which would not be kept"
+    );
+    let settings = json!({
+        "hooksConfig": {"enabled": false}, "tools": {"core": []}, "skills": {"enabled": false},
+        "experimental": {"enableAgents": false}, "context": {"includeDirectoryTree": false},
+    });
+    write_atomically(&folders.scratch.join(Gemini::INFO.project_hooks), settings.to_string())?;
+    write_atomically(&folders.scratch.join("system.md"), SYSTEM_PROMPT)?;
+    command
+        .args(["-e", "none", "--allowed-mcp-server-names", "none", "-o", "json"])
+        .args(project["model"]["name"].as_str().map(|model| format!("--model={model}")))
+        .args(["-p", ""])
+        .env("GEMINI_CLI_TRUST_WORKSPACE", "true")
+        .env("GEMINI_SYSTEM_MD", folders.scratch.join("system.md"))
+        .current_dir(folders.scratch);
+    Ok(())
+}
+
+fn answer(output: &str, errors: &str) -> Result<String, String> {
+    let last_object = |printed: &str| {
+        let start = printed.rfind("\n{").map_or(0, |at| at + 1);
+        serde_json::from_str::<Value>(&printed[start..]).unwrap_or_default()
+    };
+    text(&last_object(output)["response"])
+        .ok_or_else(|| text(&last_object(errors)["error"]["message"]).unwrap_or(errors.to_owned()))
 }

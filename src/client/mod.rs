@@ -1,6 +1,7 @@
 //! The clients: their payloads, their replies, their files and how our hooks are registered with
 //! them. No policy lives here, and no client is named anywhere else.
 
+mod asking;
 mod claude;
 mod codex;
 mod copilot;
@@ -10,6 +11,7 @@ mod hooks;
 
 use std::path::{Path, PathBuf};
 
+pub use asking::{Asking, Folders};
 pub use claude::{PREDECESSOR_LOG, RECORD, transcript};
 use serde_json::Value;
 
@@ -75,6 +77,8 @@ pub struct Info {
     pub trust: Option<&'static str>,
     /// Whether they have done it for this file of hooks, where that can be seen.
     is_trusted: fn(&Path) -> bool,
+    /// `None` if `learn` cannot use it.
+    pub asking: Option<Asking>,
     can_ask: bool,
     /// It ignores text for the model that comes before a tool.
     drops_early_context: bool,

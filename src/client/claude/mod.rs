@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod asking;
 mod memory;
 mod schema;
 mod settings;
@@ -56,6 +57,7 @@ impl HookStyle for Claude {
         },
         trust: None,
         is_trusted: |_| true,
+        asking: Some(asking::ASKING),
         can_ask: true,
         drops_early_context: false,
     };

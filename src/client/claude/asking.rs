@@ -1,0 +1,42 @@
+//! One answer from Claude Code.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::client::asking::{Asking, Folders, SYSTEM_PROMPT};
+
+pub const ASKING: Asking = Asking { prepare, read, login: "claude, and then /login" };
+
+/// It starts in the project, whose settings may choose the provider.
+fn prepare(command: &mut Command, folders: &Folders) -> anyhow::Result<()> {
+    command
+        .args([
+            "-p",
+            "--safe-mode",
+            "--tools",
+            "",
+            "--strict-mcp-config",
+            "--disable-slash-commands",
+        ])
+        .args([
+            "--no-session-persistence",
+            "--system-prompt",
+            SYSTEM_PROMPT,
+            "--output-format",
+            "json",
+        ])
+        // Otherwise `@file` in the request would attach that file.
+        .env("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1")
+        .env("CLAUDE_CODE_MAX_RETRIES", "3")
+        .current_dir(folders.project);
+    Ok(())
+}
+
+fn read(output: &str, errors: &str) -> Result<String, String> {
+    let printed: Value = serde_json::from_str(output).map_err(|_| format!("{errors}{output}"))?;
+    // With the setting `verbose`, every event is listed and the result is the last.
+    let last = printed.as_array().and_then(|events| events.last()).unwrap_or(&printed);
+    let text = last["result"].as_str().unwrap_or(errors).to_owned();
+    if last["is_error"] == true { Err(text) } else { Ok(text) }
+}
