@@ -25,6 +25,7 @@ pub mod claim;
 
 pub mod project;
 
+pub mod learn;
 pub mod ledger;
 
 pub mod check;

@@ -11,12 +11,14 @@ mod explain;
 mod gc;
 mod hook;
 mod install;
+mod learn;
 mod manual;
 mod output;
 mod pack;
 mod register_read;
 mod replay;
 mod reset;
+mod review;
 mod tally;
 mod verify;
 
@@ -35,6 +37,7 @@ Examples:
   rulebind demo                   See it work, in a temporary repository
   rulebind replay                 What would it have stopped in past conversations?
   rulebind install                Enforce this project's rules in Claude Code
+  rulebind learn                  Have your model translate the rules that are left
   rulebind compile -n --explain   What is enforced, what is not, and why
   rulebind check 'git add -A'     Would this be blocked?
 
@@ -57,6 +60,8 @@ enum Command {
     Install(install::Arguments),
     /// Read the rules, register the hooks and write .claude/rulebind/rules.json
     Compile(compile::Arguments),
+    /// Have your own model turn loose statements into rules, and review them
+    Learn(learn::Arguments),
     /// Try a violation and a near miss of every rule on the registered hook command
     Verify,
     /// Find what would make the hooks silently dead
@@ -111,6 +116,7 @@ fn run(command: Command) -> Answer {
         Command::Demo => demo::run(),
         Command::Install(arguments) => install::run(&arguments),
         Command::Compile(arguments) => compile::run(&arguments),
+        Command::Learn(arguments) => learn::run(&arguments),
         Command::Verify => verify::run(),
         Command::Doctor => doctor::run(),
         Command::Audit(arguments) => audit::run(&arguments),

@@ -1,6 +1,6 @@
 //! Writing to the terminal. Colour follows the terminal and `NO_COLOR`, and a closed pipe is no error.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 
@@ -36,6 +36,13 @@ pub fn warn(text: &str) {
 
 pub fn complain(text: &str) {
     writeln!(anstream::stderr(), "{} {}", styled(BAD, "error:"), plain(text)).ok();
+}
+
+/// Shows a passing state on a terminal, in place of the last. An empty text clears it.
+pub fn progress(text: &str) {
+    if std::io::stderr().is_terminal() {
+        eprint!("\r{text:70}\r");
+    }
 }
 
 /// Makes the planned changes, or only names them.

@@ -1,7 +1,6 @@
 //! `rulebind replay`.
 
 use std::collections::BTreeMap;
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -47,11 +46,11 @@ pub fn run(arguments: &Arguments) -> Answer {
         let label = format!("transcript {} of {}", position + 1, paths.len());
         report
             .play(path, &mut project, |bytes| {
-                show_progress(&format!("{label}: {} MB", bytes >> 20))
+                output::progress(&format!("{label}: {} MB", bytes >> 20))
             })
             .with_context(|| format!("cannot read {}", path.display()))?;
     }
-    show_progress("");
+    output::progress("");
     if report.rows > 0 && report.rows == report.skipped {
         output::warn("no row was understood, so this is probably no Claude Code transcript");
     }
@@ -154,10 +153,4 @@ fn left_out() -> Vec<(String, &'static str)> {
     of_checks
         .chain([(unseen, "the transcript does not show them"), (refused, "they never ran")])
         .collect()
-}
-
-fn show_progress(text: &str) {
-    if std::io::stderr().is_terminal() {
-        eprint!("\r{text:50}\r");
-    }
 }

@@ -17,6 +17,8 @@ mod guards;
 mod install;
 mod instructions;
 mod language;
+mod learn;
+mod lock;
 mod properties;
 mod replay;
 mod results;

@@ -1,0 +1,88 @@
+//! What rules would have done to a project's own recent commits and conversations.
+
+use std::collections::HashMap;
+
+use crate::check::table;
+use crate::client::transcript;
+use crate::effect::committed;
+use crate::ledger::Ledger;
+use crate::project::{Project, ProjectRule};
+use crate::repo::World;
+use crate::text::{counted, one_line};
+use crate::wiring::replay::Report;
+use crate::{engine, event};
+
+const COMMITS: usize = 200;
+const CONVERSATIONS: usize = 20;
+/// A rule that refuses more than one in so many of the project's commits is not what it keeps to.
+const TOLERATED_SHARE: usize = 20;
+const EXAMPLE_CHARACTERS: usize = 80;
+
+/// What each rule stopped, by its id.
+#[derive(Default)]
+pub struct Record {
+    tried: usize,
+    stopped: HashMap<String, (usize, String)>,
+}
+
+impl Record {
+    pub fn refuses_many(&self, id: &str) -> bool {
+        self.stopped.get(id).is_some_and(|(count, _)| count * TOLERATED_SHARE > self.tried)
+    }
+
+    /// Such as "3 of the last 40 commits, such as …". `None` if the rule stopped nothing.
+    pub fn describe(&self, id: &str, noun: &str) -> Option<String> {
+        let (count, example) = self.stopped.get(id)?;
+        Some(format!("{count} of the last {}, such as {example}", counted(self.tried, noun)))
+    }
+
+    fn add(&mut self, id: String, example: &str) {
+        self.stopped.entry(id).or_insert_with(|| (0, one_line(example, EXAMPLE_CHARACTERS))).0 += 1;
+    }
+}
+
+/// Merges are left out, and so is the first commit, which brings in all that was there.
+pub fn commits(project: &Project, mut rules: Vec<ProjectRule>, world: &World) -> Record {
+    let mut record = Record::default();
+    rules.retain(|it| table::of(&it.rule.kind).about().judges_commits);
+    let Some(git) = world.git(&project.root).filter(|_| !rules.is_empty()) else { return record };
+    let log = git.names(&[
+        "log",
+        "-z",
+        "--no-merges",
+        "--min-parents=1",
+        &format!("-{COMMITS}"),
+        "--format=%H %B",
+    ]);
+    let (mut project, ledger) = (project.with_only(rules), Ledger::in_memory());
+    for entry in log.unwrap_or_default() {
+        let (id, message) = entry.split_once(' ').unwrap_or((&entry, ""));
+        let Some(trace) = committed::commit(&git, id, message) else { continue };
+        record.tried += 1;
+        for violation in
+            engine::violations(&trace, &mut project, Some(&ledger), None, world, event::now())
+        {
+            record.add(
+                violation.id,
+                &format!("{id:.8} \"{}\"", message.lines().next().unwrap_or_default()),
+            );
+        }
+    }
+    record
+}
+
+/// Counts calls, and the ends of turns.
+pub fn conversations(project: &Project, rules: Vec<ProjectRule>, world: &World) -> Record {
+    let mut paths = transcript::of_project(&project.root);
+    paths.sort_by_key(|path| std::cmp::Reverse(world.modified(path)));
+    let (mut project, mut report) = (project.with_only(rules), Report::default());
+    for path in paths.iter().take(CONVERSATIONS) {
+        // A transcript that cannot be read only makes the trial smaller.
+        report.play(path, &mut project, |_| {}).ok();
+    }
+    let mut record = Record { tried: report.calls + report.turns, ..Record::default() };
+    for stop in report.stops {
+        record.add(stop.record.rule, &format!("\"{}\"", stop.record.call));
+    }
+    record
+}

@@ -1,0 +1,111 @@
+//! The question that is put to a model.
+
+use std::collections::BTreeSet;
+
+use super::{Failure, Source, layout};
+use crate::lang::CODE;
+use crate::project::Project;
+use crate::prose::Quoted;
+use crate::repo::World;
+use crate::text::{Language, Phrase, printable};
+
+/// A request holds about this much of the instruction files, unless one request must do.
+pub const BYTES: usize = 40 << 10;
+const LINE_CHARACTERS: usize = 4000;
+const REFERENCE: &str = include_str!("../../docs/language.md");
+/// The reference ends with how to write comments, which an answer does not.
+const REFERENCE_END: &str = "\n## Comments";
+const TASK: Phrase = Phrase {
+    en: include_str!("../../prompts/en/learn.md"),
+    zh: include_str!("../../prompts/zh/learn.md"),
+};
+const AGAIN: Phrase = Phrase {
+    en: "You have answered this once, and the sentences below failed. Answer again in the same form, \
+        for these statements only, each with all of its rules. Leave out what cannot be said exactly.",
+    zh: "你已经回答过一次，其中下列句子没有通过检查。请按同样的格式重新回答，只包含这些语句，\
+        并给出每条语句的全部规则。无法精确表达的请省略。",
+};
+
+/// As many requests as it takes to ask about every new statement, with up to `bytes` of files in each.
+pub fn all(sources: &[Source], project: &Project, bytes: usize, world: &World) -> Vec<String> {
+    let mut batches = Vec::<String>::new();
+    for part in
+        sources.iter().filter(|it| !it.new.is_empty()).flat_map(|it| parts(it, project, bytes))
+    {
+        match batches.last_mut() {
+            Some(batch) if batch.len() + part.len() <= bytes => *batch += &part,
+            _ => batches.push(part),
+        }
+    }
+    let language = REFERENCE.split(REFERENCE_END).next().unwrap_or(REFERENCE);
+    let (task, layout) =
+        (TASK.get(project.settings.language), layout::describe(&project.root, world));
+    let request = |files| {
+        format!(
+            "{task}\n<language>\n{language}</language>\n\n<project>\n{layout}</project>\n\n{files}"
+        )
+    };
+    batches.into_iter().map(request).collect()
+}
+
+pub fn with_failures(request: &str, failures: &[Failure], language: Language) -> String {
+    let list: String = failures.iter().map(|failure| format!("- {failure}\n")).collect();
+    format!("{request}\n{}\n\n{list}", AGAIN.get(language))
+}
+
+/// The file with its line numbers, cut where a statement starts if it is too long.
+fn parts(source: &Source, project: &Project, bytes: usize) -> Vec<String> {
+    let text = source.text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let lines: Vec<_> = text.trim_end().split(['\n', '\r']).collect();
+    let numbered = |number: usize| {
+        let mark = if source.new.contains(&number) { '?' } else { '|' };
+        let line = lines[number - 1]
+            .chars()
+            .take(LINE_CHARACTERS)
+            .map(|c| if c == '\t' { ' ' } else { printable(c) });
+        let rules = source.rules.iter().filter(|rule| rule.line == number);
+        let rules: String = rules.map(|rule| format!("     => {}\n", rule.canonical())).collect();
+        format!("{number}{mark} {}\n{rules}", line.collect::<String>())
+    };
+    let mut parts = vec![String::new()];
+    for number in shown_lines(source, lines.len()) {
+        let is_full = parts[parts.len() - 1].len() > bytes - bytes / 8;
+        if is_full && let Some(statement) = source.statements.get(&number) {
+            parts.push(statement.above.iter().rev().map(|line| numbered(*line)).collect());
+        }
+        parts.last_mut().into_iter().for_each(|part| *part += &numbered(number));
+    }
+    let folder = project
+        .shared_name(&source.origin.base)
+        .filter(|name| !name.is_empty())
+        .unwrap_or(".".into());
+    let opening = format!("<file name={:?} governs={folder:?}>", source.name);
+    parts.into_iter().map(|part| format!("{opening}\n{part}</file>\n\n")).collect()
+}
+
+/// All of a file that is new. Of one that is not, the new statements and what may bear on them:
+/// their headings and lead-ins, and statements that name the same things.
+fn shown_lines(source: &Source, count: usize) -> BTreeSet<usize> {
+    if source.statements.iter().all(|(line, it)| it.is_exact || source.new.contains(line)) {
+        return (1..=count).collect();
+    }
+    let literals = |it: &Quoted| {
+        it.quote.text.split(CODE).skip(1).step_by(2).map(String::from).collect::<Vec<_>>()
+    };
+    let new = || source.new.iter().map(|line| &source.statements[line]);
+    let (named, above): (BTreeSet<_>, BTreeSet<_>) =
+        (new().flat_map(literals).collect(), new().flat_map(|it| &it.above).collect());
+    let is_shown = |(line, it): &(&usize, &Quoted)| {
+        source.new.contains(line)
+            || above.contains(line)
+            || it.above.first().is_some_and(|lead_in| source.new.contains(lead_in))
+            || literals(it).iter().any(|literal| named.contains(literal))
+    };
+    source
+        .statements
+        .iter()
+        .filter(is_shown)
+        .flat_map(|(_, it)| it.lines.clone())
+        .filter(|line| *line <= count)
+        .collect()
+}

@@ -1,0 +1,223 @@
+//! Holding each sentence of an answer against the parser, its statement and its own examples.
+
+use std::fmt;
+use std::rc::Rc;
+
+use super::Source;
+use super::answer::{self, Item};
+use crate::event::{self, Tool};
+use crate::ledger::{Entry, Ledger};
+use crate::project::{Origin, Project, ProjectRule};
+use crate::repo::World;
+use crate::rule::{self, Directive, GitStep, Kind, Paths, Rule};
+use crate::text::{code_span, one_line};
+use crate::{effect, engine};
+
+/// A statement may have so many sentences, and so many examples of each sort are tried.
+const SENTENCES: usize = 40;
+const EXAMPLES: usize = 8;
+const QUOTED_CHARACTERS: usize = 200;
+
+/// The rules that passed for one statement. With none, it is said to be no rule.
+pub struct Proposal {
+    /// Its place among the sources.
+    pub source: usize,
+    pub line: usize,
+    pub directives: Vec<Directive>,
+    /// Commands that they were seen to stop.
+    pub stops: Vec<String>,
+}
+
+pub struct Failure {
+    /// As `file:line`.
+    pub place: String,
+    pub cause: String,
+}
+
+#[derive(Default)]
+pub struct Tried {
+    pub proposals: Vec<Proposal>,
+    pub failures: Vec<Failure>,
+    /// The places that the answer spoke of.
+    answered: Vec<String>,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.place, self.cause)
+    }
+}
+
+impl Tried {
+    /// Takes a later answer's word for the statements that it speaks of.
+    pub fn correct(&mut self, later: Self) {
+        let is_replaced = |old: &Proposal| {
+            later.proposals.iter().any(|new| (new.source, new.line) == (old.source, old.line))
+        };
+        self.proposals.retain(|old| !is_replaced(old));
+        self.failures.retain(|old| !later.answered.contains(&old.place));
+        self.proposals.extend(later.proposals);
+        self.failures.extend(later.failures);
+        self.proposals.sort_by_key(|it| (it.source, it.line));
+    }
+
+    fn fail(&mut self, place: &str, cause: String) {
+        self.failures.push(Failure { place: place.to_owned(), cause });
+    }
+
+    fn take(&mut self, item: &Item, sources: &[Source], project: &Project, world: &World) {
+        let source = sources.iter().position(|it| it.name == item.file.trim_start_matches("./"));
+        let statement = source.and_then(|at| Some((at, sources[at].statement_at(item.line)?)));
+        let line = statement.map_or(item.line, |(_, it)| *it.lines.start());
+        let place = format!("{}:{line}", one_line(&item.file, QUOTED_CHARACTERS));
+        self.answered.push(place.clone());
+        let Some((source, statement)) = statement else {
+            return self.fail(&place, "no statement of the request stands there".to_owned());
+        };
+        if statement.is_exact {
+            return;
+        }
+        if item.rules.len() > SENTENCES {
+            return self.fail(&place, format!("it has more than {SENTENCES} rules"));
+        }
+        let mut directives = Vec::new();
+        for sentence in &item.rules {
+            match parse(sentence) {
+                Ok(parsed) => directives.extend(parsed),
+                Err(cause) => self.fail(
+                    &place,
+                    format!("\"{}\": {cause}", one_line(sentence, QUOTED_CHARACTERS)),
+                ),
+            }
+        }
+        let is_whole = self.failures.last().is_none_or(|last| last.place != place);
+        let mut bench = Bench::new(project, &sources[source].origin, world);
+        let (stops, causes) = bench.try_examples(item, is_whole, &mut directives);
+        causes.into_iter().for_each(|cause| self.fail(&place, cause));
+        if directives.is_empty() && !item.rules.is_empty() {
+            return;
+        }
+        match self.proposals.iter_mut().find(|it| (it.source, it.line) == (source, line)) {
+            Some(same) => same.directives.extend(directives),
+            None => self.proposals.push(Proposal { source, line, directives, stops }),
+        }
+    }
+}
+
+pub fn try_answer(
+    text: &str,
+    sources: &[Source],
+    project: &Project,
+    world: &World,
+) -> anyhow::Result<Tried> {
+    let mut tried = Tried::default();
+    for item in answer::items(text)? {
+        match item {
+            Ok(item) => tried.take(&item, sources, project, world),
+            Err(cause) => tried.fail("the answer", cause),
+        }
+    }
+    tried.answered.push("the answer".to_owned());
+    tried.proposals.sort_by_key(|it| (it.source, it.line));
+    Ok(tried)
+}
+
+fn parse(sentence: &str) -> Result<Vec<Directive>, String> {
+    if sentence.chars().any(|c| crate::text::printable(c) != c) {
+        return Err("it holds a control character".to_owned());
+    }
+    let directives = rule::parse(sentence).map_err(|error| error.to_string())?;
+    let has_variable = |it: &Directive| matches!(&it.kind, Kind::NeverRun(banned) | Kind::UseInstead { banned, .. } if banned.has_variable());
+    if directives.iter().any(has_variable) {
+        return Err("a command with a variable matches no call".to_owned());
+    }
+    Ok(directives)
+}
+
+/// A project with no rules but those under trial. Commands are only traced there, never run.
+struct Bench<'a> {
+    project: Project,
+    origin: Rc<Origin>,
+    world: &'a World,
+}
+
+impl<'a> Bench<'a> {
+    fn new(project: &Project, origin: &Origin, world: &'a World) -> Self {
+        // An example need not lie under the `paths:` of its file.
+        let origin = Origin {
+            scope: Paths::default(),
+            prescribed: String::new(),
+            file: origin.file.clone(),
+            base: origin.base.clone(),
+            ..*origin
+        };
+        Self { project: project.with_only(Vec::new()), origin: Rc::new(origin), world }
+    }
+
+    /// Drops the rules that disagree with an example. Returns the examples that are stopped, and what
+    /// went wrong. Only rules that are all there can be blamed for letting one through.
+    fn try_examples(
+        &mut self,
+        item: &Item,
+        is_whole: bool,
+        directives: &mut Vec<Directive>,
+    ) -> (Vec<String>, Vec<String>) {
+        let (mut stopped, mut causes) = (Vec::new(), Vec::new());
+        let shown = |line: &str| code_span(&one_line(line, QUOTED_CHARACTERS));
+        let can_judge = is_whole && !directives.is_empty() && directives.iter().all(needs_no_past);
+        for line in item.stops.iter().flatten().take(EXAMPLES) {
+            let (past, live) = (World::past(), self.world);
+            if directives.iter().any(|it| self.stops(it, line, &past) || self.stops(it, line, live))
+            {
+                stopped.push(line.clone());
+            } else if can_judge && !directives.is_empty() {
+                let sentences: Vec<_> = directives.drain(..).map(|it| it.to_string()).collect();
+                causes.push(format!(
+                    "\"{}\" does not stop its own example {}",
+                    sentences.join("; "),
+                    shown(line)
+                ));
+            }
+        }
+        for line in item.passes.iter().flatten().take(EXAMPLES) {
+            let wrong = directives
+                .extract_if(.., |it| needs_no_past(it) && self.stops(it, line, &World::past()));
+            causes.extend(
+                wrong.map(|it| format!("\"{it}\" stops {}, which is meant to pass", shown(line))),
+            );
+        }
+        (stopped, causes)
+    }
+
+    fn stops(&mut self, directive: &Directive, line: &str, world: &World) -> bool {
+        let rule = Rule::new(directive.clone(), String::new(), 0);
+        let (id, ledger) = (rule.id.clone(), Ledger::in_memory());
+        ledger.add(&Entry::Began {});
+        self.project.rules = vec![ProjectRule { rule, origin: self.origin.clone() }];
+        let folder = if self.origin.base.starts_with(&self.project.root) {
+            &self.origin.base
+        } else {
+            &self.project.root
+        };
+        let trace = effect::trace(&Tool::bash(line), folder, world);
+        let violations =
+            engine::violations(&trace, &mut self.project, Some(&ledger), None, world, event::now());
+        violations.iter().any(|violation| violation.id == id)
+    }
+}
+
+/// Whether a command line alone decides the rule, whatever the disk, the branch and the conversation hold.
+fn needs_no_past(directive: &Directive) -> bool {
+    let goes_by_name =
+        |files: &Paths| files.age.is_none() && files.containing.is_none() && files.lines.is_none();
+    directive.conditions.is_empty()
+        && match &directive.kind {
+            Kind::NeverRun(_) | Kind::UseInstead { .. } | Kind::BranchName { .. } => true,
+            Kind::Message { demand, .. } => !matches!(demand, rule::Demand::HeadingsOf(_)),
+            Kind::ProtectedBranch { from, .. } => *from != GitStep::Commit,
+            Kind::NeverEdit(files) | Kind::NeverRead(files) | Kind::NeverCommit(files) => {
+                goes_by_name(files)
+            }
+            _ => false,
+        }
+}
