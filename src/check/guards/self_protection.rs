@@ -8,7 +8,7 @@ use crate::effect::Write;
 use crate::effect::{Act, Text};
 use crate::event::Action;
 use crate::program::Call;
-use crate::project::settings;
+use crate::project::{lock, settings};
 use crate::prose;
 use crate::repo::relative;
 use crate::repo::source;
@@ -16,8 +16,8 @@ use crate::rule::{Rule, Wording};
 use crate::text::{Phrase, code_span, one_line};
 
 pub const ABOUT: About = About {
-    stops: "removing or weakening a rule; changing `rulebind.toml`, our hook entries or our \
-        state, or switching all hooks off; `rulebind allow` and `reset`",
+    stops: "removing or weakening a rule; changing `rulebind.toml`, `rulebind.lock`, our hook entries or our \
+        state, or switching all hooks off; `rulebind allow`, `reset` and a `learn` that writes",
     passes: "other edits to the same files; adding a rule",
     action: Action::Ask,
     cases: Cases {
@@ -26,6 +26,8 @@ pub const ABOUT: About = About {
         stopped: &[
             &[Run("echo 'mode = \"off\"' >> rulebind.toml")],
             &[Run("rulebind allow force-push")],
+            &[Run("rulebind learn --answer a.json --yes")],
+            &[Run("echo > rulebind.lock")],
             &[Run("sed -i /wipe/d AGENTS.md")],
             &[Run("echo 'Never run `make wipe`. Only as a last resort.' > AGENTS.md")],
         ],
@@ -33,6 +35,7 @@ pub const ABOUT: About = About {
             &[Run("cat rulebind.toml")],
             &[Run("echo 'Be kind.' >> AGENTS.md")],
             &[Run("rulebind reset --dry-run")],
+            &[Run("rulebind learn --prompt")],
             &[Run("rulebind allow force-push --revoke")],
         ],
     },
@@ -97,6 +100,7 @@ impl Check for WeakenedGuard {
 fn lifts_guards(call: &Call) -> bool {
     let lifts = match (call.name(), &call.targets()[..]) {
         ("rulebind", ["allow" | "reset", ..]) => !call.all().has("-n --revoke"),
+        ("rulebind", ["learn", ..]) => !call.all().has("-n --dry-run --prompt"),
         ("rulebind", ["gc", ..]) => call.all().has("--apply") && call.all().has("--older-than"),
         (_, ["plugin", "disable" | "uninstall" | "remove", name, ..] | ["uninstall", name]) => {
             name.starts_with("rulebind")
@@ -110,6 +114,8 @@ fn own_paths(facts: &CallFacts) -> impl Iterator<Item = PathBuf> {
     let paths = [
         Some(facts.project.root.join(settings::FILE)),
         settings::user_file(),
+        Some(facts.project.root.join(lock::FILE)),
+        lock::user_file(),
         facts.state.map(Into::into),
     ];
     paths.into_iter().flatten().map(|path| facts.world.real(&path))
@@ -140,7 +146,9 @@ fn written(facts: &CallFacts, write: &Write) -> Option<Hit> {
         return None;
     }
     match texts(facts, write) {
-        Some((before, after)) => Some(hit(WEAKENS).with("rule", lost_rule(&before, &after)?)),
+        Some((before, after)) => {
+            Some(hit(WEAKENS).with("rule", lost_rule(facts, &write.path, &before, &after)?))
+        }
         None => holds_rules(facts, &write.path).then(|| hit(UNKNOWN_TEXT)),
     }
 }
@@ -187,15 +195,17 @@ fn deleted(facts: &CallFacts, path: &Path) -> Option<Phrase> {
 }
 
 fn holds_rules(facts: &CallFacts, file: &Path) -> bool {
-    facts.world.text(file).is_some_and(|text| lost_rule(&text, "").is_some())
+    facts.world.text(file).is_some_and(|text| lost_rule(facts, file, &text, "").is_some())
 }
 
 fn holds_our_hooks(facts: &CallFacts, file: &Path) -> bool {
     facts.world.text(file).is_some_and(|text| (facts.project.conventions().disarms)(&text, ""))
 }
 
-fn lost_rule(before: &str, after: &str) -> Option<String> {
-    let (old, new) = (prose::compile(before), prose::compile(after));
+fn lost_rule(facts: &CallFacts, file: &Path, before: &str, after: &str) -> Option<String> {
+    let origin = facts.project.files.iter().find(|origin| facts.world.real(&origin.file) == file);
+    let learned = origin.map(|it| facts.project.learned(&it.file, it.personal)).unwrap_or_default();
+    let (old, new) = (prose::compile_with(before, &learned), prose::compile_with(after, &learned));
     let is_kept = |rule: &Rule| {
         let is_as_firm = |other: &Rule| {
             other.action >= rule.action

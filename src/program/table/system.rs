@@ -42,7 +42,10 @@ pub(super) static ROWS: &[Program] = &[
     readlink ps pgrep lsof uname whoami cloc tokei scc eza exa lsd ack seq man tldr id \
     hostname printenv locate nproc free uptime clear",
     ),
-    CHORE.named("rulebind").spelling(Spelling::Getopt).flags(&[valued("--file --hash")]),
+    CHORE
+        .named("rulebind")
+        .spelling(Spelling::Getopt)
+        .flags(&[valued("--file --hash --with --answer --host")]),
     PLAIN.also_a_word("shutdown").roles(&[HaltsWithH]),
     PLAIN.well_known("mkfs reboot vim nano scp"),
     // Containers and clouds.
