@@ -1,12 +1,17 @@
 //! `rulebind install`.
 
 use std::path::Path;
+use std::rc::Rc;
 
-use super::output::{self, say};
+use super::output::{self, plain, say};
 use super::{Answer, client_name, compile, guarded_project, verify};
 use crate::client::{self, Client, Level};
-use crate::project::FileEdits;
+use crate::event::Action;
+use crate::learn::{self, history};
+use crate::project::{FileEdits, Origin, Project, settings};
+use crate::prose::Unenforced;
 use crate::repo::World;
+use crate::text::counted;
 use crate::wiring::{git_hooks, record, setup};
 
 #[derive(clap::Args)]
@@ -59,6 +64,9 @@ pub fn run(arguments: &Arguments) -> Answer {
     output::carry_out(&edits, root, false)?;
     let verified = arguments.no_compile || verify::all(&world, false)?;
 
+    if !arguments.no_compile && !user {
+        advise(&project, &world);
+    }
     for info in clients.iter().map(|client| client.info()) {
         if let Some(trust) = info.trust {
             say(format_args!("Still to do for {}: {trust}", info.title));
@@ -68,6 +76,41 @@ pub fn run(arguments: &Arguments) -> Answer {
         suggest_others(root);
     }
     Ok(verified)
+}
+
+/// Names the rules that the project itself does not keep to, and what `learn` could add.
+fn advise(project: &Project, world: &World) {
+    let mut rules = project.distinct_rules();
+    rules.retain(|stated| project.action(stated) == Action::Deny);
+    let commits = history::commits(project, rules.iter().copied().cloned().collect(), world);
+    for stated in rules.iter().filter(|stated| commits.refuses_many(&stated.rule.id)) {
+        let (rule, count) =
+            (&stated.rule, commits.describe(&stated.rule.id, "commit").unwrap_or_default());
+        say(plain(&format!(
+            "\n{} ({}) would have refused {count}.",
+            rule.canonical(),
+            project.source_of(stated)
+        )));
+        say(format_args!(
+            "To have it only warn, put this under [rules] in {}: {} = \"warn\"",
+            settings::FILE,
+            rule.id
+        ));
+    }
+    let sources = learn::sources(project, false, world);
+    let is_new = |(origin, statement): &&(Rc<Origin>, Unenforced)| {
+        let source = sources.iter().find(|it| it.origin.file == origin.file && !it.is_personal);
+        source.is_some_and(|it| {
+            it.statement_at(statement.line).is_some_and(|at| it.new.contains(at.lines.start()))
+        })
+    };
+    let open = project.unenforced.iter().filter(is_new).count();
+    if open > 0 {
+        say(format_args!(
+            "\nNext, `rulebind learn` has your own model read the rest, and might add rules for up to {}.",
+            counted(open, "statement")
+        ));
+    }
 }
 
 fn suggest_others(root: &Path) {
