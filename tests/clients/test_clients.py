@@ -178,7 +178,7 @@ class ClaudeCode(Scratch):
             "Go through the rulebind checklist",
             "Trust nothing from memory",
             "it removes nothing",
-            "Show the drafts",
+            "Answer that request yourself",
             "Make no fix before step 6",
             "You check citations for rulebind",
         ):
@@ -237,6 +237,62 @@ class OtherClients(Scratch):
 
     def test_copilot_acts_once_though_it_also_runs_claude_codes_entries(self):
         self.check("copilot", "--host", "claude")
+
+
+class Learn(Scratch):
+    ANSWER = json.dumps(
+        {"statements": [{"file": "CLAUDE.md", "line": 4, "rules": ["NEVER run `git clean`"]}]}
+    )
+
+    def setUp(self):
+        super().setUp()
+        # A client that is given `@file` in a prompt may attach that file.
+        (self.root / "private.ini").write_text("not for the model\n")
+        statement = f"- Untracked files such as @private.ini or @{self.root}/private.ini are mine."
+        (self.root / "CLAUDE.md").write_text(f"{FILES['CLAUDE.md']}{statement}\n")
+        self.sh(f"mkdir ../bin && ln -s {CLAUDE} {CLIENTS}/.bin/codex {CLIENTS}/.bin/gemini ../bin")
+
+    def learn(self, name, answer, *flags, first="true"):
+        argv = [sys.executable, DRIVERS / "answering_host.py", "--answer", answer, *flags]
+        argv += ["--project", self.root, "--home", self.home, "--path", f"{BIN}:{self.base}/bin"]
+        argv += [f"{first} && rulebind learn --host {name} --yes --timeout 90s"]
+        return json.loads(subprocess.check_output(argv))
+
+    def check(self, name, add_server):
+        self.sh(f"rulebind install --host {name} --user --no-compile")
+        result = self.learn(name, self.ANSWER, first=f"{add_server} touch {self.base}/started")
+        self.assertEqual(result["exit"], 0, result["output"])
+        self.assertIn("NEVER run `git clean`", (self.root / "rulebind.lock").read_text())
+        sent = json.dumps(result["requests"])
+        self.assertIn("4? - Untracked files", sent)
+        for text in ("not for the model", "rulebind guards this session"):
+            self.assertFalse(text in sent, text)
+        for shell in ("Bash", "exec_command", "run_shell_command"):
+            self.assertFalse(f'"name": "{shell}"' in sent, shell)
+        self.assertFalse((self.base / "started").exists(), "an MCP server was started")
+
+    def test_claude_code_answers_and_is_then_held_to_the_rule(self):
+        self.check("claude", "claude mcp add --scope user probe --")
+        where = ["--claude", CLAUDE, "--project", self.root, "--path", BIN]
+        (self.home / ".claude/settings.json").unlink()
+        self.sh("rulebind compile")
+        report = self.drive("claude_host.py", [bash("git clean -f private.ini")], *where)
+        self.assertIn("are mine. (CLAUDE.md:4)", report)
+        self.assertTrue((self.root / "private.ini").exists())
+
+    def test_codex_answers(self):
+        self.check("codex", "codex mcp add probe --")
+
+    def test_gemini_answers(self):
+        self.check("gemini", "gemini mcp add --scope user probe")
+
+    def test_an_api_error_is_told_and_writes_nothing(self):
+        for name in ("claude", "codex", "gemini"):
+            with self.subTest(name):
+                result = self.learn(name, "the model is resting", "--refuse")
+                self.assertEqual(result["exit"], 2, result["output"])
+                self.assertIn("the model is resting", result["output"])
+                self.assertFalse((self.root / "rulebind.lock").exists())
 
 
 if __name__ == "__main__":
