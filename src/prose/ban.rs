@@ -234,6 +234,7 @@ pub fn forbid(statement: &Statement, order: &Order) -> Vec<Clause> {
     let mut clause = Clause { action: order.action, ..Clause::of(Vec::new()) };
     modifier::read_ending(objects.ending, &mut clause);
     modifier::read_exception(objects.exception, &mut clause);
+    modifier::read_asides(own, &mut clause);
     read_opening(before, &mut clause);
     let ban = Ban {
         statement,

@@ -177,6 +177,11 @@ pub const AFTERTHOUGHTS: Phrases = Phrases(
     "exception :|exceptions :|the only exception|the one exception|the exception is|except|\
     only use it|use it only|only do so|only do this",
 );
+/// In brackets after a ban, these spare a part of it.
+pub const ALLOWANCES: Phrases = Phrases(
+    "is fine|are fine|is ok|are ok|is okay|are okay|is allowed|are allowed|is acceptable|\
+    are acceptable|is permitted|are permitted|is exempt|are exempt|excepted",
+);
 pub const PERMISSION: Phrases = Phrases(
     "ask|asks|asked|asking|approval|approved|approves|permission|request|requests|requested|\
     instructed|instructs|instruction|instructions|told|tell|tells|confirmation|confirming|\

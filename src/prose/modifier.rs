@@ -76,6 +76,26 @@ pub fn read_exception(tokens: &[Token], clause: &mut Clause) {
     }
 }
 
+/// Reads what is said in passing, in brackets or after a comma. Most of it is a reason or a remedy.
+pub fn read_asides(tokens: &[Token], clause: &mut Clause) {
+    if tokens.has("warn only|warning only") {
+        clause.action = clause.action.min(Action::Warn);
+    } else if tokens.has(", ask first|( ask first|ask me first|i ask") {
+        clause.action = clause.action.min(Action::Ask);
+    }
+    for bracket in tokens.places("(") {
+        let aside = tokens[bracket.end..].split(|token| token.is(")")).next().unwrap_or_default();
+        let banned = tokens[..bracket.start].literals();
+        // "(`npm ci` is fine)" takes nothing from a ban on `npm install`.
+        let is_about_others = !aside.literals().is_empty()
+            && aside.literals().iter().all(|it| !banned.iter().any(|own| it.starts_with(own)));
+        let permits = aside.has(en::ALLOWANCES) && !aside.has(en::NEGATIVE) && !is_about_others;
+        if permits || aside.starts("on|during|while|against|but") {
+            clause.unread = Some(Reason::Scope.at(aside));
+        }
+    }
+}
+
 fn with_flag(tokens: &[Token]) -> Option<(Option<Modifier>, &[Token])> {
     let (flag, rest) = tokens[tokens.opening("with")?..].past(FILLERS).split_first()?;
     let flag = flag.literal.clone().filter(|text| text.starts_with('-') || text == "sudo")?;
