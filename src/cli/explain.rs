@@ -70,6 +70,9 @@ fn enforced(project: &Project) {
             );
             say(format_args!("    => {} {}", plain(&stated.rule.canonical()), styled(FAINT, &id)));
         }
+        if !same[0].origin.scope.is_everything() {
+            say(styled(FAINT, &format!("       only for {}", same[0].origin.scope)));
+        }
     }
 }
 

@@ -32,9 +32,11 @@ impl FrontMatter {
         }
     }
 
-    /// The strings under a key, which may hold one or a list.
+    /// The strings under a key in any letter case, which may hold one or a list.
     pub fn list(&self, key: &str) -> Vec<&str> {
-        let value = &self.0[key];
+        let mut entries = self.0.as_hash().into_iter().flatten();
+        let is_wanted = |name: &Yaml| name.as_str().is_some_and(|it| it.eq_ignore_ascii_case(key));
+        let Some((_, value)) = entries.find(|(name, _)| is_wanted(name)) else { return Vec::new() };
         value
             .as_vec()
             .map_or(std::slice::from_ref(value), Vec::as_slice)
@@ -55,7 +57,7 @@ fn with_bare_values_quoted(yaml: &str) -> String {
             if line.trim_start().starts_with("- ") { line.find("- ") } else { line.find(": ") }?;
         let (head, value) = line.split_at(at + 2);
         let value = value.split(" #").next()?.trim();
-        let is_bare = value.starts_with(['*', '{', '@', '`', '&'])
+        let is_bare = value.starts_with(['*', '{', '@', '`', '&', '!'])
             || (value.contains(": ") && !value.starts_with(['"', '\'', '[']));
         let quote = |text: &str| format!("'{}'", text.replace('\'', "''"));
         match value.strip_prefix('[').and_then(|list| list.strip_suffix(']')) {

@@ -99,13 +99,18 @@ fn labelled_ban(line: &str) -> Option<String> {
         .then(|| format!("{label}: {CODE}{command}{CODE}"))
 }
 
-/// The globs under `paths:`, or `applyTo:`. An error comes with its line.
+/// The globs under `paths:`, or what other tools and hasty authors call it. An error comes with its line.
 pub fn scope(front_matter: &str) -> Result<Paths, (usize, String)> {
-    const KEYS: [&str; 2] = ["paths", "applyTo"];
-    if !KEYS.iter().any(|key| front_matter.contains(key)) {
+    const KEYS: [&str; 4] = ["paths", "path", "applyto", "globs"];
+    let has_key = |line: &str| {
+        line.split_once(':').is_some_and(|(key, _)| {
+            KEYS.contains(&key.trim_matches([' ', '"', '\'']).to_lowercase().as_str())
+        })
+    };
+    if !front_matter.lines().any(has_key) {
         return Ok(Paths::default());
     }
-    let (front_matter, mut include) = (FrontMatter::parse(front_matter)?, Vec::new());
+    let (front_matter, mut include) = (FrontMatter::parse(front_matter)?, Vec::<String>::new());
     for value in KEYS.iter().flat_map(|key| front_matter.list(key)) {
         let mut depth = 0;
         let globs = value.split(|c| {
@@ -115,5 +120,7 @@ pub fn scope(front_matter: &str) -> Result<Paths, (usize, String)> {
         let globs = globs.map(str::trim).filter(|glob| !glob.is_empty());
         include.extend(globs.flat_map(literal::without_braces));
     }
-    Ok(Paths { include, ..Paths::default() })
+    let negated = include.extract_if(.., |glob| glob.starts_with('!'));
+    let except = negated.map(|glob| glob[1..].to_owned()).collect();
+    Ok(Paths { include, except, ..Paths::default() })
 }
