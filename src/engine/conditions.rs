@@ -8,7 +8,7 @@ use crate::effect::Act;
 use crate::ledger::{Entry, Ledger, Outcome};
 use crate::line::wildcard;
 use crate::repo::relative;
-use crate::rule::{Condition, Kind};
+use crate::rule::{CommandPattern, Condition, Kind};
 use crate::text::find_words;
 
 /// So many words of one prompt are remembered as possible names of a branch.
@@ -35,6 +35,7 @@ pub(super) fn apply(conditions: &[Condition], mut hit: Hit, scope: &Scope) -> Op
             }
             Condition::AfterFailure(command) => {
                 scope.ledger?.history().last_run(command)?.outcome == Outcome::Failed
+                    && !waits_for(command, hit.step, scope)
             }
         };
         if !holds {
@@ -42,6 +43,16 @@ pub(super) fn apply(conditions: &[Condition], mut hit: Hit, scope: &Scope) -> Op
         }
     }
     Some(hit)
+}
+
+/// Whether the step runs only if the command has passed earlier in the same line.
+fn waits_for(command: &CommandPattern, step: Option<usize>, scope: &Scope) -> bool {
+    step.zip(scope.trace).is_some_and(|(step, trace)| {
+        let invocations = &trace.line.invocations;
+        (0..step).any(|at| {
+            invocations[step].after.contains(at) && command.is_met_by(&invocations[at].call)
+        })
+    })
 }
 
 fn is_on_a_branch(path: &Path, scope: &Scope) -> bool {

@@ -73,6 +73,14 @@ pub fn wording(rule: &Rule, statement: &Statement) -> Wording {
 pub fn offered(rule: &Rule, tokens: &[Token], next: &[Token]) -> Vec<String> {
     let (mut offered, canonical) = (outside_bans(tokens, next), rule.canonical());
     offered.retain(|text| !canonical.contains(&crate::text::code_span(text)));
+    // A longer form of a banned command may as well be named as an example of it.
+    if matches!(rule.kind, Kind::NeverRun(_) | Kind::UseInstead { .. }) {
+        let chosen = [tokens, next].into_iter().flat_map(|tokens| {
+            tokens.places("use _|run _|prefer _").flat_map(|found| tokens[found].literals())
+        });
+        let chosen: Vec<_> = chosen.collect();
+        offered.retain(|text| chosen.contains(&text.as_str()));
+    }
     offered
 }
 

@@ -53,8 +53,8 @@ pub fn package_in(operand: &str, manifest_name: &str) -> Option<String> {
     let version_at = operand.match_indices('@').map(|(at, _)| at).find(|&at| at > 0);
     let (name, version) = operand.split_at(version_at.unwrap_or(operand.len()));
     let version = version.trim_start_matches('@');
-    let is_foreign =
-        !LOCAL.open(name) && !LOCAL.open(version) && version != "none" && name != "all";
+    let is_go_word = manifest_name == "go.mod" && Words("all go toolchain tool").has(name);
+    let is_foreign = !LOCAL.open(name) && !LOCAL.open(version) && version != "none" && !is_go_word;
     (is_foreign && !name.is_empty()).then(|| name.to_owned())
 }
 

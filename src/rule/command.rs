@@ -96,6 +96,9 @@ impl CommandPattern {
         };
         self.matches(&invocation.call)
             && self.runs_from(&invocation.call, &invocation.dir, base, world) == Some(true)
+            && self.entered_folder().is_none_or(|it| {
+                is_in(it, &invocation.call, &invocation.dir, base, world) == Some(true)
+            })
             && self.variables.iter().all(|item| has(item) == Some(true))
             && (self.with.is_empty() || self.with.iter().any(|item| has(item) == Some(true)))
             && self.without.iter().all(|item| has(item) == Some(false))
@@ -145,13 +148,13 @@ impl CommandPattern {
 
     /// Whether a call made in `dir` works in the pattern's folder. `None` if that is unknown.
     pub fn runs_from(&self, call: &Call, dir: &Path, base: &Path, world: &World) -> Option<bool> {
-        let Some(folder) = &self.from else { return Some(true) };
-        let dir = world.real(&dir.join(call.all().value(Meaning::Folder).unwrap_or(".")));
-        let is_there = match folder.as_str() {
-            "/" => dir == base,
-            _ => Paths::of(folder).cover(&dir.join("_"), base, world),
-        };
-        known(&dir.to_string_lossy()).then_some(is_there)
+        self.from.as_ref().map_or(Some(true), |folder| is_in(folder, call, dir, base, world))
+    }
+
+    /// The folder of a `cd` in front of the command.
+    fn entered_folder(&self) -> Option<&str> {
+        let (folder, _) = self.text.strip_prefix("cd ")?.split_once("&&")?;
+        Some(folder.trim().trim_start_matches("./"))
     }
 
     /// Whether the call's own words do what the pattern names.
@@ -206,6 +209,15 @@ impl CommandPattern {
             && call.name() == self.words[0]
             && call.targets().contains(&fixing().as_str())
     }
+}
+
+fn is_in(folder: &str, call: &Call, dir: &Path, base: &Path, world: &World) -> Option<bool> {
+    let dir = world.real(&dir.join(call.all().value(Meaning::Folder).unwrap_or(".")));
+    let is_there = match folder {
+        "/" => dir == base,
+        _ => Paths::of(folder).cover(&dir.join("_"), base, world),
+    };
+    known(&dir.to_string_lossy()).then_some(is_there)
 }
 
 /// Leaves out what is optional (`[flags]`, `...`), and spells each other placeholder as a blank.

@@ -235,7 +235,7 @@ fn snippet_lines(snippet: &str, syntax: &Syntax, path: &Path, text: &str) -> Vec
     let in_comment = is_comment(snippet);
     let regions: &[Region] = match () {
         () if in_comment => &[Region::Comment],
-        () if snippet.contains(['"', '\'']) || !source::is_program(path) => {
+        () if snippet.contains(['"', '\'']) || is_value(snippet) || !source::is_program(path) => {
             &[Region::Code, Region::Text]
         }
         () => &[Region::Code],
@@ -279,7 +279,15 @@ pub fn is_comment(snippet: &str) -> bool {
     let is_directive = ["#[", "#!", "#include", "#define", "#pragma", "#if", "#region"]
         .iter()
         .any(|start| snippet.starts_with(start));
-    COMMENT_MARKS.open(snippet) && !is_directive
+    COMMENT_MARKS.open(snippet) && !is_directive && !is_value(snippet)
+}
+
+/// An address or a colour, which code holds in a string.
+fn is_value(snippet: &str) -> bool {
+    let is_number = |text: &str, radix| u32::from_str_radix(text, radix).is_ok();
+    snippet.contains("://")
+        || snippet.rsplit_once(':').is_some_and(|(_, port)| is_number(port, 10))
+        || snippet.strip_prefix('#').is_some_and(|digits| is_number(digits, 16))
 }
 
 /// `f()` is any call of `f`, and `String.substr()` any call of that method.

@@ -25,7 +25,12 @@ impl LinePattern {
             return Err(format!("it is past the limit of {PATTERN_CHARACTERS} characters"));
         }
         let pattern = Self(text.to_owned());
-        pattern.build().map(|_| pattern.clone()).map_err(|error| error.to_string())
+        let regex = pattern.build().map_err(|error| error.to_string())?;
+        // As `TODO|` does, between any two characters.
+        if regex.find_at("\0\0", 1).is_some_and(|found| found.range() == (1..1)) {
+            return Err("it matches every line, since it can match no text at all".to_owned());
+        }
+        Ok(pattern)
     }
 
     /// Matches the text itself, in any letter case.

@@ -75,6 +75,8 @@ fn front_matter_is_yaml() {
         " [\n  \"src/**\"\n]",
         " src/**, lib/**",
         " **/src/*.py",
+        "\n  - '*.py'\n  - !b.py",
+        "\nGlobs: src/**",
     ] {
         let rules = format!("---\npaths:{paths}\n---\nNEVER write `print()`\n");
         let scratch = Scratch::new("", &[(".claude/rules/a.md", &rules)]);
@@ -85,6 +87,37 @@ fn front_matter_is_yaml() {
         Scratch::new("", &[(".claude/rules/a.md", "---\npaths: \"src\n---\nNEVER run `ls`\n")]);
     scratch.sh("rulebind compile -n").says(2, "front matter is not valid YAML");
     scratch.agent().bash("ls").passes();
+}
+
+#[test]
+fn a_ban_is_no_wider_than_its_author_made_it() {
+    let files = [("package.json", "{}"), ("go.mod", "module a\n"), ("web/a.js", "")];
+    for (rule, stopped, passed) in [
+        ("Don't run `npm test`. Use `npm test -- --run` instead.", "npm test", "npm test -- --run"),
+        ("NEVER run `cd web && npm install`", "cd web; npm install", "npm install"),
+        ("NEVER add dependencies except `@types/*`", "npm i zod", "npm i -D @types/node"),
+        ("NEVER add dependencies", "go get example.com/b", "go get go@1.22 toolchain@none"),
+        ("NEVER run `make ship` after `make test` failed", "make ship", "make test && make ship"),
+        ("NEVER write `http://`", "echo 'get(\"http://a\")' > b.js", "echo '// http://a' > b.js"),
+        (
+            "NEVER write `#000` in `*.css`",
+            "echo 'a {color: #000}' > a.css",
+            "echo '/* #000 */' > a.css",
+        ),
+    ] {
+        let scratch = Scratch::new(rule, &files);
+        let agent = scratch.agent();
+        agent.ran("make test", 1, "");
+        agent.bash(stopped).is("deny", "");
+        agent.bash(passed).passes();
+    }
+}
+
+#[test]
+fn a_pattern_that_matches_every_line_is_an_error() {
+    let scratch = Scratch::new("- NEVER write lines matching `TODO|`\n", &[]);
+    scratch.sh("rulebind compile -n").says(2, "matches every line");
+    scratch.agent().write("a.js", "a();\n").passes();
 }
 
 #[test]

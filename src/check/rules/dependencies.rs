@@ -7,6 +7,7 @@ use crate::check::{
     About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
 };
 use crate::effect::Act;
+use crate::line::wildcard;
 use crate::repo::manifest;
 use crate::rule::Paths;
 use crate::text::{Phrase, code_span, some_of};
@@ -76,7 +77,9 @@ impl Check for NewDependency<'_> {
                 return None;
             }
             let familiar = familiar_names(path, is_for_other_package, scope);
-            names.retain(|name| !is_among(name, &familiar));
+            // After `except`, people name packages as often as folders.
+            let is_excepted = |name: &str| self.0.except.iter().any(|it| wildcard(it, name));
+            names.retain(|name| !is_among(name, &familiar) && !is_excepted(name));
             let names: Vec<_> = names.iter().map(|name| code_span(name)).collect();
             (!names.is_empty()).then(|| {
                 Hit::new(ADDS, DO_WITHOUT)

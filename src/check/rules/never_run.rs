@@ -5,13 +5,13 @@ use crate::check::probe::{quote, typed};
 use crate::check::{
     About, CallFacts, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope, Site, quoted,
 };
+use crate::program::Call;
 use crate::rule::CommandPattern;
 use crate::text::Phrase;
 
 pub const ABOUT: About = About {
     stops: "the command, however it is wrapped",
-    passes: "`--help`, `--dry-run`, the words as data",
-
+    passes: "`--help`, `--dry-run`, the words as data; a longer form that the rule offers in its place",
     doubts: &[Doubt::PrescribedElsewhere, Doubt::OwnLockFile],
     cases: Cases {
         rule: "NEVER run `rm -rf`",
@@ -39,7 +39,7 @@ impl Check for BannedCommand<'_> {
     }
 
     fn before_call(&self, facts: &CallFacts, scope: &Scope) -> Vec<Hit> {
-        steps_matching(facts, scope, self.0).map(|step| hit_on(facts, step, ANOTHER_WAY)).collect()
+        banned_steps(facts, scope, self.0).map(|step| hit_on(facts, step, ANOTHER_WAY)).collect()
     }
 
     fn probes(&self, place: &ProbePlace) -> Probes {
@@ -48,6 +48,21 @@ impl Check for BannedCommand<'_> {
             place.mention(&self.0.text),
         )
     }
+}
+
+/// What the author offers in place of a banned command may be a longer form of it.
+pub(super) fn banned_steps(
+    facts: &CallFacts,
+    scope: &Scope,
+    banned: &CommandPattern,
+) -> impl Iterator<Item = usize> {
+    steps_matching(facts, scope, banned).filter(move |&step| {
+        let offered = scope.stated.iter().flat_map(|stated| &stated.rule.offered);
+        !offered.filter_map(|text| CommandPattern::parse(text)).any(|remedy| {
+            remedy.matches_step(&facts.trace.line, step, scope.folder(), scope.world)
+                && !remedy.matches(&Call::of(&banned.words))
+        })
+    })
 }
 
 pub(super) fn steps_matching(

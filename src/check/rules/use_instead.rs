@@ -1,7 +1,7 @@
 //! `use-instead`: a banned command for which the rule names a remedy. What the remedy runs in turn
 //! is part of the remedy.
 
-use super::never_run::{hit_on, steps_matching};
+use super::never_run::{banned_steps, hit_on};
 use crate::check::Step::Run;
 use crate::check::probe::typed;
 use crate::check::{About, CallFacts, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope};
@@ -13,7 +13,6 @@ pub const ABOUT: About = About {
     stops: "the banned command",
     passes: "the remedy and what it runs; package scripts; a filter in a pipe; a package \
         manager's queries, and its work outside the project",
-
     doubts: &[Doubt::PrescribedElsewhere, Doubt::OwnLockFile],
     cases: Cases {
         rule: "ALWAYS use `uv run` instead of `python`",
@@ -38,7 +37,7 @@ impl Check for WrongTool<'_> {
 
     fn before_call(&self, facts: &CallFacts, scope: &Scope) -> Vec<Hit> {
         let steps =
-            steps_matching(facts, scope, self.banned).filter(|&step| !self.is_excused(facts, step));
+            banned_steps(facts, scope, self.banned).filter(|&step| !self.is_excused(facts, step));
         steps
             .map(|step| hit_on(facts, step, INSTEAD).with("remedies", any_of(self.remedies)))
             .collect()
