@@ -7,6 +7,7 @@
 use std::path::Path;
 
 use super::{Cases, Step};
+use crate::program::Call;
 use crate::rule::{Age, CommandPattern, Condition, Paths, TESTS};
 
 /// Longer brackets, and `[id]`, are a route folder's name, and no class of characters.
@@ -138,6 +139,9 @@ pub(super) fn quote(text: &str) -> String {
 /// The command as someone would type it after reading the rule.
 pub(super) fn typed(command: &CommandPattern) -> String {
     let mut line = filled_in(&command.text);
+    if Call::of(&command.words).lists_by_default() {
+        line = format!("{line} {FILLING}");
+    }
     match command.with.first().map(|item| filled_in(item)) {
         Some(flag) if flag.starts_with('-') => line = format!("{line} {flag}"),
         Some(variable) if !variable.contains(char::is_lowercase) && !variable.contains('=') => {

@@ -197,6 +197,11 @@ impl Call {
             && matches!(self.all().operands()[..], ["run", script, ..] if !is_shadowed(script))
     }
 
+    /// Whether it lists things, though it has no `-l`.
+    pub fn lists_by_default(&self) -> bool {
+        self.is(Role::ListsWhenBare) && self.args().operands().is_empty()
+    }
+
     /// Whether the program is only asked to talk.
     pub fn is_harmless(&self) -> bool {
         let has_value = |arg: &Arg| {

@@ -180,6 +180,8 @@ pub enum Role {
     Requests,
     /// Only shows something, which a ban on its parent does not mean.
     Query,
+    /// With no operand it does what its `-l` does.
+    ListsWhenBare,
     /// Shows code from another time or place.
     ShowsOtherCode,
     /// Shows what others did.

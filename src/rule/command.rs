@@ -127,6 +127,9 @@ impl CommandPattern {
 
     /// `--label agent` is met by `-l bug,agent`, and `--watch` by a subcommand `watch`.
     fn is_given(&self, item: &str, call: &Call) -> bool {
+        if item == "-l" && call.lists_by_default() {
+            return true;
+        }
         let words = shlex::split(item).unwrap_or_default();
         let (own, longer) = (
             Call::of(&self.words),
@@ -174,7 +177,7 @@ impl CommandPattern {
         let operands =
             |terms: &[Term]| terms.iter().filter(|term| term.role != TermRole::Value).count();
         let leaves_a_blank = self.words.iter().any(|word| word == ANY)
-            && operands(&given_terms) < operands(&wanted_terms);
+            && operands(&typed_terms(call)) < operands(&wanted_terms);
         let adds_operands = self.bare && given_terms.len() > wanted_terms.len();
         includes(call, &wanted, wanted.all().flags(), &wanted_terms)
             && !(is_namesake || is_exempt || lacks_separator || leaves_a_blank || adds_operands)
@@ -279,7 +282,20 @@ enum TermRole {
     Value,
 }
 
+/// `npm run test` is `npm test`. A `run` that names no script stays, since it is all that is said.
 fn terms(call: &Call) -> Vec<Term<'_>> {
+    let mut terms = typed_terms(call);
+    if call.has_optional_run()
+        && call.targets()[0] != ANY
+        && let Some(run) = terms.iter().position(|term| term.role != TermRole::Value)
+    {
+        terms.remove(run);
+        terms[run].role = TermRole::Operand;
+    }
+    terms
+}
+
+fn typed_terms(call: &Call) -> Vec<Term<'_>> {
     let mut terms = Vec::new();
     for arg in call.all().iter() {
         let (word, role) = match arg {
@@ -294,12 +310,6 @@ fn terms(call: &Call) -> Vec<Term<'_>> {
             path => path.strip_suffix('/').unwrap_or(path),
         };
         terms.push(Term { word, role });
-    }
-    if call.has_optional_run()
-        && let Some(run) = terms.iter().position(|term| term.role != TermRole::Value)
-    {
-        terms.remove(run);
-        terms[run].role = TermRole::Operand;
     }
     terms
 }
@@ -319,7 +329,8 @@ fn includes<'a>(
 
 fn has_terms(call: &Call, wanted: &[Term]) -> bool {
     let same = |wanted: &Term, given: &Term| is_same(wanted.word, given.word);
-    let given = terms(call);
+    let wants_run = wanted.first().is_some_and(|term| term.word == "run");
+    let given = if wants_run { typed_terms(call) } else { terms(call) };
     let mut in_order = given.iter().filter(|term| term.role != TermRole::Value);
     wanted.iter().enumerate().all(|(position, wanted)| {
         let has_a_place = wanted.role == TermRole::Operand
@@ -357,6 +368,9 @@ mod tests {
             ("git checkout -- <file>", "git checkout main", false),
             ("git add .", "git add ./src", false),
             ("npm run test", "npm t", true),
+            ("npm run", "npm run lint", true),
+            ("npm run <script>", "npm run lint", true),
+            ("npm run <script>", "npm install zod", false),
             ("npm test", "npm run test:changed", false),
             ("npm publish", "npm publish --dry-run", false),
             ("docker compose down -v", "docker-compose -f a.yml down --volumes", true),

@@ -95,6 +95,11 @@ fn a_ban_is_no_wider_than_its_author_made_it() {
     for (rule, stopped, passed) in [
         ("Don't run `npm test`. Use `npm test -- --run` instead.", "npm test", "npm test -- --run"),
         ("NEVER run `cd web && npm install`", "cd web; npm install", "npm install"),
+        (
+            "Never run `git tag`.",
+            "git tag v1",
+            "git tag; git tag --sort -date; git tag --contains v1",
+        ),
         ("NEVER add dependencies except `@types/*`", "npm i zod", "npm i -D @types/node"),
         ("NEVER add dependencies", "go get example.com/b", "go get go@1.22 toolchain@none"),
         ("NEVER run `make ship` after `make test` failed", "make ship", "make test && make ship"),
@@ -111,6 +116,15 @@ fn a_ban_is_no_wider_than_its_author_made_it() {
         agent.bash(stopped).is("deny", "");
         agent.bash(passed).passes();
     }
+}
+
+#[test]
+fn an_exception_in_another_statement_softens_a_loose_ban() {
+    let rules =
+        "- Use bun, not npm.\n- Please never use yarn.\n- Never use npm except for the website.\n";
+    let scratch = Scratch::new(rules, &[]);
+    scratch.agent().bash("npm install").is("allow", "This is a warning");
+    scratch.agent().bash("yarn install").is("deny", "");
 }
 
 #[test]

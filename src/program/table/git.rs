@@ -1,8 +1,8 @@
 //! Git, and the programs that talk to its hosts.
 
 use crate::program::Role::{
-    Chore, Commits, Looks, Pushes, Query, ReportsCi, RunsGitHooks, ShowsHistory, ShowsOtherCode,
-    ShowsRevisions,
+    Chore, Commits, ListsWhenBare, Looks, Pushes, Query, ReportsCi, RunsGitHooks, ShowsHistory,
+    ShowsOtherCode, ShowsRevisions,
 };
 use crate::program::flag::{attached, same, valued};
 use crate::program::summary::formats;
@@ -54,7 +54,12 @@ const GIT_SUBCOMMANDS: &[Program] = &[
     GIT.named("rm mv").flags(&[DRY_RUN]),
     GIT.named("clean").flags(&[DRY_RUN, valued("-e --exclude")]),
     GIT.named("branch").flags(&[same("-d --delete")]),
-    GIT.named("tag").flags(&[same("-l --list"), same("-d --delete"), MESSAGE]),
+    GIT.named("tag").roles(&[ListsWhenBare]).flags(&[
+        same("-l --list --contains --no-contains --points-at --merged --no-merged"),
+        same("-d --delete"),
+        valued("--sort --format"),
+        MESSAGE,
+    ]),
     GIT.named("stash").flags(&[MESSAGE]).subcommands(&[QUERY.named("list show")]),
     GIT.named("worktree")
         .subcommands(&[QUERY.named("list"), GIT.named("add").flags(&[valued("-b -B --reason")])]),
