@@ -17,6 +17,8 @@ pub struct About {
     pub needs: Option<Evidence>,
     /// Whether a commit alone can show that it is broken.
     pub judges_commits: bool,
+    /// An agent that heeds one stop has met it for the rest of the conversation.
+    pub is_met_for_good: bool,
     /// What makes a hit of it a warning, beside what does so for every check.
     pub doubts: &'static [Doubt],
     pub cases: Cases,
@@ -104,6 +106,7 @@ impl About {
             passes: "",
             needs: None,
             judges_commits: false,
+            is_met_for_good: false,
             doubts: &[],
             cases: Cases { rule: "", files: &[], stopped: &[], passed: &[] },
         }

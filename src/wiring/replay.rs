@@ -1,9 +1,11 @@
 //! Playing past conversations through today's rules.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
+use crate::check::table;
 use crate::client::transcript::{self, PastEvent, Speaker, Transcript};
 use crate::engine::Engine;
 use crate::event::EventKind;
@@ -52,7 +54,7 @@ impl Report {
         let mut transcripts = files.iter().map(open).collect::<io::Result<Vec<_>>>()?;
         let (world, ledger, root) = (World::past(), Ledger::in_memory(), project.root.clone());
         ledger.add(&Entry::Began {});
-        let mut clock = 0;
+        let (mut clock, mut met) = (0, HashSet::new());
         for count in 0usize.. {
             let times =
                 transcripts.iter_mut().map(Transcript::peek).collect::<io::Result<Vec<_>>>()?;
@@ -73,7 +75,10 @@ impl Report {
             self.turns += usize::from(matches!(event.kind, EventKind::Prompt(_)));
             world.recall(file);
             for (record, reason) in Engine::new(&event, project, Some(&ledger), &world).replay() {
-                if record.decision.stopped() || record.decision == Decision::Warn {
+                // The past agent could not heed a stop, and would meet the same one at every step.
+                let is_repeat =
+                    is_met_for_good(&record.rule, project) && !met.insert(record.rule.clone());
+                if (record.decision.stopped() || record.decision == Decision::Warn) && !is_repeat {
                     self.stops.push(Stop {
                         record,
                         reason,
@@ -94,4 +99,9 @@ impl Report {
         }
         Ok(())
     }
+}
+
+fn is_met_for_good(id: &str, project: &Project) -> bool {
+    let stated = project.rules.iter().find(|stated| stated.rule.id == id);
+    stated.is_some_and(|stated| table::of(&stated.rule.kind).about().is_met_for_good)
 }

@@ -107,3 +107,11 @@ fn transcripts_are_found_where_the_client_has_shortened_the_folders_name() {
     );
     scratch.sh(&format!("cd {deep} && rulebind replay")).says(0, "1 transcript, 1 turn");
 }
+
+#[test]
+fn a_file_that_was_to_be_read_first_is_missed_once_in_a_conversation() {
+    let scratch = Scratch::new("- ALWAYS read `guide.md` before `make`\n", &[("guide.md", "")]);
+    save(&scratch, "../old.jsonl", &[bash("make a", None), bash("make b", None)]);
+    let report = scratch.sh("rulebind replay ../old.jsonl --json").json();
+    assert_eq!(report["stops"].as_array().unwrap().len(), 1, "{report:#}");
+}
