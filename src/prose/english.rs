@@ -156,7 +156,7 @@ pub const HARMLESS_ENDINGS: Phrases = Phrases(
 );
 /// What follows one of these is what the thing is always used for, or a concession.
 pub const ONLY_PURPOSES: Phrases = Phrases(
-    "to suppress|to silence|to bypass|to skip|to fix|to work around|to hide|to wait for|even if|\
+    "to suppress|to silence|to bypass|to skip|to fix|to work around|to hide|even if|\
     even when|even for|even with",
 );
 /// Endings that are harmless after the name of a package manager.

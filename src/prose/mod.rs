@@ -131,6 +131,7 @@ pub fn compile_with(text: &str, learned: &[Learned]) -> Document {
             document.read_block(&text, index);
         }
     }
+    setting::heed_exceptions_elsewhere(&mut document.rules, &document.statements);
     document.add_learned(entries);
     document.prescribed += &setting::prescribed(shown, &document.rules);
     document.merge_places();

@@ -37,9 +37,9 @@ pub fn paths(statement: &Statement, before: &[Token], after: &[Token]) -> Vec<To
         .find(|sentence| !hands_on(sentence))
         .unwrap_or_default();
     let is_topic = |at: usize| {
+        let mut before = last_sentence[..at].iter().rev().filter(|word| !word.is("this that"));
         is_path(&last_sentence[at])
-            && (at == 0
-                || !last_sentence[at - 1].is(en::OBLIQUE)
+            && (before.next().is_none_or(|word| !word.is(en::OBLIQUE))
                 || (at == 1 && last_sentence[0].is("use")))
     };
     let named: Vec<_> = (0..last_sentence.len())

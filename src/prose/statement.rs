@@ -120,7 +120,9 @@ impl Statement<'_> {
                     .extend(nearest.iter().filter_map(|it| language_globs(&it.word)).flatten());
             }
             Kind::NeverWrite { files, .. } if !self.tokens.has("anywhere|everywhere|codebase") => {
-                if heading.has("test|tests|testing") && !heading.has("and|&") {
+                // "Playwright test" has been read as a command.
+                let names_runner = heading.literals().iter().any(|it| it.ends_with(" test"));
+                if (heading.has("test|tests|testing") || names_runner) && !heading.has("and|&") {
                     files.include.push(TESTS.to_owned());
                 } else if let Some(words) = topic {
                     return Err(Reason::Scope.at(words));
