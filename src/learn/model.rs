@@ -1,8 +1,10 @@
 //! The program that answers a request: the user's client, or a command of their own.
 
 use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
-use std::process::{Command, ExitStatus};
+use std::process::{Command, ExitStatus, Stdio};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -13,6 +15,8 @@ use crate::text::one_line;
 const OUTPUT_BYTES: u64 = 8 << 20;
 const CAUSE_CHARACTERS: usize = 400;
 const POLL: Duration = Duration::from_millis(50);
+/// A server that the program started may hold its output open, which is then awaited only so long.
+const LAST_WORDS: Duration = Duration::from_secs(2);
 const OTHER_WAYS: &str = "Name another with --host or --with COMMAND, or take `rulebind learn --prompt` to any \
     model and bring its answer back with --answer FILE";
 
@@ -109,7 +113,7 @@ impl Model {
         }
     }
 
-    /// Its streams are files in `folder`, so that no pipe can fill up or be held open.
+    /// The request is a file in `folder`, so that a program which does not read it holds nothing up.
     fn run(
         &self,
         command: &mut Command,
@@ -119,29 +123,19 @@ impl Model {
     ) -> anyhow::Result<(ExitStatus, String, String)> {
         let [input, output, errors] = ["request", "output", "errors"].map(|name| folder.join(name));
         std::fs::write(&input, request)?;
-        command
-            .stdin(File::open(&input)?)
-            .stdout(File::create(&output)?)
-            .stderr(File::create(&errors)?);
-        let (mut child, start) = (
-            command.spawn().with_context(|| format!("cannot start {}", self.title()))?,
-            Instant::now(),
-        );
+        command.stdin(File::open(&input)?).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child =
+            command.spawn().with_context(|| format!("cannot start {}", self.title()))?;
+        let copies = [keep(child.stdout.take(), &output)?, keep(child.stderr.take(), &errors)?];
+        let start = Instant::now();
         let status = loop {
-            let status = child.try_wait()?;
-            let is_flooding = output.metadata()?.len() + errors.metadata()?.len() > OUTPUT_BYTES;
-            if let (Some(status), false) = (status, is_flooding) {
+            if let Some(status) = child.try_wait()? {
                 break status;
             }
-            if is_flooding || start.elapsed() > self.patience {
+            if start.elapsed() > self.patience {
                 child.kill().and_then(|()| child.wait()).ok();
-                ensure!(
-                    !is_flooding,
-                    "{} printed more than 8 MB, which is no answer. {OTHER_WAYS}",
-                    self.title()
-                );
                 bail!(
-                    "{} was cut off after {} seconds. Try again, or allow more with --timeout",
+                    "{} was cut off after {} s. Try again, or allow more with --timeout",
                     self.title(),
                     self.patience.as_secs()
                 );
@@ -149,9 +143,27 @@ impl Model {
             progress(&format!("{} s", start.elapsed().as_secs()));
             std::thread::sleep(POLL);
         };
+        let end = Instant::now();
+        while !copies.iter().all(JoinHandle::is_finished) && end.elapsed() < LAST_WORDS {
+            std::thread::sleep(POLL);
+        }
+        ensure!(
+            output.metadata()?.len() <= OUTPUT_BYTES,
+            "{} printed more than 8 MB, which is no answer. {OTHER_WAYS}",
+            self.title()
+        );
         let text = |file: &Path| {
             std::fs::read(file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
         };
         Ok((status, text(&output)?, text(&errors)?))
     }
+}
+
+/// Copies a stream to a file. Past the limit the pipe is closed, which ends whatever is flooding it.
+fn keep(
+    stream: Option<impl Read + Send + 'static>,
+    path: &Path,
+) -> anyhow::Result<JoinHandle<io::Result<u64>>> {
+    let (stream, mut file) = (stream.context("the program has no output")?, File::create(path)?);
+    Ok(std::thread::spawn(move || io::copy(&mut stream.take(OUTPUT_BYTES + 1), &mut file)))
 }
