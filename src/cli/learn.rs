@@ -74,7 +74,7 @@ pub fn run(arguments: &Arguments) -> Answer {
             &world,
         )?
     } else if !has_new {
-        let note = "No statement is new or changed, so there is nothing to ask.";
+        let note = "No statement is new or changed, so there is nothing to ask. --again asks about them all.";
         if arguments.prompt {
             eprintln!("{note}");
             return Ok(true);
@@ -87,19 +87,33 @@ pub fn run(arguments: &Arguments) -> Answer {
     } else {
         ask(arguments, &sources, &project, &world)?
     };
+    review_and_save(tried, arguments, &sources, &project, &world)
+}
+
+fn review_and_save(
+    tried: Tried,
+    arguments: &Arguments,
+    sources: &[Source],
+    project: &Project,
+    world: &World,
+) -> Answer {
     for failure in &tried.failures {
         output::warn(&format!("left out: {failure}"));
+    }
+    if tried.proposals.is_empty() && !tried.failures.is_empty() {
+        say("Nothing in the answer passed its trial, so nothing was written.");
+        return Ok(true);
     }
     let is_asked = !arguments.yes
         && !arguments.dry_run
         && std::io::stdin().is_terminal()
         && std::io::stdout().is_terminal();
-    let review = Review::new(tried.proposals, &sources, &project, &world);
+    let review = Review::new(tried.proposals, sources, project, world);
     let Some(accepted) = (if is_asked { review.with_user()? } else { Some(review.shown()) }) else {
         say("Nothing was written.");
         return Ok(false);
     };
-    let edits = saved(&accepted, &sources, &project)?;
+    let edits = saved(&accepted, sources, project, world)?;
     let writes = is_asked || arguments.yes;
     if !edits.changes.is_empty() {
         let rules = accepted.iter().map(|it| it.directives.len()).sum();
@@ -109,7 +123,15 @@ pub fn run(arguments: &Arguments) -> Answer {
             &format!("{} from {}.", counted(rules, "rule"), counted(statements, "statement")),
         ));
         output::carry_out(&edits, &project.root, !writes)?;
-        say(next_step(writes, &project));
+        say(next_step(writes, project));
+    } else if sources.iter().any(|source| !source.new.is_empty()) {
+        say("The answer changes nothing.");
+    }
+    if world.git(&project.root).is_some_and(|git| git.ignores(lock::FILE)) {
+        output::warn(&format!(
+            "git ignores {0}. Add !{0} to .gitignore, or your team will not get it",
+            lock::FILE
+        ));
     }
     Ok(true)
 }
@@ -150,6 +172,7 @@ fn saved(
     accepted: &[Proposal],
     sources: &[Source],
     project: &Project,
+    world: &World,
 ) -> anyhow::Result<FileEdits> {
     let mut edits = FileEdits::default();
     let shared = (false, &project.locks.shared, Some(project.root.join(lock::FILE)));
@@ -165,8 +188,9 @@ fn saved(
             "{} is a link, and is not written through",
             lock::FILE
         );
-        let is_gone = |name: &str| !personal && !project.root.join(name).exists();
-        let text = lock
+        let is_gone = |name: &str| !personal && project.is_gone(name, world);
+        // It is read afresh, since the user may have edited it during the review.
+        let text = Lock::open(empty.path.clone())
             .as_ref()
             .unwrap_or(&empty)
             .updated(&learn::updates(sources, accepted, personal), is_gone)?;

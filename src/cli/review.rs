@@ -96,6 +96,10 @@ impl<'a> Review<'a> {
                 'u' => Action::Ask,
                 _ => Action::Deny,
             };
+            // To soften a removal is to keep the rule, softened.
+            if softest != Action::Deny && self.open[position].directives.is_empty() {
+                self.open[position].directives = self.current(&self.open[position]);
+            }
             self.open[position]
                 .directives
                 .iter_mut()

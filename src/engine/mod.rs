@@ -93,6 +93,9 @@ pub fn handle(event: &Event, client: &Caller) -> Reply {
         );
         engine.reply.notices.extend(tell_once(&event.conversation, notice));
     }
+    if matches!(event.kind, EventKind::Prompt(_)) {
+        engine.project.report_entries_without_file(engine.world);
+    }
     engine.report_problems();
     engine.reply
 }

@@ -45,11 +45,13 @@ impl Source {
             && project
                 .shared_name(&world.real(&origin.file))
                 .is_some_and(|name| !is_ignored(&name));
-        let (lock, lock_name) =
-            match project.shared_name(&origin.file).filter(|name| is_shared && !is_ignored(name)) {
-                Some(name) => (Some(&project.locks.shared), name),
-                None => (None, lock::personal_name(&origin.file)),
-            };
+        let (lock, lock_name) = match project
+            .name_in_lock(&origin.file)
+            .filter(|name| is_shared && !is_ignored(name))
+        {
+            Some(name) => (Some(&project.locks.shared), name),
+            None => (None, lock::personal_name(&origin.file)),
+        };
         let (is_personal, lock) = (lock.is_none(), lock.unwrap_or(&project.locks.personal));
         let (text, learned) =
             (world.text(&origin.file)?, project.learned(&origin.file, origin.personal));
@@ -58,8 +60,12 @@ impl Source {
         let asked = asked.into_iter().flat_map(|prints| prints.split(' ').map(String::from));
         let known: HashSet<_> =
             asked.chain(learned.iter().map(|it| it.quote.fingerprint())).collect();
-        let is_new =
-            |it: &Quoted| !it.is_exact && (again || !known.contains(&it.quote.fingerprint()));
+        let is_new = |it: &Quoted| {
+            let is_learned = learned.iter().any(|entry| {
+                entry.quote.text == it.quote.text && entry.quote == it.quote.anywhere()
+            });
+            !it.is_exact && (again || !(is_learned || known.contains(&it.quote.fingerprint())))
+        };
         Some(Self {
             origin: origin.clone(),
             name: project.name_of(&origin.file),

@@ -97,6 +97,12 @@ impl Tried {
         if directives.is_empty() && !item.rules.is_empty() {
             return;
         }
+        // A sentence that failed may have been meant to keep a rule that holds now.
+        if self.failures.last().is_some_and(|last| last.place == place) {
+            let mut current = sources[source].replaceable(statement);
+            current.retain(|old| directives.iter().all(|new| new.id() != old.id()));
+            directives.extend(current);
+        }
         match self.proposals.iter_mut().find(|it| (it.source, it.line) == (source, line)) {
             Some(same) => same.directives.extend(directives),
             None => self.proposals.push(Proposal { source, line, directives, stops }),

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::lock::{self, Lock};
 use super::{Audience, Project, cache};
 use crate::prose::Learned;
-use crate::repo::{self, relative};
+use crate::repo::{self, World, relative};
 use crate::text::{counted, one_line};
 
 const QUOTED_CHARACTERS: usize = 80;
@@ -14,6 +14,8 @@ const QUOTED_CHARACTERS: usize = 80;
 pub struct Locks {
     pub shared: Option<Lock>,
     pub personal: Option<Lock>,
+    /// The files that the project's lock speaks for.
+    files: Vec<String>,
     /// It changes whenever one of them does.
     pub(super) fingerprint: u64,
 }
@@ -23,13 +25,17 @@ impl Project {
         let is_for_user = self.conventions().audience == Audience::User;
         let personal = lock::user_file().filter(|_| is_for_user).and_then(Lock::open);
         let mut locks =
-            Locks { shared: Lock::open(self.root.join(lock::FILE)), personal, fingerprint: 0 };
+            Locks { shared: Lock::open(self.root.join(lock::FILE)), personal, ..Locks::default() };
         for lock in locks.shared.iter().chain(&locks.personal) {
             let (state, fingerprint) = (self.loader.cache.as_deref(), lock.fingerprint());
             locks.fingerprint = locks.fingerprint.rotate_left(1) ^ fingerprint;
-            for (line, cause) in
-                cache::kept(state, &lock.path, fingerprint, || lock.contents().errors.clone())
-            {
+            let (errors, files): (_, Vec<_>) = cache::kept(state, &lock.path, fingerprint, || {
+                (lock.contents().errors.clone(), lock.contents().entries.keys().cloned().collect())
+            });
+            if lock.path.parent() == Some(&self.root) {
+                locks.files = files;
+            }
+            for (line, cause) in errors {
                 self.report(format!("{}:{line}: {cause}", self.name_of(&lock.path)), true);
             }
         }
@@ -41,11 +47,25 @@ impl Project {
         relative(file, &self.root).or_else(|| relative(file, &repo::main_work_tree(&self.root)?))
     }
 
+    /// A link goes by the name of its target, unless the lock already has entries under its own.
+    pub fn name_in_lock(&self, file: &Path) -> Option<String> {
+        let own = self.shared_name(file)?;
+        let target = || self.shared_name(&dunce::canonicalize(file).ok()?);
+        if self.locks.files.contains(&own) { Some(own) } else { target().or(Some(own)) }
+    }
+
+    /// Whether a file of the lock is no more. One that a sparse checkout leaves out is still there.
+    pub fn is_gone(&self, name: &str, world: &World) -> bool {
+        let listed = || world.git(&self.root)?.names(&["ls-files", "-zt", "--", name]);
+        !self.root.join(name).exists()
+            && !listed().into_iter().flatten().any(|it| it.starts_with("S "))
+    }
+
     /// A project's lock has no say in a personal file.
     pub fn learned(&self, file: &Path, personal: bool) -> Vec<Learned> {
         let entries =
             |lock: &Option<Lock>, name: &str| lock.as_ref()?.contents().entries.get(name).cloned();
-        let shared = if personal { None } else { self.shared_name(file) };
+        let shared = if personal { None } else { self.name_in_lock(file) };
         let shared = shared.and_then(|name| entries(&self.locks.shared, &name));
         shared
             .or_else(|| entries(&self.locks.personal, &lock::personal_name(file)))
@@ -55,7 +75,7 @@ impl Project {
     pub(super) fn report_lapsed(&mut self, name: &str, texts: &[String]) {
         let Some(first) = texts.first() else { return };
         let message = format!(
-            "{name}: {} in {} lapsed, since the text changed: \"{}\". Run `rulebind learn`",
+            "{name}: {} in {} lapsed, since the text is no longer there: \"{}\". Run `rulebind learn`",
             counted(texts.len(), "statement"),
             lock::FILE,
             one_line(first, QUOTED_CHARACTERS)
@@ -64,13 +84,17 @@ impl Project {
     }
 
     /// Entries lapse with their file too. One that another client reads is still there.
-    pub(super) fn report_entries_without_file(&mut self) {
-        let entries = self.locks.shared.iter().flat_map(|lock| &lock.contents().entries);
-        let gone = entries.filter(|(name, _)| !self.root.join(name).exists());
-        let gone: Vec<(_, Vec<_>)> = gone
-            .map(|(name, entries)| {
-                (name.clone(), entries.iter().map(|it| it.quote.text.clone()).collect())
-            })
+    pub fn report_entries_without_file(&mut self, world: &World) {
+        let texts = |name: &String| {
+            let entries = self.locks.shared.as_ref()?.contents().entries.get(name)?;
+            Some((name.clone(), entries.iter().map(|it| it.quote.text.clone()).collect()))
+        };
+        let gone: Vec<(_, Vec<_>)> = self
+            .locks
+            .files
+            .iter()
+            .filter(|name| self.is_gone(name, world))
+            .filter_map(texts)
             .collect();
         for (name, texts) in gone {
             self.report_lapsed(&name, &texts);

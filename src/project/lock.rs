@@ -68,6 +68,8 @@ struct StoredEntry {
     text: String,
     #[serde(default)]
     code: Vec<String>,
+    #[serde(default)]
+    under: String,
     rules: Vec<Spanned<String>>,
 }
 
@@ -121,6 +123,9 @@ impl Lock {
         updates: &[Update],
         is_gone: impl Fn(&str) -> bool,
     ) -> anyhow::Result<String> {
+        if let Some((line, cause)) = self.contents().errors.first() {
+            anyhow::bail!("{}:{line}: {cause}", self.path.display());
+        }
         let text = self.text.as_deref().unwrap_or_default();
         let mut document: DocumentMut = text.parse()?;
         let mut entries = match document.remove("statement").map(Item::into_array_of_tables) {
@@ -129,9 +134,12 @@ impl Lock {
         };
         entries.retain(|entry| {
             let (file, quote) = (entry["file"].as_str().unwrap_or_default(), quote_of(entry));
-            match updates.iter().find(|update| update.file == file) {
+            match updates.iter().find(|update| update.file == file.trim_start_matches("./")) {
                 Some(update) => {
-                    update.standing.contains(&quote)
+                    update
+                        .standing
+                        .iter()
+                        .any(|it| *it == quote || it.text == quote.text && it.anywhere() == quote)
                         && update.learned.iter().all(|it| it.quote != quote)
                 }
                 None => !is_gone(file),
@@ -172,7 +180,7 @@ fn parse(text: &str) -> Result<Contents, (usize, String)> {
     }
     let stored: Stored = toml::from_str(text).map_err(located)?;
     let mut contents = Contents { asked: stored.asked, ..Contents::default() };
-    for StoredEntry { file, text, code, rules } in stored.statement {
+    for StoredEntry { file, text, code, under, rules } in stored.statement {
         let mut directives = Vec::new();
         for sentence in &rules {
             match rule::parse(sentence.get_ref()) {
@@ -186,9 +194,9 @@ fn parse(text: &str) -> Result<Contents, (usize, String)> {
         if rules.is_empty() || !directives.is_empty() {
             contents
                 .entries
-                .entry(file)
+                .entry(file.trim_start_matches("./").to_owned())
                 .or_default()
-                .push(Learned { quote: Quote { text, code }, directives });
+                .push(Learned { quote: Quote { text, code, under }, directives });
         }
     }
     Ok(contents)
@@ -199,12 +207,16 @@ fn quote_of(entry: &Table) -> Quote {
     Quote {
         text: entry["text"].as_str().unwrap_or_default().to_owned(),
         code: code.filter_map(|line| line.as_str()).map(Into::into).collect(),
+        under: entry.get("under").and_then(Item::as_str).unwrap_or_default().to_owned(),
     }
 }
 
 fn table_of(file: &str, learned: &Learned) -> Table {
     let mut table = Table::new();
     table["file"] = value(file);
+    if !learned.quote.under.is_empty() {
+        table["under"] = value(&learned.quote.under);
+    }
     table["text"] = value(&learned.quote.text);
     if !learned.quote.code.is_empty() {
         table["code"] = value(one_on_a_line(learned.quote.code.iter().cloned()));

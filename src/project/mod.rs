@@ -90,7 +90,7 @@ impl Project {
         let mut project =
             Self::open(find_root(&cwd, conventions, world).unwrap_or(cwd), conventions, None);
         project.load_all_nested(world);
-        project.report_entries_without_file();
+        project.report_entries_without_file(world);
         Ok(project)
     }
 

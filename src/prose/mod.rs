@@ -30,7 +30,7 @@ mod statement;
 mod targets;
 mod vocabulary;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -135,7 +135,7 @@ pub fn compile_with(text: &str, learned: &[Learned]) -> Document {
     document.add_learned(entries);
     document.prescribed += &setting::prescribed(shown, &document.rules);
     document.merge_places();
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     document.rules.retain(|rule| seen.insert((rule.id.clone(), rule.action)));
     document
 }
@@ -169,17 +169,17 @@ impl Text {
 impl Document {
     /// Each entry with the line of its statement. One that has none has lapsed.
     fn match_entries<'a>(&mut self, learned: &'a [Learned]) -> Vec<(usize, &'a Learned)> {
-        let mut lines = HashMap::<_, Vec<_>>::new();
+        let mut entries = HashMap::<_, Vec<_>>::new();
+        learned.iter().for_each(|entry| entries.entry(&entry.quote).or_default().push(entry));
+        let (mut matched, mut standing) = (Vec::new(), HashSet::new());
         for (line, statement) in self.statements.iter().filter(|_| !learned.is_empty()) {
-            lines.entry(statement.quote.fingerprint()).or_default().push(*line);
+            let quotes = [statement.quote.clone(), statement.quote.anywhere()];
+            let own = quotes.iter().find_map(|quote| entries.get(quote));
+            matched.extend(own.into_iter().flatten().map(|entry| (*line, *entry)));
+            standing.extend(quotes);
         }
-        let mut matched = Vec::new();
-        for entry in learned {
-            match lines.get(&entry.quote.fingerprint()) {
-                Some(lines) => matched.extend(lines.iter().map(|line| (*line, entry))),
-                None => self.lapsed.push(entry.quote.text.clone()),
-            }
-        }
+        let lapsed = learned.iter().filter(|entry| !standing.contains(&entry.quote));
+        self.lapsed = lapsed.map(|entry| entry.quote.text.clone()).collect();
         self.learned = matched.iter().map(|(line, _)| *line).collect();
         matched
     }

@@ -1,19 +1,22 @@
 //! Statements as the lock file knows them: by their words, wherever they stand.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
 use super::Text;
-use crate::lang::{Block, Role, Sentence, Token};
+use super::english::{BAN_LABELS, ORDERS};
+use crate::lang::{Block, Pattern, Role, Sentence, Token};
 use crate::rule::Directive;
 use crate::text::fingerprint;
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Quote {
     /// On one line, and with no markup but its code spans.
     pub text: String,
     /// The lines of the code block that it introduces.
     pub code: Vec<String>,
+    /// The lead-in or heading above it, where the words alone would not tell what is meant.
+    pub under: String,
 }
 
 /// What the lock file makes of a statement.
@@ -37,7 +40,13 @@ pub struct Quoted {
 
 impl Quote {
     pub fn fingerprint(&self) -> String {
-        format!("{:08x}", fingerprint(format!("{}\n{}", self.text, self.code.join("\n"))) as u32)
+        let Self { text, code, under } = self;
+        format!("{:08x}", fingerprint(format!("{text}\n{}{under}", code.join("\n"))) as u32)
+    }
+
+    /// The same words, under any heading.
+    pub fn anywhere(&self) -> Self {
+        Self { under: String::new(), ..self.clone() }
     }
 }
 
@@ -64,7 +73,7 @@ pub(super) fn statements(text: &Text) -> BTreeMap<usize, Quoted> {
                 is_exact: true,
                 tokens: Vec::new(),
             });
-            let Quote { text: said, code } = &mut statement.quote;
+            let Quote { text: said, code, .. } = &mut statement.quote;
             let is_next_cell = position == 0 && !said.is_empty();
             let words = is_next_cell
                 .then_some("|")
@@ -82,5 +91,23 @@ pub(super) fn statements(text: &Text) -> BTreeMap<usize, Quoted> {
             statement.tokens.extend(sentence.tokens.iter().cloned().chain([Token::mark(';')]));
         }
     }
+    place(&mut statements);
     statements
+}
+
+/// An item such as "`npm publish`" means what its heading says, and words that stand twice may mean two things.
+fn place(statements: &mut BTreeMap<usize, Quoted>) {
+    let mut counts = HashMap::<_, usize>::new();
+    statements.values().for_each(|it| *counts.entry(&it.quote.text).or_default() += 1);
+    let under = |statement: &Quoted| {
+        let (own, above) = (&statement.tokens, statements.get(statement.above.first()?)?);
+        let is_governed =
+            own.starts("_") || above.tokens.has(ORDERS) || above.tokens.has(BAN_LABELS);
+        let needs_it = counts[&statement.quote.text] > 1 || (is_governed && !own.has(ORDERS));
+        needs_it.then(|| above.quote.text.clone())
+    };
+    let places: Vec<_> = statements.values().map(under).collect();
+    for (statement, under) in statements.values_mut().zip(places) {
+        statement.quote.under = under.unwrap_or_default();
+    }
 }

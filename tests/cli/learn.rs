@@ -193,3 +193,37 @@ fn a_lock_that_is_a_link_is_not_written_through() {
     learn(&scratch, &[about(3, &["NEVER run `prettier`"])], "--yes").says(2, "is a link");
     assert!(!scratch.home.join("elsewhere").exists());
 }
+
+#[test]
+fn an_entry_is_tied_to_its_heading_where_the_words_alone_do_not_tell() {
+    let rules = "## Off limits\n- `npm publish`\n- Do not touch `vendor/`.\n## Examples\n- Do not touch `vendor/`.\n";
+    let scratch = Scratch::new(rules, &[]);
+    learn(&scratch, &[about(2, &["NEVER run `npm publish`"]), about(5, &[])], "--yes").says(0, "");
+    scratch.agent().write("vendor/a.js", "a").is("deny", "CLAUDE.md:3");
+    scratch.agent().bash("npm publish").is("deny", "");
+    scratch.write("CLAUDE.md", &rules.replace("Off limits", "Allowed"));
+    scratch.agent().bash("npm publish").passes();
+    scratch.sh("rulebind learn --prompt").says(0, "2? - `npm publish`");
+}
+
+#[test]
+fn a_sentence_that_fails_removes_no_rule() {
+    let scratch = Scratch::new("- Never commit or push unless the user explicitly asks.\n", &[]);
+    let answer = about(1, &["NEVER run `git commit`", "NEVER run `git push` if not asked"]);
+    learn(&scratch, &[answer], "--yes").says(0, "left out");
+    scratch.agent().bash("git push").is("ask", "");
+}
+
+#[test]
+fn an_answer_of_which_nothing_passes_leaves_all_to_be_asked_again() {
+    let scratch = Scratch::new(RULES, &[]);
+    learn(&scratch, &[about(3, &["NEVER prettify"])], "--yes").says(0, "nothing was written");
+    assert!(!has_lock(&scratch));
+}
+
+#[test]
+fn a_lock_that_git_ignores_is_pointed_out() {
+    let scratch = Scratch::new(RULES, &[(".gitignore", "*.lock\n")]);
+    learn(&scratch, &[about(3, &["NEVER run `prettier`"])], "--yes")
+        .says(0, "git ignores rulebind.lock");
+}

@@ -86,3 +86,27 @@ fn rewording_a_learned_statement_asks_the_user() {
     agent.read("CLAUDE.md");
     agent.edit("CLAUDE.md", "formatting", "weather").is("ask", "Leave the formatting alone");
 }
+
+#[test]
+fn entries_follow_a_link_and_lapse_aloud_with_their_file() {
+    let lock = LOCK.replace("CLAUDE.md", "./AGENTS.md");
+    let scratch = Scratch::new("", &[("AGENTS.md", RULES), ("rulebind.lock", &lock)]);
+    scratch.sh("ln -sf AGENTS.md CLAUDE.md").says(0, "");
+    let agent = scratch.agent();
+    agent.bash("prettier -w .").is("deny", "");
+    scratch.sh("git mv -f AGENTS.md CLAUDE.md").says(0, "");
+    assert!(agent.prompt("Go on.").notice.contains("3 statements in rulebind.lock lapsed"));
+}
+
+#[test]
+fn a_sparse_checkout_keeps_the_entries_of_what_it_leaves_out() {
+    let lock = LOCK.replace("CLAUDE.md", "api/CLAUDE.md");
+    let scratch = Scratch::new("Be kind.\n", &[("api/CLAUDE.md", RULES), ("rulebind.lock", &lock)]);
+    scratch.write("../home/answer", r#"{"statements": []}"#);
+    scratch
+        .sh("git sparse-checkout set web && rulebind learn --yes --answer ~/answer")
+        .says(0, "Wrote");
+    assert!(
+        scratch.read("rulebind.lock").contains("prettier") && !scratch.root.join("api").exists()
+    );
+}
