@@ -19,4 +19,5 @@ pub struct Folders<'a> {
     pub scratch: &'a Path,
 }
 
-pub(super) const SYSTEM_PROMPT: &str = "You translate a project's instructions into exact rules. Answer with the JSON that is asked for.";
+pub(super) const SYSTEM_PROMPT: &str = "You translate a project's instructions into exact rules. \
+    Answer with the JSON that is asked for.";

@@ -253,7 +253,10 @@ fn has_nothing_to_lint(case: &Case) -> bool {
         .first()
         .map(|it| Call::of(&it.words))
         .filter(|it| it.is(Role::TaskRunner));
-    let wants_any_linter = matches!(&stated.rule.kind, Kind::RunBefore { required, .. } if required.wanted == Wanted::Linter);
+    let wants_any_linter = match &stated.rule.kind {
+        Kind::RunBefore { required, .. } => required.wanted == Wanted::Linter,
+        _ => false,
+    };
     let is_lint = wants_any_linter
         || task
             .as_ref()

@@ -106,10 +106,21 @@ impl Model {
         };
         match &self.program {
             Program::Client(info, asking) => (asking.read)(&output, &errors).map_err(|cause| {
-                anyhow!("{} gave no answer: {}\nIf you are not logged in, run {}. Otherwise try again later", info.title, ending(&cause), asking.login)
+                anyhow!(
+                    "{} gave no answer: {}\nIf you are not logged in, run {}. \
+                    Otherwise try again later",
+                    info.title,
+                    ending(&cause),
+                    asking.login
+                )
             }),
             Program::Shell(_) if status.success() => Ok(output),
-            Program::Shell(_) => bail!("{} ended with {status}: {}\nIt must read the request on standard input and print the answer", self.title(), ending(&errors)),
+            Program::Shell(_) => bail!(
+                "{} ended with {status}: {}\nIt must read the request on standard input \
+                and print the answer",
+                self.title(),
+                ending(&errors)
+            ),
         }
     }
 

@@ -9,7 +9,7 @@ use crate::event::{self, Tool};
 use crate::ledger::{Entry, Ledger};
 use crate::project::{Origin, Project, ProjectRule};
 use crate::repo::World;
-use crate::rule::{self, Directive, GitStep, Kind, Paths, Rule};
+use crate::rule::{self, CommandPattern, Directive, GitStep, Kind, Paths, Rule};
 use crate::text::{code_span, one_line};
 use crate::{effect, engine};
 
@@ -133,7 +133,7 @@ fn parse(sentence: &str) -> Result<Vec<Directive>, String> {
         return Err("it holds a control character".to_owned());
     }
     let directives = rule::parse(sentence).map_err(|error| error.to_string())?;
-    let has_variable = |it: &Directive| matches!(&it.kind, Kind::NeverRun(banned) | Kind::UseInstead { banned, .. } if banned.has_variable());
+    let has_variable = |it: &Directive| it.kind.banned().is_some_and(CommandPattern::has_variable);
     if directives.iter().any(has_variable) {
         return Err("a command with a variable matches no call".to_owned());
     }

@@ -3,7 +3,7 @@
 use super::Project;
 use crate::program::Call;
 use crate::repo::World;
-use crate::rule::Kind;
+use crate::rule::{CommandPattern, Kind};
 
 /// So many rules are compared with each other and with the files, in so many untracked folders.
 const COMPARED: usize = 1000;
@@ -15,9 +15,8 @@ pub fn warnings(project: &Project, world: &World) -> Vec<String> {
 
 fn variables(project: &Project) -> Vec<String> {
     let rules = project.distinct_rules().into_iter();
-    let unmatchable = rules.filter(|stated| {
-        matches!(&stated.rule.kind, Kind::NeverRun(banned) | Kind::UseInstead { banned, .. } if banned.has_variable())
-    });
+    let unmatchable =
+        rules.filter(|stated| stated.rule.kind.banned().is_some_and(CommandPattern::has_variable));
     let warning = |stated| {
         format!(
             "{}: a command with a variable matches no call. Write `*` in its place",

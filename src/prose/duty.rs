@@ -22,7 +22,8 @@ const GRAMMAR: Phrases = Phrases(
     "always|must|should|please|you|we|agents|contributors|need|needs|remember|be|sure|make|ensure|\
     that|run|running|re-run|rerun|execute|executed|use|using|with|via|by|and|or|then|also|first|both|\
     all|every test|any|the|a|an|your|our|this|these|them|it|they|following|below|is|are|has|have|been|\
-    to|of|do|in order|in this order|required|mandatory|important|critical|note|rule|simply|just|codex|claude|in sequence|\
+    to|of|do|in order|in this order|required|mandatory|important|critical|note|rule|simply|just|\
+    codex|claude|in sequence|\
     no exceptions|from|at|in|on|root|repo|repository|project|directory|locally|local|,|:|(|)|-|+|&|/|!|.|✅|_",
 );
 /// The words that say what a check is and that it must pass.
@@ -33,7 +34,8 @@ const CHECKS: Phrases = Phrases(
     format|formatter|formatters|formatting|formatted|style|type|types|typecheck|type-check|build|builds|\
     compile|compiles|code|files|changes|work|quality|gate|gates|no errors|no warnings|zero|\
     without errors|without warnings|errors|warnings|issues|failures|fix|for linting|for formatting|\
-    for type|pull requests|analysis|static analysis|properly|correctly|unit|consistency|source|submission|opening|pre-commit|everything|not documentation changes",
+    for type|pull requests|analysis|static analysis|properly|correctly|unit|consistency|source|\
+    submission|opening|pre-commit|everything|not documentation changes",
 );
 /// After the commands, one of these starts a reason or a description.
 const REMARKS: Phrases = Phrases("to|-|so|because|and|(|:|which|, which|, and");

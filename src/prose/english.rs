@@ -294,7 +294,8 @@ pub fn is_always_so(condition: &[Token]) -> bool {
         making|make|creating|editing|contributing|committing|commit|coding|changes|code|\
         commands|commits|messages|message|git|you|are|a|an|the|this|all|any|repo|repository|\
         project|codebase|general|ai|agents|agent|assistants|claude|contributors|developers|\
-        codex|openai|llms|copilot|gemini|new code|security|consistency|safety|please|must|should|always|never|do not|follow|these|rules|\
+        codex|openai|llms|copilot|gemini|new code|security|consistency|safety|please|\
+        must|should|always|never|do not|follow|these|rules|\
         guidelines|following|:|,",
     );
     let rest = condition.past(EVERYDAY);

@@ -138,7 +138,10 @@ pub fn in_block(lines: &[String]) -> Vec<Required> {
         lines.iter().flat_map(|line| line.split('#').next().unwrap_or_default().split("&&"));
     let commands = texts.map(str::trim).filter(|text| !text.is_empty()).map(literal::runnable);
     let commands: Vec<_> = commands.collect::<Option<_>>().unwrap_or_default();
-    let is_setup = |command: &CommandPattern| matches!(&command.words[..], [program, step] if program != "make" && Words("install sync ci").has(step));
+    let is_setup = |command: &CommandPattern| match &command.words[..] {
+        [program, step] => program != "make" && Words("install sync ci").has(step),
+        _ => false,
+    };
     let required = |command: CommandPattern| match can_be_required(&command) && !is_setup(&command)
     {
         true => Ok(Wanted::AnyOf(vec![command])),

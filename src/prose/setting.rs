@@ -109,7 +109,7 @@ pub fn offered(rule: &Rule, tokens: &[Token], next: &[Token]) -> Vec<String> {
     let (mut offered, canonical) = (outside_bans(tokens, next), rule.canonical());
     offered.retain(|text| !canonical.contains(&crate::text::code_span(text)));
     // A longer form of a banned command may as well be named as an example of it.
-    if matches!(rule.kind, Kind::NeverRun(_) | Kind::UseInstead { .. }) {
+    if rule.kind.banned().is_some() {
         let chosen = [tokens, next].into_iter().flat_map(|tokens| {
             tokens.places("use _|run _|prefer _").flat_map(|found| tokens[found].literals())
         });
@@ -157,9 +157,7 @@ pub struct Shown {
 
 /// The commands that are not shown as part of a ban, one on a line.
 pub fn prescribed(shown: Vec<Shown>, rules: &[Rule]) -> String {
-    let bans = rules
-        .iter()
-        .filter(|rule| matches!(rule.kind, Kind::NeverRun(_) | Kind::UseInstead { .. }));
+    let bans = rules.iter().filter(|rule| rule.kind.banned().is_some());
     let banning: BTreeSet<_> = bans.map(|rule| rule.line).collect();
     let approved = shown.into_iter().filter(|it| banning.range(it.lines.clone()).next().is_none());
     approved.map(|it| it.command).collect::<Vec<_>>().join("\n")

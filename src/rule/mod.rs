@@ -249,6 +249,14 @@ impl Rule {
 }
 
 impl Kind {
+    /// The command that it forbids.
+    pub fn banned(&self) -> Option<&CommandPattern> {
+        match self {
+            Self::NeverRun(banned) | Self::UseInstead { banned, .. } => Some(banned),
+            _ => None,
+        }
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::NeverCommit(_) => "never-commit",

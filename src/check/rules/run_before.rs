@@ -15,7 +15,8 @@ use crate::text::Phrase;
 
 pub const ABOUT: About = About {
     stops: "the gated command or edit, until the required one has passed with no change to the code since",
-    passes: "`X && git commit`; later edits to documents; a formatter's changes; a project with no tests or no linter to run",
+    passes: "`X && git commit`; later edits to documents; a formatter's changes; \
+        a project with no tests or no linter to run",
 
     doubts: &[
         Doubt::OnlyDocuments,

@@ -12,7 +12,9 @@ pub fn is_our_hook(hook: &Value) -> bool {
                 .skip_while(|word| Words("then exec").has(word))
                 .collect::<Vec<_>>()
         });
-        commands.any(|words| matches!(words[..], [program, "hook", ..] if crate::program::name_of(program) == "rulebind"))
+        commands.any(|words| {
+            words.get(1) == Some(&"hook") && crate::program::name_of(words[0]) == "rulebind"
+        })
     };
     hook["command"].as_str().is_some_and(runs_us)
 }

@@ -8,7 +8,8 @@ use crate::prose::english::Verb::{
 use crate::prose::objects::Item;
 use crate::rule::{self, Kind};
 
-const SECRETS: &str = "secrets|secret|credentials|api keys|api key|api tokens|access tokens|auth tokens|private keys|secret keys";
+const SECRETS: &str = "secrets|secret|credentials|api keys|api key|api tokens|access tokens|\
+    auth tokens|private keys|secret keys";
 const NEW_DEPENDENCIES: &str = "new dependencies|new dependency|new packages|new libraries|new external dependencies|\
     new third-party dependencies|additional dependencies|extra dependencies";
 
