@@ -143,7 +143,12 @@ pub(super) fn typed(command: &CommandPattern) -> String {
         line = format!("{line} {FILLING}");
     }
     match command.with.first().map(|item| filled_in(item)) {
-        Some(flag) if flag.starts_with('-') => line = format!("{line} {flag}"),
+        Some(flag)
+            if flag.starts_with('-')
+                || (flag.contains(['/', '.']) && !flag.contains(['=', ' '])) =>
+        {
+            line = format!("{line} {flag}")
+        }
         Some(variable) if !variable.contains(char::is_lowercase) && !variable.contains('=') => {
             line = format!("{variable}=1 {line}")
         }

@@ -26,6 +26,9 @@ pub fn run(
     let stops = |id: &str, steps: &[Step<String>]| {
         let mut stage = Rehearsal::new(client, commands.clone(), false)?;
         copy_rules(&stage, project, world)?;
+        if project.rules.iter().any(|it| it.rule.id == id && project.action(it) == Action::Warn) {
+            make_firm(&stage, id, project, world)?;
+        }
         is_stopped(&mut stage, id, steps)
     };
     let mut results = Vec::new();
@@ -72,6 +75,14 @@ fn copy_rules(stage: &Rehearsal, project: &Project, world: &World) -> anyhow::Re
     let above = project.files.iter().filter(|origin| !origin.base.starts_with(&project.root));
     let texts: Vec<_> = above.filter_map(|origin| text_of(&origin.file)).collect();
     stage.write("../AGENTS.md", &texts.join("\n\n# Next\n\n"))
+}
+
+/// No warning is given for a call that another rule stops, so a rule that warns is tried as a denial.
+fn make_firm(stage: &Rehearsal, id: &str, project: &Project, world: &World) -> anyhow::Result<()> {
+    let text = world.text(&project.root.join(settings::FILE)).unwrap_or_default();
+    let mut settings: toml_edit::DocumentMut = text.parse()?;
+    settings["rules"][id] = toml_edit::value(Action::Deny.name());
+    stage.write(settings::FILE, &settings.to_string())
 }
 
 fn place_of(stated: &ProjectRule, project: &Project) -> ProbePlace {

@@ -128,6 +128,16 @@ fn an_exception_in_another_statement_softens_a_loose_ban() {
 }
 
 #[test]
+fn rules_that_overlap_or_ask_only_for_a_length_are_verified() {
+    let rules = "- NEVER add dependencies, warn only\n- NEVER edit `package.json`\n\
+        - NEVER run `curl` with `https://example.com/a`\n\
+        - ALWAYS write PR titles matching `^.{1,72}$`\n\
+        - ALWAYS write commit messages matching `\\n\\s*\\S`\n";
+    let scratch = Scratch::new(rules, &[("rulebind.toml", ONLY_RULES)]);
+    scratch.sh("rulebind compile && rulebind verify").says(0, "5 of 5");
+}
+
+#[test]
 fn a_pattern_that_matches_every_line_is_an_error() {
     let scratch = Scratch::new("- NEVER write lines matching `TODO|`\n", &[]);
     scratch.sh("rulebind compile -n").says(2, "matches every line");

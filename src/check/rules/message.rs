@@ -100,6 +100,7 @@ impl Check for BadMessage<'_> {
 
     fn probes(&self, place: &ProbePlace) -> Probes {
         const PLAIN: &str = "fix: tidy up";
+        const UNLIKELY_REPEATS: usize = 300;
         let (mut given, in_body) = (Vec::new(), |text: &str| format!("{PLAIN}\n\n{text}"));
         let (bad, good) = match self.demand {
             Demand::Without(text) => (in_body(&text.replace("...", "someone")), PLAIN.to_owned()),
@@ -118,7 +119,15 @@ impl Check for BadMessage<'_> {
             }
             Demand::Matching { part, pattern, is_wanted } => {
                 let is_body = (self.of, *part) == (Subject::PullRequest, Part::Whole);
-                let [matching, other] = [&pattern.example(), UNLIKELY]
+                // A message loses the blanks at its start, and a pattern may ask only for a length.
+                let mut example = pattern.example();
+                if example.starts_with(char::is_whitespace) {
+                    example.insert(0, 'x');
+                }
+                let others =
+                    [UNLIKELY.to_owned(), UNLIKELY.repeat(UNLIKELY_REPEATS), "~".to_owned()];
+                let other = others.iter().find(|it| !pattern.is_found_in(it)).unwrap_or(&others[0]);
+                let [matching, other] = [&example, other]
                     .map(|text| if is_body { in_body(text) } else { text.to_owned() });
                 if *is_wanted { (other, matching) } else { (matching, other) }
             }
