@@ -167,7 +167,8 @@ impl CommandPattern {
             return false;
         }
         let wanted = Call::of(&self.words);
-        let (wanted_terms, given_terms) = (terms(&wanted), terms(call));
+        let wanted_terms = terms(&wanted);
+        let given_terms = terms_to_compare(call, &wanted_terms);
         let is_exempt = self.without.iter().any(|item| self.is_given(item, call));
         // `git checkout -- <file>` is no `git checkout <branch>`.
         let lacks_separator =
@@ -177,7 +178,7 @@ impl CommandPattern {
         let operands =
             |terms: &[Term]| terms.iter().filter(|term| term.role != TermRole::Value).count();
         let leaves_a_blank = self.words.iter().any(|word| word == ANY)
-            && operands(&typed_terms(call)) < operands(&wanted_terms);
+            && operands(&given_terms) < operands(&wanted_terms);
         let adds_operands = self.bare && given_terms.len() > wanted_terms.len();
         includes(call, &wanted, wanted.all().flags(), &wanted_terms)
             && !(is_namesake || is_exempt || lacks_separator || leaves_a_blank || adds_operands)
@@ -295,6 +296,15 @@ fn terms(call: &Call) -> Vec<Term<'_>> {
     terms
 }
 
+/// A call keeps its `run` if the pattern has kept its own.
+fn terms_to_compare<'a>(call: &'a Call, wanted: &[Term]) -> Vec<Term<'a>> {
+    if wanted.first().is_some_and(|term| term.word == "run") {
+        typed_terms(call)
+    } else {
+        terms(call)
+    }
+}
+
 fn typed_terms(call: &Call) -> Vec<Term<'_>> {
     let mut terms = Vec::new();
     for arg in call.all().iter() {
@@ -329,8 +339,7 @@ fn includes<'a>(
 
 fn has_terms(call: &Call, wanted: &[Term]) -> bool {
     let same = |wanted: &Term, given: &Term| is_same(wanted.word, given.word);
-    let wants_run = wanted.first().is_some_and(|term| term.word == "run");
-    let given = if wants_run { typed_terms(call) } else { terms(call) };
+    let given = terms_to_compare(call, wanted);
     let mut in_order = given.iter().filter(|term| term.role != TermRole::Value);
     wanted.iter().enumerate().all(|(position, wanted)| {
         let has_a_place = wanted.role == TermRole::Operand

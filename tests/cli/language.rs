@@ -100,6 +100,7 @@ fn a_ban_is_no_wider_than_its_author_made_it() {
             "git tag v1",
             "git tag; git tag --sort -date; git tag --contains v1",
         ),
+        ("NEVER run bare `npm run`", "npm run", "npm run lint"),
         ("NEVER add dependencies except `@types/*`", "npm i zod", "npm i -D @types/node"),
         ("NEVER add dependencies", "go get example.com/b", "go get go@1.22 toolchain@none"),
         ("NEVER run `make ship` after `make test` failed", "make ship", "make test && make ship"),
