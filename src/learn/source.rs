@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Proposal;
 use crate::project::lock::{self, Update};
 use crate::project::{Origin, Project};
-use crate::prose::{self, Learned, Quoted};
+use crate::prose::{self, Learned, Quote, Quoted};
 use crate::repo::{World, source};
 use crate::rule::{Directive, Rule};
 
@@ -45,27 +45,21 @@ impl Source {
             && project
                 .shared_name(&world.real(&origin.file))
                 .is_some_and(|name| !is_ignored(&name));
-        let (lock, lock_name) = match project
-            .name_in_lock(&origin.file)
-            .filter(|name| is_shared && !is_ignored(name))
-        {
-            Some(name) => (Some(&project.locks.shared), name),
-            None => (None, lock::personal_name(&origin.file)),
-        };
-        let (is_personal, lock) = (lock.is_none(), lock.unwrap_or(&project.locks.personal));
+        let shared_name =
+            project.name_in_lock(&origin.file).filter(|name| is_shared && !is_ignored(name));
+        let is_personal = shared_name.is_none();
+        let lock = if is_personal { &project.locks.personal } else { &project.locks.shared };
+        let lock_name = shared_name.unwrap_or_else(|| lock::personal_name(&origin.file));
         let (text, learned) =
             (world.text(&origin.file)?, project.learned(&origin.file, origin.personal));
         let document = prose::compile_with(&text, &learned);
         let asked = lock.as_ref().and_then(|lock| lock.contents().asked.get(&lock_name));
-        let asked = asked.into_iter().flat_map(|prints| prints.split(' ').map(String::from));
-        let known: HashSet<_> =
-            asked.chain(learned.iter().map(|it| it.quote.fingerprint())).collect();
-        let is_new = |it: &Quoted| {
-            let is_learned = learned.iter().any(|entry| {
-                entry.quote.text == it.quote.text && entry.quote == it.quote.anywhere()
-            });
-            !it.is_exact && (again || !(is_learned || known.contains(&it.quote.fingerprint())))
+        let asked: HashSet<_> = asked.into_iter().flat_map(|prints| prints.split(' ')).collect();
+        let is_known = |quote: &Quote| {
+            asked.contains(quote.fingerprint().as_str())
+                || learned.iter().any(|entry| entry.quote.holds_for(quote))
         };
+        let is_new = |it: &Quoted| !it.is_exact && (again || !is_known(&it.quote));
         Some(Self {
             origin: origin.clone(),
             name: project.name_of(&origin.file),

@@ -214,7 +214,7 @@ impl Project {
         let document = cache::kept(self.loader.cache.as_deref(), path, fingerprint, || {
             prose::compile_with(&text, &self.learned(path, personal))
         });
-        self.report_lapsed(&self.name_of(path), &document.lapsed);
+        self.report_lapsed(path, &document.lapsed);
         let scope = scope.cloned().unwrap_or(document.scope);
         let origin = Rc::new(Origin {
             file: path.into(),

@@ -72,10 +72,11 @@ impl Project {
             .unwrap_or_default()
     }
 
-    pub(super) fn report_lapsed(&mut self, name: &str, texts: &[String]) {
+    pub(super) fn report_lapsed(&mut self, file: &Path, texts: &[String]) {
         let Some(first) = texts.first() else { return };
         let message = format!(
-            "{name}: {} in {} lapsed, since the text is no longer there: \"{}\". Run `rulebind learn`",
+            "{}: {} in {} lapsed, since the text is no longer there: \"{}\". Run `rulebind learn`",
+            self.name_of(file),
             counted(texts.len(), "statement"),
             lock::FILE,
             one_line(first, QUOTED_CHARACTERS)
@@ -97,7 +98,7 @@ impl Project {
             .filter_map(texts)
             .collect();
         for (name, texts) in gone {
-            self.report_lapsed(&name, &texts);
+            self.report_lapsed(&self.root.join(name), &texts);
         }
     }
 }

@@ -136,10 +136,7 @@ impl Lock {
             let (file, quote) = (entry["file"].as_str().unwrap_or_default(), quote_of(entry));
             match updates.iter().find(|update| update.file == file.trim_start_matches("./")) {
                 Some(update) => {
-                    update
-                        .standing
-                        .iter()
-                        .any(|it| *it == quote || it.text == quote.text && it.anywhere() == quote)
+                    update.standing.iter().any(|it| quote.holds_for(it))
                         && update.learned.iter().all(|it| it.quote != quote)
                 }
                 None => !is_gone(file),
@@ -237,6 +234,5 @@ fn one_on_a_line(texts: impl Iterator<Item = String>) -> Array {
 
 /// The name under which the user's lock knows a file.
 pub fn personal_name(file: &Path) -> String {
-    let in_home = || Some(format!("~/{}", crate::repo::relative(file, &std::env::home_dir()?)?));
-    in_home().unwrap_or_else(|| file.display().to_string())
+    super::name_in_home(file).unwrap_or_else(|| file.display().to_string())
 }

@@ -64,6 +64,10 @@ pub fn find_root(dir: &Path, conventions: &Conventions, world: &World) -> Option
     repo::work_tree(dir).or_else(|| dir.ancestors().find(has_rules)).map(Into::into)
 }
 
+fn name_in_home(file: &Path) -> Option<String> {
+    Some(format!("~/{}", repo::relative(file, &std::env::home_dir()?)?))
+}
+
 impl Project {
     /// Loads what binds the root. `cache` is the state folder, if compiled rules may be kept there.
     pub fn open(root: PathBuf, conventions: &Conventions, cache: Option<&Path>) -> Self {
@@ -165,8 +169,9 @@ impl Project {
     }
 
     pub fn name_of(&self, file: &Path) -> String {
-        let in_home = || Some(format!("~/{}", repo::relative(file, &std::env::home_dir()?)?));
-        repo::relative(file, &self.root).or_else(in_home).unwrap_or_else(|| shown(file, &self.root))
+        repo::relative(file, &self.root)
+            .or_else(|| name_in_home(file))
+            .unwrap_or_else(|| shown(file, &self.root))
     }
 
     /// A path as a message shows it.

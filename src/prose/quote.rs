@@ -44,8 +44,15 @@ impl Quote {
         format!("{:08x}", fingerprint(format!("{text}\n{}{under}", code.join("\n"))) as u32)
     }
 
+    /// Whether an entry with this quote holds for the statement. One with no `under` holds anywhere.
+    pub fn holds_for(&self, statement: &Self) -> bool {
+        self.text == statement.text
+            && self.code == statement.code
+            && (self.under.is_empty() || self.under == statement.under)
+    }
+
     /// The same words, under any heading.
-    pub fn anywhere(&self) -> Self {
+    pub(super) fn anywhere(&self) -> Self {
         Self { under: String::new(), ..self.clone() }
     }
 }
