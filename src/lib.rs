@@ -25,7 +25,6 @@ pub mod claim;
 
 pub mod project;
 
-pub mod learn;
 pub mod ledger;
 
 pub mod check;
@@ -35,5 +34,7 @@ pub mod engine;
 pub mod client;
 
 pub mod wiring;
+
+pub mod learn;
 
 pub mod cli;

@@ -172,24 +172,14 @@ fn each_commit(
 ) -> anyhow::Result<()> {
     match (&arguments.range, arguments.git_hook.as_deref()) {
         (Some(range), _) => {
-            let log = git.names(&[
-                "log",
-                "-z",
-                "--no-merges",
-                "--reverse",
-                "--format=%H %B",
-                "--end-of-options",
-                range,
-                "--",
-            ]);
+            let log = committed::log(git, &["--reverse", "--end-of-options", range, "--"]);
             let unknown = || {
                 format!(
                     "git does not know the range `{range}`; a shallow clone needs its history \
                     fetched"
                 )
             };
-            for entry in log.with_context(unknown)? {
-                let (id, message) = entry.split_once(' ').unwrap_or((&entry, ""));
+            for (id, message) in &log.with_context(unknown)? {
                 let trace = committed::commit(git, id, message);
                 judge(Some(id), trace.with_context(|| format!("git cannot show commit {id}"))?);
             }

@@ -31,6 +31,17 @@ pub fn push(git: &Git, line: &str) -> Option<Trace> {
     })]))
 }
 
+/// The id and the message of each commit that these arguments of `git log` select, less merges.
+pub fn log(git: &Git, selection: &[&str]) -> Option<Vec<(String, String)>> {
+    let entries =
+        git.names(&[&["log", "-z", "--no-merges", "--format=%H %B"], selection].concat())?;
+    let split = |entry: &String| {
+        let (id, message) = entry.split_once(' ').unwrap_or((entry, ""));
+        (id.to_owned(), message.to_owned())
+    };
+    Some(entries.iter().map(split).collect())
+}
+
 pub fn staged(git: &Git, branch: Option<String>) -> Option<Trace> {
     let diff = |against: &[&str]| {
         git.names(

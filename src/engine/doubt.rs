@@ -138,10 +138,7 @@ impl Case<'_> {
     /// The ban and the command that broke it, if the ban was read from loose prose.
     fn loose_ban(&self) -> Option<(&CommandPattern, &Invocation)> {
         let rule = &self.stated.filter(|stated| stated.rule.wording != Wording::Exact)?.rule;
-        let (Kind::NeverRun(banned) | Kind::UseInstead { banned, .. }) = &rule.kind else {
-            return None;
-        };
-        Some((banned, self.invocation()?))
+        Some((rule.kind.banned()?, self.invocation()?))
     }
 
     /// Whether such a run has passed, and the agent has changed nothing but documents after it.

@@ -46,17 +46,9 @@ pub fn commits(project: &Project, mut rules: Vec<ProjectRule>, world: &World) ->
     let mut record = Record::default();
     rules.retain(|it| table::of(&it.rule.kind).about().judges_commits);
     let Some(git) = world.git(&project.root).filter(|_| !rules.is_empty()) else { return record };
-    let log = git.names(&[
-        "log",
-        "-z",
-        "--no-merges",
-        "--min-parents=1",
-        &format!("-{COMMITS}"),
-        "--format=%H %B",
-    ]);
+    let log = committed::log(&git, &["--min-parents=1", &format!("-{COMMITS}")]);
     let (mut project, ledger) = (project.with_only(rules), Ledger::in_memory());
-    for entry in log.unwrap_or_default() {
-        let (id, message) = entry.split_once(' ').unwrap_or((&entry, ""));
+    for (id, message) in &log.unwrap_or_default() {
         let Some(trace) = committed::commit(&git, id, message) else { continue };
         record.tried += 1;
         for violation in
