@@ -140,8 +140,8 @@ pub fn compile_with(text: &str, learned: &[Learned]) -> Document {
     document
 }
 
-/// The text of all the blocks that are read for rules.
-pub fn readable_text(text: &str) -> String {
+/// The text of each block that is read for rules.
+pub fn readable_blocks(text: &str) -> Vec<String> {
     let passages = passage::passages(lang::outline(text).blocks);
     passages.into_iter().filter(|it| !it.is_replaced).map(|it| it.block.text).collect()
 }

@@ -49,8 +49,10 @@ pub fn holds_from_earlier_release(root: &Path, world: &World) -> bool {
     let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
     let is_there = |rule: &Value| {
         let text = rule["source"]["file"].as_str().and_then(|name| world.text(&root.join(name)));
-        let said = letters(&prose::readable_text(&text.unwrap_or_default()));
-        rule["text"].as_str().is_some_and(|recorded| said.contains(&letters(recorded)))
+        let said = prose::readable_blocks(&text.unwrap_or_default());
+        rule["text"]
+            .as_str()
+            .is_some_and(|recorded| said.iter().any(|it| letters(it).contains(&letters(recorded))))
     };
     record["reader"].as_u64() < Some(READER)
         && record["rules"].as_array().is_some_and(|rules| rules.iter().all(is_there))
