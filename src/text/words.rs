@@ -14,7 +14,8 @@ impl<'a> Words<'a> {
     }
 
     pub fn has(self, word: &str) -> bool {
-        self.iter().any(|entry| entry == word)
+        // Most often it is not there, and a plain search shows that sooner.
+        self.0.contains(word) && self.iter().any(|entry| entry == word)
     }
 
     pub fn first(self) -> &'a str {
