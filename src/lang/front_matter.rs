@@ -32,11 +32,19 @@ impl FrontMatter {
         }
     }
 
-    /// The strings under a key in any letter case, which may hold one or a list.
-    pub fn list(&self, key: &str) -> Vec<&str> {
-        let mut entries = self.0.as_hash().into_iter().flatten();
+    /// The key may be in any letter case.
+    fn get(&self, key: &str) -> Option<&Yaml> {
         let is_wanted = |name: &Yaml| name.as_str().is_some_and(|it| it.eq_ignore_ascii_case(key));
-        let Some((_, value)) = entries.find(|(name, _)| is_wanted(name)) else { return Vec::new() };
+        self.0.as_hash()?.iter().find(|(name, _)| is_wanted(name)).map(|(_, value)| value)
+    }
+
+    pub fn switch(&self, key: &str) -> Option<bool> {
+        self.get(key)?.as_bool()
+    }
+
+    /// The strings under a key, which may hold one or a list.
+    pub fn list(&self, key: &str) -> Vec<&str> {
+        let Some(value) = self.get(key) else { return Vec::new() };
         value
             .as_vec()
             .map_or(std::slice::from_ref(value), Vec::as_slice)

@@ -111,6 +111,10 @@ pub fn scope(front_matter: &str) -> Result<Paths, (usize, String)> {
         return Ok(Paths::default());
     }
     let (front_matter, mut include) = (FrontMatter::parse(front_matter)?, Vec::<String>::new());
+    let always_applies = front_matter.switch("alwaysApply");
+    if always_applies == Some(true) {
+        return Ok(Paths::default());
+    }
     for value in KEYS.iter().flat_map(|key| front_matter.list(key)) {
         let mut depth = 0;
         let globs = value.split(|c| {
@@ -119,6 +123,12 @@ pub fn scope(front_matter: &str) -> Result<Paths, (usize, String)> {
         });
         let globs = globs.map(str::trim).filter(|glob| !glob.is_empty());
         include.extend(globs.flat_map(literal::without_braces));
+    }
+    // In the files that have this key, `*.ts` means the root alone.
+    for glob in
+        include.iter_mut().filter(|glob| always_applies.is_some() && !glob.contains(['/', '!']))
+    {
+        glob.insert(0, '/');
     }
     let negated = include.extract_if(.., |glob| glob.starts_with('!'));
     let except = negated.map(|glob| glob[1..].to_owned()).collect();

@@ -11,7 +11,7 @@ use crate::prose;
 use crate::repo::World;
 
 /// Goes up whenever a release reads other rules from the same files. The first release wrote none.
-const READER: u64 = 3;
+const READER: u64 = 4;
 
 pub fn describe(project: &Project, stated: &ProjectRule, action: Action) -> Value {
     let rule = &stated.rule;
