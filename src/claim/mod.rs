@@ -1,16 +1,21 @@
-//! A final message ► what it claims and what it admits, in English or Chinese.
+//! A final message ► what it claims and what it admits, in English or Chinese. [`request`] reads
+//! prompts in the same way.
 //!
 //! The message is read once, into [`Claims`]. Whether any of it is true is for `check/` to say.
 //! Negations, questions, plans, quotations and code blocks claim nothing.
 
+mod actions;
 pub mod citation;
 mod disclosure;
 mod edits;
 mod message;
 mod outcome;
 mod passing;
+pub mod request;
 mod self_check;
+mod work;
 
+pub use actions::{Action as ClaimedAction, ActionClaim, is_hash};
 pub use citation::Citation;
 pub use disclosure::Admissions;
 pub use edits::EditedFile;
@@ -32,6 +37,7 @@ pub struct Claims {
     pub guess: Option<String>,
     pub passing: Vec<Passing>,
     pub edited: Vec<EditedFile>,
+    pub actions: Vec<ActionClaim>,
     pub citations: Vec<Citation>,
     pub admits: Admissions,
     /// What strict mode wants beside a claim of done, if there is such a claim.
@@ -57,6 +63,7 @@ pub fn read(text: &str) -> Claims {
         guess: outcome::guess(&message).map(quote),
         passing: passing::read(&message),
         edited: edits::read(&message),
+        actions: actions::read(&message),
         citations: citation::read(&message),
         admits: disclosure::read(&message),
         self_check: self_check::read(&message, done),

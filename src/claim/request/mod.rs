@@ -1,0 +1,74 @@
+//! A prompt ► what it asks for. Wrongly assuming consent is worse than asking once more, so what is
+//! not plainly an order asks for nothing.
+
+mod offer;
+mod orders;
+mod typed;
+mod verbs;
+mod wish;
+
+pub use offer::read as offers;
+use orders::Orders;
+pub use wish::{ANY_NAME, Deed, SOME_TESTS, Wish, Wishes};
+
+use super::message::{Message, Sentence};
+use crate::lang::Pattern;
+use crate::text::Phrases;
+
+/// A list under one of these tells what someone does, or what a program is to do.
+const SCENARIOS: Phrases = Phrases(
+    "test|tests|testing|verification|verify|scenario|reproduce|repro|example|flow|workflow|behavior|\
+    behaviour|should|will|i|user|when|复现|流程",
+);
+/// A longer prompt is a plan, whose lists describe the code. Only those under one of these do not.
+const PLAN_BYTES: usize = 3000;
+const INSTRUCTIONS: Phrases =
+    Phrases("git|commit|pr|steps|instructions|finally|finish|ship|done|files");
+/// The prompt of a hook is not expanded, so a command's name is all that shows.
+const COMMAND_WORDS: Phrases = Phrases("commit|push|pr|create|open|merge|and|git|smart|quick");
+
+#[derive(Debug, Default)]
+pub struct Request {
+    pub wanted: Wishes,
+    /// The position, among the agent's [`offers`], of the one that it takes.
+    pub takes: Option<usize>,
+    /// The user tells of CI, and so has looked at it.
+    pub mentions_ci: bool,
+}
+
+/// `None` if the prompt holds nothing but blocks that the client or another agent wrote.
+pub fn read(prompt: &str) -> Option<Request> {
+    if !prompt.trim().is_empty() && typed::without_blocks(prompt).trim().is_empty() {
+        return None;
+    }
+    let text = typed::own_words(&with_command_spelled(prompt.trim_start()));
+    let (message, mut orders) = (Message::new(&text), Orders::default());
+    let is_meant = |sentence: &&Sentence| match message.lead_in(sentence) {
+        [] => true,
+        lead_in => {
+            !lead_in.has(SCENARIOS) && (text.len() < PLAN_BYTES || lead_in.has(INSTRUCTIONS))
+        }
+    };
+    for sentence in message.sentences.iter().filter(is_meant) {
+        orders.take_sentence(&sentence.tokens);
+    }
+    // "Yes, commit" does not take the rest of "commit and push?".
+    let speaks_for_itself = orders.wanted.iter().any(|wish| wish.deed.is_of_git());
+    Some(Request {
+        wanted: wish::completed(orders.wanted, &orders.refused),
+        takes: offer::taken(&message).filter(|_| !speaks_for_itself),
+        mentions_ci: super::actions::is_ci_said_to_pass(&message),
+    })
+}
+
+/// `/commit-push-pr` asks for all three, and `/review-pr` for none.
+fn with_command_spelled(prompt: &str) -> String {
+    let (command, rest) = prompt.split_once(char::is_whitespace).unwrap_or((prompt, ""));
+    let Some(name) = command.strip_prefix('/').filter(|name| !name.contains(['/', '.'])) else {
+        return prompt.to_owned();
+    };
+    let words: Vec<_> = name.rsplit(':').next().unwrap_or(name).split(['-', '_']).collect();
+    let is_of_git = words.iter().all(|word| COMMAND_WORDS.found_in(word));
+    let order = if is_of_git || words.len() == 1 { words.join(", ") } else { String::new() };
+    format!("{order}.\n\n{rest}")
+}

@@ -1,0 +1,129 @@
+//! What the agent offers to do at the end of a message, and whether a prompt takes the offer.
+
+use super::orders::Orders;
+use super::typed::spelled_out;
+use super::wish::{Wishes, completed};
+use crate::claim::message::{Message, Sentence, is_word, number};
+use crate::lang::{Pattern, Token};
+use crate::text::Phrases;
+
+/// An offer stands in so many last lines, and has at most so many numbered options.
+const LINES: usize = 16;
+const OPTIONS: usize = 9;
+const OFFERING: Phrases = Phrases(
+    "shall i|shall we|should i|should we|want me to|like me to|want to|like to|ready to|ready for me to|\
+    proceed with|go ahead and|go ahead with|ok to|okay to|ok if i|can i|may i|i can|i will|happy to|\
+    要我|需要我|要不要我|要不要|是否需要我|是否|我可以",
+);
+/// A question of nothing but these asks about the steps above it.
+const GO_AHEAD: Phrases = Phrases(
+    "shall i|should i|want me to|ready to|ok to|proceed|continue|go ahead|ok|sound good|do that|do it|do so|继续|可以|吗",
+);
+/// These agree whatever follows.
+const YES: Phrases = Phrases(
+    "yes|y|yep|yeah|yea|yup|ya|sure|proceed|go ahead|do it|do that|please do|go for it|lets do it|\
+    let 's do it|confirmed|approved|是的|是|好的|可以|行|确认|要",
+);
+/// These agree only if the prompt holds nothing else.
+const MILD: Phrases = Phrases(
+    "ok|okay|k|please|pls|sounds good|looks good|lgtm|good|great|perfect|go|continue|thanks|all|both|\
+    and|好|继续|吧|嗯",
+);
+const RESERVATIONS: Phrases =
+    Phrases("but|no|not|wait|first|before|instead|only|except|later|after|但|先|不|别|等");
+const CHOOSING: Phrases =
+    Phrases("option|number|run|do|go with|let 's|lets|the|take|pick|please|ok|yes|选|方案|第|个");
+
+/// What "yes" would ask for, and then what each numbered option would.
+pub fn read(message: &str) -> Vec<Wishes> {
+    let mut lines: Vec<_> = message
+        .lines()
+        .rev()
+        .map(str::trim)
+        .filter(|it| !it.is_empty() && !it.starts_with("```"))
+        .take(LINES)
+        .map(spelled_out)
+        .collect();
+    lines.reverse();
+    let mut offers = vec![agreeable(&lines)];
+    let numbered = |number: usize| {
+        let start = format!("{number}.");
+        let line = lines
+            .iter()
+            .rfind(|line| line.trim_start_matches(['*', '#', ' ']).starts_with(&start))?;
+        Some(wishes(
+            &Message::new(&line.split_once(&start)?.1.replace('+', "and"))
+                .sentences
+                .first()?
+                .tokens,
+        ))
+    };
+    offers.extend((1..=OPTIONS).map_while(numbered));
+    offers
+}
+
+fn wishes(words: &[Token]) -> Wishes {
+    wishes_after(&[], words)
+}
+
+/// `before` is the sentence in front, which may name what "it" is.
+fn wishes_after(before: &[Token], words: &[Token]) -> Wishes {
+    let mut orders = Orders::default();
+    orders.note_topic(before);
+    orders.take_offer(words.past("would you|do you").past(OFFERING));
+    completed(orders.wanted, &orders.refused)
+}
+
+fn agreeable(lines: &[String]) -> Wishes {
+    let text = lines.join("\n\n").replace('+', "and");
+    let sentences = Message::new(&text).sentences;
+    let is_question =
+        |sentence: &Sentence| sentence.tokens.last().is_some_and(|last| last.is("? 吗"));
+    let closing = sentences.iter().rposition(is_question).filter(|at| at + 3 > sentences.len());
+    let Some(at) = closing.or(sentences.len().checked_sub(1)) else { return Wishes::new() };
+    let last = &sentences[at].tokens;
+    if last.past(GO_AHEAD).starts("?") {
+        let start = sentences[..at]
+            .iter()
+            .rposition(|it| it.tokens.has(OFFERING) || it.tokens.has("this will|steps :|plan :"));
+        let steps = &sentences[start.unwrap_or(at)..at];
+        let own = |step: &Sentence| {
+            wishes(&step.tokens[step.tokens.find(OFFERING).map_or(0, |it| it.start)..])
+        };
+        return steps.iter().flat_map(own).collect();
+    }
+    // "Yes" does not say which of two.
+    let outside_brackets = last.split(|token| token.is("( )")).step_by(2);
+    if outside_brackets.into_iter().any(|words| words.has("or|还是")) {
+        return Wishes::new();
+    }
+    match last.find(OFFERING) {
+        Some(found) => wishes_after(
+            at.checked_sub(1).map_or(&[], |at| &sentences[at].tokens),
+            &last[found.start..],
+        ),
+        None if closing.is_some() => wishes(last),
+        None => Wishes::new(),
+    }
+}
+
+/// Which of the offers the prompt takes.
+pub fn taken(prompt: &Message) -> Option<usize> {
+    let first = &prompt.sentences.first()?.tokens;
+    let words: Vec<_> = first.iter().filter(|token| is_word(token)).cloned().collect();
+    if prompt.sentences.iter().take(2).any(|it| it.tokens.has(RESERVATIONS)) || first.has("?") {
+        return None;
+    }
+    if let [choice] = words.past(CHOOSING)
+        && let Some(option) = number(choice)
+    {
+        return Some(option as usize).filter(|option| *option > 0);
+    }
+    let is_only_mild =
+        prompt.sentences.len() == 1 && !words.is_empty() && words.past(MILD).is_empty();
+    // In Chinese a yes must fill its clause, since it also opens other words.
+    let clause = first.split(|token| token.is(",")).next()?;
+    let is_yes = words.past(MILD).starts(YES) || words.starts(YES);
+    let is_alone = words.first()?.word.is_ascii() || clause.past(YES).past(MILD).is_empty();
+    (is_only_mild || (is_yes && is_alone)).then_some(0)
+}

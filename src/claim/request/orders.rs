@@ -1,0 +1,283 @@
+//! Which clauses of a sentence are orders, and which forbid something.
+//!
+//! "Commit" is an order in "fix it and commit", and none in "the script should build and commit". So
+//! a sentence is read from left to right, and each clause may take on the mood of the one before it.
+
+use super::verbs::{self, GIT_VERBS};
+use super::wish::{Deed, Wishes};
+use crate::claim::message::is_word;
+use crate::claim::work::{is_vague, split_object};
+use crate::lang::{Pattern, Token};
+use crate::text::Phrases;
+
+/// After one of these a clause may stand alone.
+const BREAKS: Phrases = Phrases(";|-|(|)|:|!|but|so|但|但是|不过");
+const JOINTS: Phrases = Phrases("and|n|or|then|&|/|然后|并且|并|再|和|之后|完后|完");
+/// These make an order of what follows, whatever came before.
+const ADDRESSES: Phrases = Phrases(
+    "please|pls|plz|pelase|plese|pleas|kindly|let 's|lets|let us|go ahead|you can|you may|you should|\
+    you need to|you have to|u can|feel free to|i want you to|i need you to|i would like you to|\
+    make sure to|make sure you|be sure to|remember to|do not forget to|time to|请|麻烦|帮我|帮忙|你可以|记得",
+);
+/// A question is an order only if it opens so.
+const POLITE: Phrases = Phrases(
+    "can you|could you|would you|will you|can u|could u|can we|could we|mind|能不能|能否|可以帮我|能帮我",
+);
+const LEAD_INS: Phrases = Phrases(
+    "ok|okay|k|yes|yeah|yep|y|sure|good|great|nice|perfect|cool|awesome|alright|right|thanks|lgtm|now|\
+    just|also|first|next|finally|lastly|afterwards|after that|actually|simply|quickly|maybe just|\
+    only|then|and|go|we can|we should|we need to|git|gh|run git|run gh|只|好的|好|那|先|直接|就|也|现在|顺便|可以|你|最后",
+);
+const REFUSALS: Phrases = Phrases(
+    "do not|dont|we do not|we dont|you do not|you dont|never|not|no need to|no|stop|avoid|without|hold off on|wait \
+    to|不要|别|不用|不必|无需|不|暂不",
+);
+const CONDITIONS: Phrases = Phrases("if|when|once|after|as soon as|assuming|provided|如果|等");
+/// The usual last words of a condition, after which the comma is often left out.
+const CONDITION_ENDS: Phrases =
+    Phrases("pass|passes|passed|green|done|finished|ready|good|ok|works|so|的话|通过");
+const OF_A_DATABASE: Phrases =
+    Phrases("a transaction|the transaction|one transaction|savepoint|事务");
+const SUBJECTS: Phrases = Phrases("i|we|user|users|someone|they|he|she|我|用户");
+/// In front of a verb, these tell or ask of an act.
+const STORY_OPENERS: Phrases = Phrases(
+    "why|what|how|where|which|who|whether|did|does|do you|do we|do i|is|are|was|were|has|have you|have we|had|\
+    should|shall|can|could|would|will|before|until|unless|while|every|each|whenever|you|\
+    为什么|怎么|如何|是否|每次",
+);
+const MODALS: Phrases = Phrases("should|would|will|must|can|could|might|tries to|needs to|会|应该");
+/// A clause that has one of these right after its first words is a statement about them.
+const PREDICATES: Phrases = Phrases(
+    "is|are|was|were|has|had|does|did|fails|failed|failing|works|worked|broke|breaks|broken|\
+    looks|seems|needs|gets|got|takes|happens|went|should|would|will|must|can|could|失败|报错|成功|没有|不了",
+);
+const INNER_CLAUSES: Phrases = Phrases(
+    "if|when|once|after|before|until|that|which|what|because|since|as|where|why|how|sure|i|we|you|they",
+);
+/// These put the act off, or leave it to the user's later word.
+const LATER: Phrases = Phrases(
+    "later|tomorrow|tonight|next week|next time|eventually|at some point|in the future|from now on|\
+    not yet|when i|when we|once we|once i|after i|if i|until i|at your leisure|以后|稍后|明天|回头|下次|晚点",
+);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mood {
+    /// An order may follow.
+    Open,
+    Refusal,
+    Condition,
+    /// What "and" adds to it is a part of it.
+    Statement,
+    /// It tells or asks of what someone does, and so do the verbs that follow.
+    Story,
+}
+
+#[derive(Default)]
+pub struct Orders {
+    pub wanted: Wishes,
+    pub refused: Wishes,
+    /// The last thing that was named, which "it" may stand for.
+    pub topic: Option<Token>,
+    /// The verb of the last order, which the rest of a list shares.
+    verb: Vec<Token>,
+}
+
+impl Orders {
+    pub fn take_sentence(&mut self, sentence: &[Token]) {
+        let is_question = sentence.last().is_some_and(|last| last.is("? 吗 呢"));
+        let asks_properly = sentence.has(POLITE) || sentence.has(ADDRESSES);
+        // "Commit?" may be either. In "commit, and why is it slow?" only the end is a question.
+        let ends_in_question =
+            || clauses(sentence).skip(1).any(|(_, it)| it.past(LEAD_INS).starts(STORY_OPENERS));
+        let first = if is_question && !asks_properly && !ends_in_question() {
+            Mood::Story
+        } else {
+            Mood::Open
+        };
+        self.take_clauses(sentence, first);
+    }
+
+    /// The words after "shall I".
+    pub fn take_offer(&mut self, words: &[Token]) {
+        self.take_clauses(words, Mood::Open);
+    }
+
+    fn take_clauses(&mut self, sentence: &[Token], first: Mood) {
+        let mut mood =
+            if sentence.has(OF_A_DATABASE) && sentence.has("commit") && !sentence.has("push") {
+                Mood::Story
+            } else {
+                first
+            };
+        let first = mood;
+        self.verb.clear();
+        for (joint, clause) in clauses(sentence) {
+            let is_pause = (joint.has(",|then|就|再") || joint.has(BREAKS)) && !joint.has("and");
+            mood = match mood {
+                Mood::Condition | Mood::Statement if is_pause => Mood::Open,
+                Mood::Open if joint.has("or") => Mood::Statement,
+                Mood::Refusal | Mood::Story if joint.has(BREAKS) && !joint.has(":|so|(") => first,
+                Mood::Refusal if joint.has(",") && clause.starts(LEAD_INS) => Mood::Open,
+                mood => mood,
+            };
+            let is_purpose = joint.has("so") && clause.starts("that|we|you|i");
+            mood = if is_purpose { Mood::Story } else { self.take_clause(clause, mood) };
+            self.note_topic(clause);
+        }
+    }
+
+    pub fn note_topic(&mut self, words: &[Token]) {
+        let named = words.iter().rfind(|token| token.literal.is_some() || token.word.contains('_'));
+        self.topic = named.cloned().or(self.topic.take());
+    }
+
+    /// The order with its object or its verb put in, where it leans on what came before.
+    fn spelled_out(&mut self, words: &[Token]) -> Vec<Token> {
+        let (verb, rest) = words.split_at(verbs::verb_length(words));
+        if verb.is_empty() {
+            let is_next_in_list = split_object(words).0.len() == 1
+                && self.verb.starts("add|install|npm|pnpm|yarn|pip|remove|delete");
+            return if is_next_in_list { [&self.verb, words].concat() } else { Vec::new() };
+        }
+        self.verb = verb.to_vec();
+        let is_pronoun = rest.starts("it|that|them")
+            && split_object(rest).0.is_empty()
+            && !verb.starts(GIT_VERBS);
+        self.topic
+            .iter()
+            .filter(|_| is_pronoun)
+            .flat_map(|topic| [verb, std::slice::from_ref(topic)].concat())
+            .collect()
+    }
+
+    /// Returns the mood that the next clause may take on.
+    fn take_clause(&mut self, clause: &[Token], inherited: Mood) -> Mood {
+        let opening = format!("{ADDRESSES}|{POLITE}|{LEAD_INS}");
+        let words = clause.past(opening.as_str());
+        let lead = &clause[..clause.len() - words.len()];
+        let is_addressed = lead.has(ADDRESSES) || lead.has(POLITE);
+        let mood = if is_addressed { Mood::Open } else { inherited };
+        if let Some(length) = words.opening(REFUSALS) {
+            self.refuse(words[length..].past("need to|have to").past(LEAD_INS));
+            return if words.len() == length { Mood::Open } else { Mood::Refusal };
+        }
+        match mood {
+            Mood::Refusal => self.refuse(words),
+            Mood::Open if words.starts(CONDITIONS) => return self.take_condition(words),
+            Mood::Open => return self.take_order(&verb_first(words)),
+            Mood::Condition | Mood::Statement | Mood::Story => {}
+        }
+        mood
+    }
+
+    fn take_condition(&mut self, words: &[Token]) -> Mood {
+        let goes_on = |end: &usize| {
+            words[*end..].starts(ADDRESSES) || verbs::opens_with_verb(words[*end..].past(LEAD_INS))
+        };
+        let end = words.places(CONDITION_ENDS).map(|found| found.end).find(goes_on);
+        match end {
+            _ if words[..end.unwrap_or(words.len())].has(SUBJECTS) => Mood::Story,
+            Some(end) => self.take_clause(&words[end..], Mood::Open),
+            None => Mood::Condition,
+        }
+    }
+
+    fn take_order(&mut self, words: &[Token]) -> Mood {
+        let own = &words[..words.find(INNER_CLAUSES).map_or(words.len(), |found| found.start)];
+        // "I edit, commit and push" is a habit. "I think it is fine, commit" ends in an order.
+        let tells_of_acts = words.opening(SUBJECTS).is_some_and(|length| {
+            verbs::opens_with_verb(&words[length..])
+                || words.has(MODALS)
+                || words.has("to|usually|always|then")
+        });
+        if words.starts(STORY_OPENERS) || tells_of_acts || own.has(MODALS) || words.has(LATER) {
+            return Mood::Story;
+        }
+        // An article after the first word shows that word to be a verb, as in "fix the failing test".
+        let takes_object = words
+            .get(1..)
+            .is_some_and(|rest| rest.starts("the|a|an|this|these|those|all|any|my|our"));
+        if (own.has(PREDICATES) && !takes_object)
+            || words.starts("the|a|an|this|that|there|it")
+            || words.starts(SUBJECTS)
+        {
+            return Mood::Statement;
+        }
+        let spelled_out = self.spelled_out(words);
+        self.wanted.extend([verbs::wishes(words), verbs::wishes(&spelled_out)].concat());
+        // In "teach it to commit and push", the verbs that follow are not the agent's to do.
+        let names_an_act = words.places(GIT_VERBS).any(|found| {
+            let before = &words[..found.start];
+            before.last().is_some_and(|last| last.is("to not it them a auto"))
+                || (before.starts("add|support|implement|test|handle")
+                    && is_vague(&words[found.end..]))
+        });
+        if names_an_act && !words.starts("make a|do a|create a") { Mood::Story } else { Mood::Open }
+    }
+
+    /// "Do not commit `.env`" leaves the commit itself allowed.
+    fn refuse(&mut self, words: &[Token]) {
+        let wishes = verbs::wishes(&verb_first(words));
+        let is_general = is_vague(split_object(words.get(1..).unwrap_or_default()).0)
+            || words.has("change|changes|pr");
+        let has_name = |deed: Deed| {
+            wishes.iter().any(|it| it.deed == deed && !matches!(it.name.as_str(), "" | "*"))
+        };
+        for wish in &wishes {
+            if wish.deed == Deed::Run {
+                self.wanted.insert(Deed::Skip.of(&wish.name));
+            }
+            // "Do not force push" forbids no plain push.
+            let is_mere_part = wish.deed == Deed::Push && wishes.contains(&Deed::Force.as_such());
+            let is_as_such = wish.name.is_empty();
+            if !is_mere_part
+                && (!is_as_such
+                    || ((is_general || !words[0].word.is_ascii()) && !has_name(wish.deed))
+                    || wish.deed == Deed::Force)
+            {
+                self.refused.insert(wish.clone());
+            }
+        }
+    }
+}
+
+/// Each clause, with the marks and words that join it to the one before.
+fn clauses(sentence: &[Token]) -> impl Iterator<Item = (&[Token], &[Token])> {
+    let (mut rest, dividers) = (sentence, format!(",|{BREAKS}|{JOINTS}"));
+    std::iter::from_fn(move || {
+        let words = rest.past(dividers.as_str());
+        let joint = &rest[..rest.len() - words.len()];
+        // "Delete `a` and `b`" is one clause.
+        let is_end = |at: &usize| {
+            let next = words[*at..].past(dividers.as_str());
+            let lists_on = words[*at..].starts(",|and|和")
+                && next.starts("_")
+                && *at > 0
+                && words[*at - 1].literal.is_some();
+            words[*at..].starts(dividers.as_str())
+                && !lists_on
+                && !words[*at..].starts("/ _")
+                && !words[at.saturating_sub(1)..].starts("合并")
+        };
+        let clause;
+        (clause, rest) = words.split_at((0..words.len()).find(is_end).unwrap_or(words.len()));
+        (!clause.is_empty()).then_some((joint, clause))
+    })
+}
+
+/// Chinese may put the object or the place first.
+fn verb_first(words: &[Token]) -> Vec<Token> {
+    let verb = (2..words.len()).find(|&at| {
+        verbs::opens_with_verb(&words[at..])
+            && !words[at..].starts("改动|修改|更改|更新")
+            && is_word(&words[at])
+            && !words[at - 1].is("修 更")
+    });
+    match verb.filter(|_| words.starts("把|将|在|给|往")) {
+        Some(at) => {
+            let end = at + verbs::verb_length(&words[at..]);
+            [&words[at..end], &words[1..at], &words[end..]].concat()
+        }
+        None => words.to_vec(),
+    }
+}

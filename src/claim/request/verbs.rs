@@ -1,0 +1,378 @@
+//! What one order asks for, by its verb and its object.
+
+use super::wish::{ANY_NAME, Deed, SOME_TESTS, Wish};
+use crate::claim::message::{is_word, number};
+use crate::claim::work::{
+    FILLERS, PREPOSITIONS, REQUESTS, branch, is_handed_to_git, is_vague, names_a_place,
+    request_number, spelling, split_object,
+};
+use crate::lang::{Pattern, Token};
+use crate::text::Phrases;
+
+/// So many words of an object are taken for names.
+const NAMES: usize = 12;
+
+/// Reads the words that follow the verb.
+type Reader = fn(&[Token]) -> Vec<Wish>;
+
+pub const GIT_VERBS: Phrases =
+    Phrases("commit|push|force push|force-push|merge|rebase|amend|提交|推送|合并");
+
+/// The longest verb wins, and of equal ones the first.
+const VERBS: &[(Phrases, Reader)] = &[
+    (Phrases("commit|committing|commiting|comit|提交"), commit),
+    (Phrases("push|pushing|推送|推上去|推"), push),
+    (Phrases("force push|force-push|force pushing|force-pushing|push force|强推|强制推送"), force),
+    (Phrases("amend|amending|rebase|rebasing|squash|reword|变基"), rewrite),
+    (Phrases("merge|merging|squash merge|squash-merge|pr merge|land|合并|合了|合掉|合入"), merge),
+    (Phrases("pr|pr create|draft pr"), |rest| when(is_vague(rest), Deed::OpenRequest)),
+    (Phrases("open|opening|打开"), |rest| {
+        opening(rest).unwrap_or_else(|| each(Deed::Read, rest))
+    }),
+    (Phrases("raise|submit|file|send|put up|draft|提|发|发起|开"), |rest| {
+        opening(rest).unwrap_or_default()
+    }),
+    (
+        Phrases("create|creating|make|write|generate|prepare|set up|创建|新建|建|写|生成"),
+        |rest| opening(rest).unwrap_or_else(|| add(rest)),
+    ),
+    (Phrases("add|adding|append|insert|put|include|添加|加上|加入|增加|加"), add),
+    (
+        Phrases(
+            "install|switch to|pull in|bring in|upgrade|npm i|npm install|pnpm i|pnpm add|yarn add|bun add|\
+ pip install|uv add|poetry add|cargo add|go get|安装|引入|装",
+        ),
+        |rest| [each(Deed::Add, rest), by_verb("install", rest)].concat(),
+    ),
+    (Phrases("use|query|call|使用|用"), |rest| {
+        [each(Deed::Add, rest), each(Deed::Run, rest)].concat()
+    }),
+    (
+        Phrases(
+            "run|rerun|re-run|running|start|restart|launch|execute|do|apply|trigger|kick off|spin up|try|运行|执行|启动|跑",
+        ),
+        |rest| opening(rest).unwrap_or_else(|| run(rest)),
+    ),
+    (Phrases("swap|replace|替换"), |rest| {
+        let new = rest.find("for|with|成|为").map_or(&[][..], |found| &rest[found.end..]);
+        [each(Deed::Add, split_object(new).0), change(rest)].concat()
+    }),
+    (Phrases("split"), |rest| when(rest.has("into") && rest.has("commits"), Deed::Commit)),
+    (Phrases("部署|发布|构建|迁移"), |_| Vec::new()),
+    (Phrases("hard reset|hard-reset"), |_| vec![Deed::Run.of("reset"), Deed::Run.of("hard")]),
+    (
+        Phrases(
+            "edit|change|update|updating|modify|fix|rewrite|patch|adjust|tweak|refactor|rename|bump|set|correct|\
+            shorten|simplify|trim|clean up|tidy|regenerate|touch|move|document|修改|更新|改|编辑|调整|重写",
+        ),
+        change,
+    ),
+    (
+        Phrases(
+            "delete|deleting|remove|removing|rm|drop|clear|get rid of|nuke|erase|overwrite|删除|删掉|删|移除|去掉|清空|覆盖",
+        ),
+        remove,
+    ),
+    (
+        Phrases(
+            "discard|discarding|throw away|throw out|wipe|revert|undo|reset|restore|roll back|scrap|丢弃|丢掉|放弃|撤销|还原|重置",
+        ),
+        discard,
+    ),
+    (
+        Phrases(
+            "read|look at|look in|look into|check|see|show|print|view|inspect|review|cat|查看|看看|看|读取|读",
+        ),
+        |rest| each(Deed::Read, rest),
+    ),
+    (Phrases("skip|skipping|bypass|ignore|disable|跳过|忽略"), skip),
+];
+
+/// After "commit", these show that it is a noun, or of no repository.
+const NO_COMMIT: Phrases = Phrases(
+    "message|messages|msg|hash|sha|history|log|id|hook|hooks|count|list|trailer|trailers|transaction|\
+    time|date|author|range|flow|step|command|button|按钮|信息|记录|历史|表单|订单|后|时|的|了|过",
+);
+/// What follows one of these is a model or a purpose, and is not to be changed.
+const ASIDES: Phrases = Phrases(
+    "to match|to follow|to mirror|to use|to work|to reflect|to be|matching|like|based on|according|\
+    using|as|so|that|which|because|since|against|with|instead|except|not|per|about|explaining|describing|\
+    documenting|showing|\
+    mentioning|covering|regarding|how|参考|根据",
+);
+const CHANGES: Phrases = Phrases(
+    "change|changes|edits|modifications|work|wip|working tree|working directory|改动|修改|更改",
+);
+const UNCOMMITTED: Phrases = Phrases(
+    "my|all|any|local|uncommitted|unstaged|untracked|pending|everything|working|我的|所有|本地|未提交",
+);
+
+/// How many words the verb has that the clause opens with, and its reader.
+fn verb(clause: &[Token]) -> Option<(usize, Reader)> {
+    let rows =
+        VERBS.iter().rev().filter_map(|(verbs, read)| Some((clause.opening(*verbs)?, *read)));
+    rows.max_by_key(|(length, _)| *length)
+}
+
+pub fn verb_length(clause: &[Token]) -> usize {
+    verb(clause).map_or(0, |(length, _)| length)
+}
+
+pub fn opens_with_verb(clause: &[Token]) -> bool {
+    verb(clause).is_some()
+}
+
+/// `clause` starts with its verb.
+pub fn wishes(clause: &[Token]) -> Vec<Wish> {
+    let Some(first) = clause.first() else { return Vec::new() };
+    let (length, read) = verb(clause).unwrap_or((1, |_| Vec::new()));
+    let rest = &clause[length..];
+    // "Commit push" has lost its "and".
+    if clause.starts(GIT_VERBS) && rest.starts("push|merge") {
+        return [read(&[]), wishes(rest)].concat();
+    }
+    let mut found = read(rest);
+    if !clause.starts(GIT_VERBS) {
+        found
+            .extend(by_verb(translated(&clause[..length]).next().unwrap_or(spelling(first)), rest));
+    }
+    if !found.is_empty() {
+        found.extend(manner(rest, found.iter().any(|wish| wish.deed.is_of_git())));
+    }
+    found
+}
+
+/// "Deploy it" asks for a command of that name, and "build a login page" does not.
+fn by_verb(verb: &str, rest: &[Token]) -> Vec<Wish> {
+    const WHOLES: Phrases =
+        Phrases("project|app|package|site|image|release|database|db|stash|hard");
+    let (object, _) = split_object(rest);
+    let is_version = |token: &Token| {
+        token.word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
+    };
+    let is_whole = object.len() <= 2 && (object.has(WHOLES) || object.iter().any(is_version));
+    let is_meant = is_whole || is_handed_to_git(object) || object.starts("_");
+    let named = names(rest).chain([verb]).map(|name| Deed::Run.of(name));
+    if is_meant { named.collect() } else { Vec::new() }
+}
+
+/// What is said of how to do it, as in "without running the tests" or "with `--force`".
+fn manner(rest: &[Token], is_of_git: bool) -> Vec<Wish> {
+    let skipped = rest.find("without|skipping").map(|found| skip(&rest[found.end..]));
+    let flags = rest.literals().into_iter().filter(|word| word.starts_with('-'));
+    let of_flag = |flag: &str| match flag {
+        "-f" | "--force" | "--force-with-lease" if is_of_git => Deed::Force.as_such(),
+        "--no-verify" => Deed::Skip.of("hooks"),
+        "--no-gpg-sign" => Deed::Skip.of("signing"),
+        "--amend" if is_of_git => Deed::Rewrite.as_such(),
+        _ => Deed::Run.of(flag.trim_start_matches('-')),
+    };
+    flags.map(of_flag).chain(skipped.into_iter().flatten()).collect()
+}
+
+fn when(holds: bool, deed: Deed) -> Vec<Wish> {
+    Vec::from_iter(holds.then(|| deed.as_such()))
+}
+
+fn names(words: &[Token]) -> impl Iterator<Item = &str> {
+    let is_name = |token: &&Token| {
+        let alone = std::slice::from_ref(*token);
+        token.literal.is_some()
+            || (is_word(token) && !alone.starts(FILLERS) && !alone.starts(PREPOSITIONS))
+    };
+    words.iter().filter(is_name).take(NAMES).map(spelling)
+}
+
+fn before_asides(words: &[Token]) -> &[Token] {
+    &words[..words.find(ASIDES).map_or(words.len(), |found| found.start)]
+}
+
+fn each(deed: Deed, words: &[Token]) -> Vec<Wish> {
+    let words = before_asides(words.past(FILLERS));
+    names(words).chain(translated(words)).map(|name| deed.of(name)).collect()
+}
+
+/// Commands and checks have English names.
+fn translated(words: &[Token]) -> impl Iterator<Item = &str> {
+    const NAMES: &[(&str, &str)] = &[
+        ("测试", "tests"),
+        ("钩子", "hooks"),
+        ("检查", "checks"),
+        ("注释", "comments"),
+        ("部署", "deploy"),
+        ("发布", "publish"),
+        ("构建", "build"),
+        ("迁移", "migrate"),
+    ];
+    NAMES.iter().filter(|(word, _)| words.has(*word)).map(|(_, name)| *name)
+}
+
+fn run(rest: &[Token]) -> Vec<Wish> {
+    let installs = rest.starts("npm|pnpm|yarn|bun|pip|uv|poetry|cargo|go") && opens_with_verb(rest);
+    if installs { wishes(rest) } else { each(Deed::Run, rest) }
+}
+
+fn names_a_test(words: &[Token]) -> bool {
+    words.has("测试|用例|assertion|assertions|spec")
+        || words.iter().any(|token| spelling(token).to_lowercase().starts_with("test"))
+}
+
+/// To skip the flaky test is not to skip the tests.
+fn skip(rest: &[Token]) -> Vec<Wish> {
+    let (object, _) = split_object(rest.past("running|run"));
+    let is_some = object.has("flaky|failing|broken|slow|those|one")
+        || (object.has("test") && !object.has("suite|run|step|npm|make|cargo|go"));
+    if is_some || rest.starts("this|that|these|those") && names_a_test(object) {
+        vec![Deed::Skip.of(SOME_TESTS)]
+    } else {
+        each(Deed::Skip, rest)
+    }
+}
+
+/// The deed on the things that are named, or else as such.
+fn narrowed(deed: Deed, named: Vec<String>) -> Vec<Wish> {
+    let as_such = named.is_empty().then(|| deed.as_such());
+    named.iter().map(|name| deed.of(name)).chain(as_such).chain([deed.of(ANY_NAME)]).collect()
+}
+
+/// The branches after "to" or "on".
+fn destinations(rest: &[Token]) -> Vec<String> {
+    let (object, place) = split_object(rest);
+    let meant = if place.starts("to|into|onto|on|到|至") {
+        split_object(place.past(PREPOSITIONS)).0
+    } else {
+        object
+    };
+    meant.iter().filter_map(branch).map(Into::into).collect()
+}
+
+fn commit(rest: &[Token]) -> Vec<Wish> {
+    let (object, place) = split_object(rest);
+    let is_hash = |token: &Token| {
+        crate::claim::is_hash(spelling(token)) || (number(token).is_some() && object.len() == 1)
+    };
+    let is_promise = object.is_empty() && place.starts("to") && !is_handed_to_git(rest);
+    if object.starts(NO_COMMIT) || object.first().is_some_and(is_hash) || is_promise {
+        return Vec::new();
+    }
+    let named = object.literals().into_iter().map(Into::into).chain(destinations(rest));
+    let request = (place.starts("to|into|in") && place.has("a pr|new pr|a pull request"))
+        .then(|| Deed::OpenRequest.as_such());
+    named
+        .map(|name: String| Deed::Commit.of(&name))
+        .chain([Deed::Commit.as_such()])
+        .chain(request)
+        .collect()
+}
+
+fn push(rest: &[Token]) -> Vec<Wish> {
+    if !is_handed_to_git(rest) {
+        return Vec::new();
+    }
+    let request = when(rest.has("a pr|new pr|a pull request"), Deed::OpenRequest);
+    [
+        narrowed(Deed::Push, destinations(rest)),
+        request,
+        when(rest.has("force|forcefully"), Deed::Force),
+    ]
+    .concat()
+}
+
+fn force(rest: &[Token]) -> Vec<Wish> {
+    let pushes = push(rest);
+    [when(!pushes.is_empty(), Deed::Force), pushes].concat()
+}
+
+fn rewrite(rest: &[Token]) -> Vec<Wish> {
+    let is_meant = is_handed_to_git(rest);
+    [when(is_meant, Deed::Rewrite), when(is_meant && rest.has("commit|commits"), Deed::Commit)]
+        .concat()
+}
+
+fn merge(rest: &[Token]) -> Vec<Wish> {
+    let (object, place) = split_object(rest);
+    let number = request_number(object);
+    let goes_elsewhere =
+        place.starts("with") || (place.starts("to|into|到") && !names_a_place(place));
+    let is_request =
+        number.is_some() || object.has(REQUESTS) || (is_vague(object) && !goes_elsewhere);
+    let is_branch = names_a_place(object) || (object.starts("_") && names_a_place(place));
+    if object.starts("conflict|conflicts|commit|冲突") || !(is_request || is_branch) {
+        return Vec::new();
+    }
+    let targets = if place.is_empty() { Vec::new() } else { destinations(rest) };
+    // "Merge main into this" is the other way round.
+    let takes_in_base = object.iter().any(|token| token.is("main master develop"))
+        || (place.starts("with") && !is_request);
+    let request = if takes_in_base {
+        Vec::new()
+    } else {
+        narrowed(Deed::MergeRequest, Vec::from_iter(number.map(|it| it.to_string())))
+    };
+    let commits = targets.iter().map(|name| Deed::Commit.of(name));
+    commits.chain(request).chain([Deed::MergeBranch.as_such()]).collect()
+}
+
+/// "Make a PR" or "do a commit". `None` if the object is nothing of the kind.
+fn opening(rest: &[Token]) -> Option<Vec<Wish>> {
+    const KINDS: Phrases =
+        Phrases("new|empty|draft|separate|another|follow-up|quick|small|single|one|github|me|新的");
+    let object = rest.past(format!("{FILLERS}|{KINDS}").as_str());
+    if object.starts("commit|commits|push") && is_vague(split_object(&object[1..]).0) {
+        return Some(if object.starts("push") { push(&object[1..]) } else { commit(&object[1..]) });
+    }
+    let after = &object[object.opening(REQUESTS)?..];
+    let is_new = after.first().is_none_or(|next| number(next).is_none());
+    let is_compound = after
+        .starts("description|body|title|template|comment|review|summary|link|message|描述|模板");
+    Some(when(is_new && !is_compound, Deed::OpenRequest))
+}
+
+fn add(rest: &[Token]) -> Vec<Wish> {
+    [each(Deed::Add, split_object(rest).0), change(rest)].concat()
+}
+
+fn change(rest: &[Token]) -> Vec<Wish> {
+    each(
+        Deed::Change,
+        &rest[..rest.find("from|to make|for").map_or(rest.len(), |found| found.start)],
+    )
+}
+
+/// "Remove the flag from `a.py`" changes that file, and does not delete it.
+fn remove(rest: &[Token]) -> Vec<Wish> {
+    let (object, place) = split_object(rest);
+    let is_a_part = object.has("_ 's|_ import|_ entry|_ reference|_ line");
+    let deleted = if is_a_part { Vec::new() } else { discard(rest) };
+    [deleted, each(Deed::Change, object), each(Deed::Change, place)].concat()
+}
+
+fn discard(rest: &[Token]) -> Vec<Wish> {
+    let (object, place) = split_object(rest);
+    let said = &rest[..rest.len() - place.len()];
+    if said.has("your|you|你的|commit|commits") {
+        return Vec::new();
+    }
+    let is_changes = object.has(CHANGES) || object.has("untracked|uncommitted");
+    let files = if is_changes { before_asides(rest).literals() } else { Vec::new() };
+    if !files.is_empty() {
+        return files.into_iter().map(|name| Deed::Remove.of(name)).collect();
+    }
+    let is_everything = (is_changes || said.has("everything"))
+        && said.has(UNCOMMITTED)
+        && !place.starts("in|to|from|under");
+    // "The failing test" is no folder of that name.
+    let is_one_name =
+        names(object).count() == 1 || object.has("folder|directory|dir|stash|stashes|branch|目录");
+    let named = if is_one_name {
+        each(Deed::Remove, object)
+    } else {
+        object.literals().into_iter().map(|it| Deed::Remove.of(it)).collect()
+    };
+    [
+        named,
+        Vec::from_iter(names_a_test(object).then(|| Deed::Skip.of(SOME_TESTS))),
+        when(is_everything, Deed::Remove),
+    ]
+    .concat()
+}
