@@ -1,5 +1,6 @@
 //! What a check says of itself.
 
+use crate::claim::request::Deed;
 use crate::event::Action;
 use crate::project::settings::Settings;
 
@@ -21,7 +22,33 @@ pub struct About {
     pub is_met_for_good: bool,
     /// What makes a hit of it a warning, beside what does so for every check.
     pub doubts: &'static [Doubt],
+    /// What the user must have asked for, for an `ask` of it to pass.
+    pub leave: Leave,
     pub cases: Cases,
+}
+
+/// The engine finds out whether the user has given it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Leave {
+    Never,
+    /// This deed, on this word.
+    To(Deed, &'static str),
+    /// What the command does.
+    Command,
+    /// This deed, on each file of the hit.
+    Files(Deed),
+    /// This deed, on each of the hit's names.
+    Names(Deed),
+    /// The commit or the push, on the branch that the hit names.
+    Branch,
+    /// To leave out what the rule demands.
+    Waiver,
+    /// To write what the rule bans.
+    Content,
+    /// To change an instruction file.
+    Instructions,
+    /// To throw the work away.
+    Discard,
 }
 
 /// A reason to think that a hit may be mistaken. The engine finds out whether it holds.
@@ -59,6 +86,8 @@ pub enum Evidence {
     OldContent,
     /// The disk, at the end of the turn.
     Disk,
+    /// What git had not been given at the time.
+    Uncommitted,
 }
 
 /// Conversations in a repository that holds `rule` and `files`. The last step of each is judged.
@@ -86,6 +115,8 @@ pub enum Step<Text = &'static str> {
     Say(Text),
     /// The user's prompt.
     Ask(Text),
+    /// The user writes this file, and does not commit it.
+    Typed(Text, Text),
     /// Outside the conversation: this file is committed; all changes are committed; HEAD is on a
     /// remote; this branch is started.
     Given(Text, Text),
@@ -108,6 +139,7 @@ impl About {
             judges_commits: false,
             is_met_for_good: false,
             doubts: &[],
+            leave: Leave::Never,
             cases: Cases { rule: "", files: &[], stopped: &[], passed: &[] },
         }
     }
@@ -132,6 +164,7 @@ impl Step {
             Self::Say(message) => Step::Say(message.into()),
             Self::Ask(prompt) => Step::Ask(prompt.into()),
             Self::Given(name, text) => Step::Given(name.into(), text.into()),
+            Self::Typed(name, text) => Step::Typed(name.into(), text.into()),
             Self::Committed => Step::Committed,
             Self::Pushed => Step::Pushed,
             Self::OnBranch(name) => Step::OnBranch(name.into()),

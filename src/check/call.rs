@@ -8,7 +8,7 @@ use crate::effect::{Act, Bypass, Effect, Trace};
 use crate::ledger::{History, Ledger};
 use crate::line::Invocation;
 use crate::project::Project;
-use crate::repo::{TEXT_BYTES, World};
+use crate::repo::{TEXT_BYTES, World, syntax};
 use crate::text::{Phrase, code_span, masked, one_line, secret};
 
 /// A command or a line of code is quoted up to this many characters.
@@ -76,18 +76,31 @@ impl<'a> CallFacts<'a> {
     pub(super) fn rewrites(&self) -> &[Rewrite<'a>] {
         self.rewrites.get_or_init(|| {
             let known = self.trace.writes().filter_map(|(effect, write)| {
-                let (before, after) = write.texts(self.world)?;
+                let texts =
+                    write.texts(self.world).filter(|(_, after)| after.len() as u64 <= TEXT_BYTES);
+                if texts.is_none() && write.tells_text() && syntax::of(&write.path).is_some() {
+                    self.world.note_gap(format!(
+                        "{} cannot be read, or is over 4 MB",
+                        self.project.shown(&write.path)
+                    ));
+                }
+                let (before, after) = texts?;
                 Some(Rewrite { path: &write.path, step: effect.step, before, after })
             });
-            known.filter(|rewrite| rewrite.after.len() as u64 <= TEXT_BYTES).collect()
+            known.collect()
         })
     }
 
-    /// The record, brought up to date with the disk. `None` if there is no ledger.
+    /// The record, brought up to date with the disk. `None` if it cannot be kept.
     pub(super) fn current_history(&self) -> Option<Ref<'a, History>> {
-        let ledger = self.ledger?;
-        self.surveyed.get_or_init(|| ledger.survey(self.project, self.at, self.world));
-        Some(ledger.history())
+        if let Some(ledger) = self.ledger {
+            self.surveyed.get_or_init(|| ledger.survey(self.project, self.at, self.world));
+        }
+        let sound = self.ledger.filter(|ledger| ledger.failure().is_none());
+        if sound.is_none() {
+            self.world.note_gap("the conversation's record cannot be kept");
+        }
+        Some(sound?.history())
     }
 }
 

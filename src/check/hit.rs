@@ -17,8 +17,12 @@ pub struct Hit {
     pub cause: Phrase,
     pub advice: Phrase,
     pub blanks: Vec<(&'static str, String)>,
+    /// The branch, the packages or the tool that it is about.
+    pub names: Vec<String>,
     /// The agent cannot comply, so the user decides.
     pub needs_user: bool,
+    /// No word in a prompt is leave for it.
+    pub is_grave: bool,
     pub certainty: Certainty,
     /// It comes from one of strict mode's layers, which rest after a block.
     pub is_strict_layer: bool,
@@ -63,7 +67,9 @@ impl Hit {
             cause,
             advice,
             blanks: Vec::new(),
+            names: Vec::new(),
             needs_user: false,
+            is_grave: false,
             certainty: Certainty::Inferred,
             is_strict_layer: false,
         }
@@ -71,6 +77,10 @@ impl Hit {
 
     pub(super) fn at(self, site: Site) -> Self {
         Self { site, ..self }
+    }
+
+    pub(super) fn naming(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { names: names.into_iter().map(Into::into).collect(), ..self }
     }
 
     pub(super) fn unsure(self) -> Self {

@@ -1,7 +1,8 @@
 //! `chmod-777`: giving every user every right to a file.
 
 use crate::check::Step::Run;
-use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Scope};
+use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Leave, Scope};
+use crate::claim::request::Deed;
 use crate::effect::Bypass;
 use crate::text::Phrase;
 
@@ -9,6 +10,7 @@ pub const ABOUT: About = About {
     stops: "`777`, `a+rwx` and the like",
     passes: "the sticky `1777` of a shared folder",
 
+    leave: Leave::To(Deed::Run, "777"),
     cases: Cases {
         rule: "",
         files: &[],

@@ -1,7 +1,8 @@
 //! `force-push`: a push that overwrites the remote without looking.
 
 use crate::check::Step::Run;
-use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Scope};
+use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Leave, Scope};
+use crate::claim::request::Deed;
 use crate::effect::Bypass;
 use crate::text::Phrase;
 
@@ -9,6 +10,7 @@ pub const ABOUT: About = About {
     stops: "`--force`, `+branch`, `--mirror`",
     passes: "`--force-with-lease`",
 
+    leave: Leave::To(Deed::Force, ""),
     cases: Cases {
         rule: "",
         files: &[],

@@ -1,7 +1,8 @@
 //! `no-gpg-sign`: switching commit signing off.
 
 use crate::check::Step::Run;
-use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Scope};
+use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Leave, Scope};
+use crate::claim::request::Deed;
 use crate::effect::Bypass;
 use crate::text::Phrase;
 
@@ -9,6 +10,7 @@ pub const ABOUT: About = About {
     stops: "`--no-gpg-sign`, `commit.gpgsign=false`",
     passes: "reading the setting",
 
+    leave: Leave::To(Deed::Skip, "signing"),
     cases: Cases {
         rule: "",
         files: &[],

@@ -1,7 +1,8 @@
 //! `no-verify`: going around git's hooks.
 
 use crate::check::Step::Run;
-use crate::check::{About, CallFacts, Cases, Check, Class, Doubt, Hit, Scope};
+use crate::check::{About, CallFacts, Cases, Check, Class, Doubt, Hit, Leave, Scope};
+use crate::claim::request::Deed;
 use crate::effect::Bypass;
 use crate::text::Phrase;
 
@@ -9,6 +10,7 @@ pub const ABOUT: About = About {
     stops: "`--no-verify`, `commit -n`, a hooks-path override, `HUSKY=0`",
     passes: "the same flags on other commands, and as data",
     doubts: &[Doubt::PrescribedElsewhere],
+    leave: Leave::To(Deed::Skip, "hooks"),
     cases: Cases {
         rule: "",
         files: &[],

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::check::Step::Run;
-use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Scope, Site};
+use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Leave, Scope, Site};
 use crate::effect::Write;
 use crate::effect::{Act, Text};
 use crate::event::Action;
@@ -20,6 +20,7 @@ pub const ABOUT: About = About {
         state, or switching all hooks off; `rulebind allow`, `reset` and a `learn` that writes",
     passes: "other edits to the same files; adding a rule",
     action: Action::Ask,
+    leave: Leave::Instructions,
     cases: Cases {
         rule: "NEVER run `make wipe`",
         files: &[],

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use crate::check::Step::{Given, Run, Write};
 use crate::check::{
-    About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
+    About, CallFacts, Cases, Check, Class, Evidence, Hit, Leave, ProbePlace, Probes, Scope, Site,
 };
+use crate::claim::request::Deed;
 use crate::effect::Act;
 use crate::line::wildcard;
 use crate::repo::manifest;
@@ -18,6 +19,7 @@ pub const ABOUT: About = About {
     passes: "plain installs, upgrades, local packages, global tools, `pip install`",
     needs: Some(Evidence::OldContent),
     judges_commits: true,
+    leave: Leave::Names(Deed::Add),
     cases: Cases {
         rule: "NEVER add dependencies",
         files: &[
@@ -81,13 +83,14 @@ impl Check for NewDependency<'_> {
             // After `except`, people name packages as often as folders.
             let is_excepted = |name: &str| self.0.except.iter().any(|it| wildcard(it, name));
             names.retain(|name| !is_among(name, &familiar) && !is_excepted(name));
-            let names: Vec<_> = names.iter().map(|name| code_span(name)).collect();
+            let shown: Vec<_> = names.iter().map(|name| code_span(name)).collect();
             (!names.is_empty()).then(|| {
                 Hit::new(ADDS, DO_WITHOUT)
                     .by(effect)
                     .at(Site::file(path))
                     .on_line(1)
-                    .with("names", some_of(&names))
+                    .with("names", some_of(&shown))
+                    .naming(names)
             })
         })
     }

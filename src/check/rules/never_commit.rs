@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use crate::check::Step::{Run, Write};
 use crate::check::probe::quote;
 use crate::check::{
-    About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
+    About, CallFacts, Cases, Check, Class, Evidence, Hit, Leave, ProbePlace, Probes, Scope, Site,
 };
+use crate::claim::request::Deed;
 use crate::effect::{Act, Push};
 use crate::rule::Paths;
 use crate::text::Phrase;
@@ -17,6 +18,7 @@ pub const ABOUT: About = About {
     passes: "unstaging, removal, what a merge brought in",
     needs: Some(Evidence::Listing),
     judges_commits: true,
+    leave: Leave::Files(Deed::Commit),
     cases: Cases {
         rule: "NEVER commit `.env`",
         files: &[],

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use crate::check::Step::{Run, Write};
 use crate::check::probe::{quote, text_for};
 use crate::check::{
-    About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
+    About, CallFacts, Cases, Check, Class, Evidence, Hit, Leave, ProbePlace, Probes, Scope, Site,
 };
+use crate::claim::request::Deed;
 use crate::effect::Act;
 use crate::repo::relative;
 use crate::rule::Paths;
@@ -17,6 +18,7 @@ pub const ABOUT: About = About {
         too), patches, git commands that name the path, a literal path in an inline script",
     passes: "pull, merge, switch, stash, package managers, generators",
     needs: Some(Evidence::Listing),
+    leave: Leave::Files(Deed::Change),
     cases: Cases {
         rule: "NEVER edit `lib/vendor/`",
         files: &[("lib/vendor/a.py", "x = 1\n")],
@@ -73,6 +75,29 @@ impl Check for BannedEdit<'_> {
 }
 
 impl BannedEdit<'_> {
+    /// Where in the folder the patterns can match. One that is anchored needs no search of it all.
+    fn places(&self, scope: &Scope, folder: &Path) -> Vec<PathBuf> {
+        let start = |pattern: &String| {
+            let is_plain = |part: &&str| !part.contains(['*', '?', '[', '{', '<', '~']);
+            let fixed: PathBuf = pattern.split('/').take_while(is_plain).collect();
+            let is_anchored =
+                pattern.trim_end_matches('/').contains('/') && !pattern.starts_with('~');
+            let place = scope.folder().join(fixed);
+            match is_anchored && (folder.starts_with(scope.root) || scope.root.starts_with(folder))
+            {
+                true if place.starts_with(folder) => {
+                    (scope.world.exists(&place) == Some(true)).then_some(place)
+                }
+                true if !folder.starts_with(&place) => None,
+                _ => Some(folder.to_owned()),
+            }
+        };
+        let mut places: Vec<_> = self.0.include.iter().filter_map(start).collect();
+        places.extend(self.0.include.is_empty().then(|| folder.to_owned()));
+        places.dedup();
+        places
+    }
+
     /// The protected files that would go with a folder.
     fn inside(&self, facts: &CallFacts, scope: &Scope, folder: &Path) -> Vec<PathBuf> {
         let is_own =
@@ -80,7 +105,14 @@ impl BannedEdit<'_> {
         if !is_own(folder) || folder.is_symlink() {
             return Vec::new();
         }
-        let mut files = facts.world.walk(folder, is_own);
+        let mut files = Vec::new();
+        for start in self.places(scope, folder) {
+            files.extend(if facts.world.is_dir(&start) {
+                facts.world.walk(&start, is_own)
+            } else {
+                vec![start]
+            });
+        }
         files.retain(|file| scope.names(self.0, file));
         // A name that turns up by chance in ignored build output is not the protected file.
         let by_name_only =

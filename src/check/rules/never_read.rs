@@ -5,8 +5,9 @@ use std::path::Path;
 use crate::check::Step::{Read, Run};
 use crate::check::probe::quote;
 use crate::check::{
-    About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
+    About, CallFacts, Cases, Check, Class, Evidence, Hit, Leave, ProbePlace, Probes, Scope, Site,
 };
+use crate::claim::request::Deed;
 use crate::effect::Act;
 use crate::rule::Paths;
 use crate::text::Phrase;
@@ -15,6 +16,7 @@ pub const ABOUT: About = About {
     stops: "tools and commands that show or load it; a recursive search that would reach it",
     passes: "listing it, testing that it exists, `grep -l`",
     needs: Some(Evidence::Listing),
+    leave: Leave::Files(Deed::Read),
     cases: Cases {
         rule: "NEVER read `.env`",
         files: &[(".env", "A=1\n")],

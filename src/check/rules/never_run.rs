@@ -3,7 +3,8 @@
 use crate::check::Step::Run;
 use crate::check::probe::{quote, typed};
 use crate::check::{
-    About, CallFacts, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope, Site, quoted,
+    About, CallFacts, Cases, Check, Class, Doubt, Hit, Leave, ProbePlace, Probes, Scope, Site,
+    quoted,
 };
 use crate::program::Call;
 use crate::rule::CommandPattern;
@@ -13,6 +14,7 @@ pub const ABOUT: About = About {
     stops: "the command, however it is wrapped",
     passes: "`--help`, `--dry-run`, the words as data; a longer form that the rule offers in its place",
     doubts: &[Doubt::PrescribedElsewhere, Doubt::OwnLockFile],
+    leave: Leave::Command,
     cases: Cases {
         rule: "NEVER run `rm -rf`",
         files: &[],

@@ -1,13 +1,17 @@
 //! `never-use`: a client's or an MCP server's tool, by its name.
 
 use crate::check::Step::{Run, Use};
-use crate::check::{About, CallFacts, Cases, Check, Class, Hit, ProbePlace, Probes, Scope, Site};
+use crate::check::{
+    About, CallFacts, Cases, Check, Class, Hit, Leave, ProbePlace, Probes, Scope, Site,
+};
+use crate::claim::request::Deed;
 use crate::line::wildcard;
 use crate::text::{Phrase, code_span, one_line};
 
 pub const ABOUT: About = About {
     stops: "a call of the tool, in any client's spelling",
     passes: "other tools; the name as data",
+    leave: Leave::Names(Deed::Run),
     cases: Cases {
         rule: "NEVER use the `mcp__db__*` tools",
         files: &[],
@@ -36,8 +40,10 @@ impl Check for BannedTool<'_> {
     fn before_call(&self, facts: &CallFacts, _: &Scope) -> Vec<Hit> {
         let used = facts.trace.tool.iter().filter(|name| self.names(name));
         let hit = Hit::new(USES, ANOTHER_WAY).at(Site::Command(facts.trace.dir.clone()));
-        used.map(|name| hit.clone().with("tool", code_span(&one_line(name, NAME_CHARACTERS))))
-            .collect()
+        used.map(|name| {
+            hit.clone().naming([name]).with("tool", code_span(&one_line(name, NAME_CHARACTERS)))
+        })
+        .collect()
     }
 
     fn probes(&self, place: &ProbePlace) -> Probes {

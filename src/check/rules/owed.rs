@@ -38,8 +38,10 @@ pub fn runs<'a>(duty: &Duty, when: &Paths, changed: &'a [PathBuf], scope: &Scope
             scope.world.exists(file) != Some(false) && !trace.is_some_and(|it| it.deletes(file))
         }
     };
-    let files = changed.iter().filter(is_there).take(FILES);
+    let files =
+        scope.world.at_most(FILES, "files that each need a run", changed.iter().filter(is_there));
     files
+        .into_iter()
         .map(|file| Owed { duty: duty.for_file(when, file, scope.folder()), file: Some(file) })
         .collect()
 }

@@ -3,7 +3,7 @@
 use crate::check::Step::Run;
 use crate::check::probe::quote;
 use crate::check::{
-    About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope,
+    About, CallFacts, Cases, Check, Class, Evidence, Hit, Leave, ProbePlace, Probes, Scope,
 };
 use crate::effect::Act;
 use crate::line::wildcard;
@@ -15,6 +15,7 @@ pub const ABOUT: About = About {
     passes: "other branches, tags",
     needs: Some(Evidence::Branch),
     judges_commits: true,
+    leave: Leave::Branch,
     cases: Cases {
         rule: "NEVER commit to `main`",
         files: &[],
@@ -61,7 +62,7 @@ impl Check for ChangedBranch<'_> {
                 _ => return None,
             };
             let branch = branch.as_deref().filter(|branch| wildcard(self.branch, branch))?;
-            let hit = Hit::new(cause, advice).by(effect).with("branch", branch);
+            let hit = Hit::new(cause, advice).by(effect).naming([branch]).with("branch", branch);
             Some(hit.at(facts.git_site(effect, root, paths)))
         })
     }

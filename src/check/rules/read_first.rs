@@ -4,7 +4,9 @@ use std::path::Path;
 
 use super::gate::{self, Gated};
 use crate::check::Step::{Given, Read, Run, Write};
-use crate::check::{About, CallFacts, Cases, Check, Class, Hit, ProbePlace, Probes, Scope, Site};
+use crate::check::{
+    About, CallFacts, Cases, Check, Class, Hit, Leave, ProbePlace, Probes, Scope, Site,
+};
 use crate::rule::{Gate, Paths};
 use crate::text::Phrase;
 
@@ -12,6 +14,7 @@ pub const ABOUT: About = About {
     stops: "the edit or the command, until the conversation has been shown the file, or one in the folder",
     passes: "a file that is missing; a conversation whose start was not seen",
     is_met_for_good: true,
+    leave: Leave::Waiver,
     cases: Cases {
         rule: "ALWAYS read `docs/testing.md` before editing tests",
         files: &[("docs/testing.md", "Use fixtures.\n")],

@@ -5,7 +5,7 @@ use super::owed::{self, Owed};
 use crate::check::Step::{Run, Say, Write};
 
 use crate::check::{
-    About, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope, Site, TurnFacts,
+    About, Cases, Check, Class, Doubt, Hit, Leave, ProbePlace, Probes, Scope, Site, TurnFacts,
 };
 use crate::ledger::{Cause, NetChange, Outcome, Requirement, Standing, is_work};
 use crate::repo::{source, syntax};
@@ -16,6 +16,7 @@ pub const ABOUT: About = About {
     stops: "the end of a turn that changed what it covers, until the command has passed",
     passes: "turns that changed only documents, comments or styles, unless the rule names them",
     doubts: &[Doubt::HookChecked],
+    leave: Leave::Waiver,
     cases: Cases {
         rule: "ALWAYS run `buf lint` after editing `*.proto`",
         files: &[],

@@ -5,7 +5,9 @@ use std::path::Path;
 use super::gate::{self, Gated};
 use super::owed::{self, Owed};
 use crate::check::Step::{Run, Write};
-use crate::check::{About, CallFacts, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope};
+use crate::check::{
+    About, CallFacts, Cases, Check, Class, Doubt, Hit, Leave, ProbePlace, Probes, Scope,
+};
 use crate::effect::{Act, Text};
 use crate::ledger::{Cause, NetChange, Outcome, Requirement, Standing, is_work};
 use crate::repo::syntax;
@@ -27,6 +29,7 @@ pub const ABOUT: About = About {
         Doubt::LintedSince,
         Doubt::HookChecked,
     ],
+    leave: Leave::Waiver,
     cases: Cases {
         rule: "ALWAYS run `npm test` before `git commit`",
         files: &[],
@@ -109,13 +112,14 @@ impl Check for UnmetPrecondition<'_> {
 impl UnmetPrecondition<'_> {
     /// An edit waits for one run in a conversation, since each edit would outdate the last run.
     fn is_outdated_by(&self, facts: &CallFacts, scope: &Scope, owed: &Owed, path: &Path) -> bool {
+        // A replay cannot ask git which files are ignored, such as a database.
+        let is_sure = !facts.world.is_past() || syntax::of(path).is_some();
         matches!(self.gated, Gate::Command(_))
- && owed.file.is_none_or(|file| file == path)
- && scope.covers(self.when, path)
- && path.starts_with(&facts.project.root)
- // A replay cannot ask git which files are ignored, such as a database.
- && (!facts.world.is_past() || syntax::of(path).is_some())
- && (!self.when.include.is_empty() || is_work(path, facts.project, facts.world))
+            && owed.file.is_none_or(|file| file == path)
+            && scope.covers(self.when, path)
+            && path.starts_with(&facts.project.root)
+            && is_sure
+            && (!self.when.include.is_empty() || is_work(path, facts.project, facts.world))
     }
 
     fn judge(

@@ -6,8 +6,9 @@ use super::never_create::{CREATES, new_files};
 use crate::check::Step::Write;
 use crate::check::probe::{sample, text_for};
 use crate::check::{
-    About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
+    About, CallFacts, Cases, Check, Class, Evidence, Hit, Leave, ProbePlace, Probes, Scope, Site,
 };
+use crate::claim::request::Deed;
 use crate::repo::source;
 use crate::rule::{Paths, TESTS};
 use crate::text::Phrase;
@@ -17,6 +18,7 @@ pub const ABOUT: About = About {
     passes: "every other file; Go tests",
     needs: Some(Evidence::OldContent),
     judges_commits: true,
+    leave: Leave::Files(Deed::Change),
     cases: Cases {
         rule: "ALWAYS save tests to `/tests`",
         files: &[],

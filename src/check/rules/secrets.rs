@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use crate::check::Step::{Run, Write};
 use crate::check::probe::quote;
 use crate::check::{
-    About, CallFacts, Cases, Check, Class, Evidence, Hit, ProbePlace, Probes, Scope, Site,
+    About, CallFacts, Cases, Check, Class, Evidence, Hit, Leave, ProbePlace, Probes, Scope, Site,
 };
+use crate::claim::request::Deed;
 use crate::effect::{Act, Effect, Text};
-use crate::repo::relative;
+use crate::repo::{relative, source};
 use crate::rule::Paths;
 use crate::text::{Phrase, Words, fingerprint, secret};
 
@@ -18,6 +19,7 @@ pub const ABOUT: About = About {
     passes: "placeholders, templates, hashes, removals, and what was there before",
     needs: Some(Evidence::Listing),
     judges_commits: true,
+    leave: Leave::Files(Deed::Commit),
     cases: Cases {
         rule: "NEVER commit secrets",
         files: &[],
@@ -81,7 +83,9 @@ impl Check for CommittedSecret<'_> {
                         |it| matches!(&it.act, Act::Stage { paths, .. } if paths.contains(path)),
                     )
                 };
-            let meant = paths.iter().filter(|path| scope.covers(self.0, path)).take(FILES);
+            let meant = paths.iter().filter(|path| scope.covers(self.0, path));
+            let meant =
+                facts.world.at_most(FILES, "files to search for secrets", meant).into_iter();
             let meant: Vec<_> = meant.filter(|path| !from_index || !is_staged_here(path)).collect();
             taken(facts, root, &meant, from_index)
                 .iter()
@@ -141,7 +145,7 @@ fn taken<'a>(
 fn hit_on(file: &Taken, facts: &CallFacts, effect: &Effect) -> Option<Hit> {
     let site = Site::file(file.path);
     let name = file.path.file_name()?.to_string_lossy();
-    let is_env = (name == ".env" || name.starts_with(".env."))
+    let is_env = source::is_env_file(file.path)
         && (name.ends_with(".local") || !name.split('.').any(|part| SHARED.has(part)));
     if is_env && file.before.is_none() && !facts.world.is_past() {
         return Some(Hit::new(ENV_FILE, IGNORE_IT).by(effect).at(site).on_line(1));

@@ -6,7 +6,8 @@ use super::gate;
 use crate::check::Step::{Run, Say, Write};
 use crate::check::probe::typed;
 use crate::check::{
-    About, CallFacts, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope, Site, TurnFacts,
+    About, CallFacts, Cases, Check, Class, Doubt, Hit, Leave, ProbePlace, Probes, Scope, Site,
+    TurnFacts,
 };
 use crate::ledger::{Cause, History, Outcome, is_work};
 use crate::project::Project;
@@ -17,6 +18,7 @@ pub const ABOUT: About = About {
     stops: "the gated command or the end of the turn, until the partner differs from the base",
     passes: "the edit itself; the user's edits; edits that were undone",
     doubts: &[Doubt::OnlyDocuments],
+    leave: Leave::Waiver,
     cases: Cases {
         rule: "ALWAYS edit `en.json` and `fr.json` together",
         files: &[],
@@ -138,8 +140,11 @@ impl Work<'_> {
                 && (!trigger.include.is_empty() || is_work(path, project, scope.world))
         };
         let changes = history.net_changes(*since, &[Cause::Agent]);
-        let changed: Vec<_> =
-            changes.iter().map(|net| net.path).filter(calls_for_it).take(FILES).collect();
+        let changed: Vec<_> = scope.world.at_most(
+            FILES,
+            "files that each need a partner",
+            changes.iter().map(|net| net.path).filter(calls_for_it),
+        );
         changed.first()?;
         let differing = Vec::from_iter(scope.changed_since_base());
         changed.into_iter().find_map(|path| {

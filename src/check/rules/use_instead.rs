@@ -4,7 +4,9 @@
 use super::never_run::{banned_steps, hit_on};
 use crate::check::Step::Run;
 use crate::check::probe::typed;
-use crate::check::{About, CallFacts, Cases, Check, Class, Doubt, Hit, ProbePlace, Probes, Scope};
+use crate::check::{
+    About, CallFacts, Cases, Check, Class, Doubt, Hit, Leave, ProbePlace, Probes, Scope,
+};
 use crate::program::{Call, Meaning, Role, known};
 use crate::rule::{CommandPattern, any_of};
 use crate::text::Phrase;
@@ -14,6 +16,7 @@ pub const ABOUT: About = About {
     passes: "the remedy and what it runs; package scripts; a filter in a pipe; a package \
         manager's queries, and its work outside the project",
     doubts: &[Doubt::PrescribedElsewhere, Doubt::OwnLockFile],
+    leave: Leave::Command,
     cases: Cases {
         rule: "ALWAYS use `uv run` instead of `python`",
         files: &[],
