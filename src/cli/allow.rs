@@ -1,13 +1,13 @@
 //! `rulebind allow`.
 
 use anyhow::{Context, ensure};
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 
 use super::output::say;
 use super::{Answer, duration, root};
 use crate::check::table::is_built_in;
 use crate::client;
-use crate::ledger::audit::{self, Decision, Record};
+use crate::engine;
 use crate::project::Project;
 use crate::project::grants::Grants;
 use crate::project::state::State;
@@ -34,7 +34,7 @@ pub fn run(Arguments { id, length, revoke, .. }: &Arguments) -> Answer {
     let world = World::live();
     if *revoke {
         Grants::existing(&State::locate()?, &root(&world)?)
-            .filter(|grants| grants.covers(id))
+            .filter(|grants| grants.ids().contains(&id.as_str()))
             .with_context(|| format!("`{id}` has no exception in this project"))?
             .revoke(|granted| granted == id)?;
         say(format_args!("{id} is enforced again."));
@@ -43,34 +43,14 @@ pub fn run(Arguments { id, length, revoke, .. }: &Arguments) -> Answer {
     let mut projects =
         client::ALL.iter().filter_map(|it| Project::here(&it.info().conventions(), &world).ok());
     let is_known = is_built_in(id)
-        || id == crate::engine::LIMIT
+        || id == engine::LIMIT
         || projects.any(|project| project.rules.iter().any(|stated| stated.rule.id == *id));
     ensure!(
         is_known,
         "`{id}` is no rule or guard of this project. `rulebind compile --dry-run` lists the ids"
     );
 
-    let (root, time) = (root(&world)?, Timestamp::now());
-    let until = length
-        .map(|length| i64::try_from(time.as_nanosecond() + length.as_nanos()).unwrap_or(i64::MAX));
-    let dir = State::locate()?.project(&root);
-    let extent = length.map_or("once".to_owned(), |length| format!("for {length:#}"));
-    let (rule, call, project) =
-        (id.clone(), format!("allowed {extent}"), root.display().to_string());
-    let record = Record {
-        version: 1,
-        time,
-        decision: Decision::Grant,
-        rule,
-        text: None,
-        source: None,
-        call,
-        project,
-        conversation: None,
-    };
-    let granted = audit::append(&dir, &[record])
-        .and_then(|()| Grants::open(&dir, crate::event::now())?.add(id, until));
-    granted.with_context(|| format!("cannot store the exception in {}", dir.display()))?;
+    let extent = engine::grant(&State::locate()?, &root(&world)?, id, *length, None)?;
     say(format_args!("{id} is allowed {extent} in this project."));
     Ok(true)
 }

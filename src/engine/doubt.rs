@@ -159,7 +159,7 @@ impl Case<'_> {
             })
     }
 
-    fn invocation(&self) -> Option<&Invocation> {
+    pub fn invocation(&self) -> Option<&Invocation> {
         self.trace?.line.invocations.get(self.hit.step?)
     }
 }

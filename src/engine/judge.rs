@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use super::conditions;
 use super::doubt::Case;
-use crate::check::{About, Certainty, Check, Class, Hit, Scope, Site, quoted, table};
+use super::leave::Consent;
+use crate::check::{About, Certainty, Check, Hit, Scope, Site, quoted, table};
 
 use crate::event::Action;
 
@@ -38,9 +39,13 @@ pub struct Violation {
     pub statement: Option<Statement>,
     pub cause: String,
     pub advice: String,
+    /// The sentence of a final message that it objects to.
+    pub claim: Option<String>,
     /// The offending file and line, if there is one.
     pub place: Option<(PathBuf, usize)>,
     pub only_observed: bool,
+    /// It is an `ask`, and the user has asked for this.
+    pub has_consent: bool,
     pub is_strict_layer: bool,
     /// Whether a commit alone can show it.
     pub shows_in_commits: bool,
@@ -77,8 +82,8 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
         found
     }
 
-    pub fn built_ins(&self, class: Class) -> Vec<Violation> {
-        let checks = table::BUILT_INS.iter().filter(|check| check.about().class == class);
+    pub fn built_ins(&self) -> Vec<Violation> {
+        let checks = table::BUILT_INS.iter();
         let action = |about: &About| about.action_under(&self.project.settings);
         checks
             .flat_map(|check| self.violations(*check, action(check.about()), &self.scope))
@@ -97,7 +102,12 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
             let hit = conditions::apply(stated.map_or(&[], |it| &it.rule.conditions), hit, scope)?;
             let case =
                 Case { about, hit: &hit, stated, trace, project: self.project, ledger, world };
-            Some(Weighed { doubt: case.doubt(), hit })
+            let has_consent = action == Action::Ask
+                && self.project.settings.consent
+                && ledger.is_some_and(|ledger| {
+                    Consent { case: &case, asks: &ledger.asked() }.is_given()
+                });
+            Some(Weighed { doubt: case.doubt(), has_consent, hit })
         };
         let (by_wording, by_record): (Vec<_>, Vec<_>) =
             hits.into_iter().partition(|hit| hit.is_strict_layer);
@@ -108,7 +118,7 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
 
     fn word(&self, weighed: Weighed, about: &About, action: Action) -> Violation {
         let is_sure = weighed.is_sure();
-        let Weighed { mut hit, doubt } = weighed;
+        let Weighed { mut hit, doubt, has_consent } = weighed;
         let language = self.project.settings.language;
         let files = if let Site::Files(files) = hit.site { files } else { Vec::new() };
         let names: Vec<_> = files.iter().map(|file| self.project.shown(file)).collect();
@@ -133,8 +143,14 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
             statement: None,
             cause,
             advice: hit.advice.fill(language, &hit.blanks),
+            claim: hit
+                .blanks
+                .iter()
+                .find(|(blank, _)| *blank == "quote")
+                .map(|(_, quote)| quote.clone()),
             place: files.into_iter().next().zip(hit.line),
             only_observed: self.project.settings.only_observes(false),
+            has_consent,
             is_strict_layer: hit.is_strict_layer,
             shows_in_commits: about.judges_commits,
         }
@@ -161,6 +177,7 @@ impl<Look: Fn(&dyn Check, &Scope) -> Vec<Hit>> Judge<'_, Look> {
 struct Weighed {
     hit: Hit,
     doubt: Option<Phrase>,
+    has_consent: bool,
 }
 
 impl Weighed {
@@ -169,16 +186,17 @@ impl Weighed {
     }
 }
 
-/// The first that is sure, or else the first.
+/// The first that is sure and was not asked for, or else the one that comes closest.
 fn surest(hits: impl Iterator<Item = Weighed>) -> Option<Weighed> {
-    let mut first = None;
+    let mut closest: Option<Weighed> = None;
     for weighed in hits {
-        if weighed.is_sure() {
+        if weighed.is_sure() && !weighed.has_consent {
             return Some(weighed);
         }
-        first.get_or_insert(weighed);
+        closest.take_if(|it| it.has_consent && !weighed.has_consent);
+        closest.get_or_insert(weighed);
     }
-    first
+    closest
 }
 
 fn joined(first: String, second: String, language: Language) -> String {
@@ -206,8 +224,10 @@ impl Violation {
             statement: None,
             cause,
             advice: advice.to_owned(),
+            claim: None,
             place: None,
             only_observed: project.settings.only_observes(false),
+            has_consent: false,
             is_strict_layer: false,
             shows_in_commits: false,
         }

@@ -7,12 +7,40 @@ use serde::{Deserialize, Serialize};
 
 use super::state::{State, open_private};
 use crate::repo::write_atomically;
+use crate::text::fingerprint;
+
+/// A git hook has this long to use the exception of a call whose end is never reported.
+const HANDED_ON_NANOS: i64 = 10 * 60 * 1_000_000_000;
 
 #[derive(Serialize, Deserialize)]
 struct Grant {
     id: String,
     /// `None` lets one call through.
     until: Option<i64>,
+    #[serde(default)]
+    holder: Holder,
+}
+
+/// Whom an exception is for. Each number is a fingerprint.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Holder {
+    #[default]
+    Anyone,
+    Conversation(u64),
+    /// The git hooks that this call runs.
+    HooksOf(u64),
+}
+
+impl Grant {
+    /// With no conversation, it is a git hook or `check` that asks.
+    fn serves(&self, conversation: Option<&str>) -> bool {
+        match self.holder {
+            Holder::Anyone => true,
+            Holder::Conversation(own) => conversation.map(fingerprint) == Some(own),
+            Holder::HooksOf(_) => conversation.is_none(),
+        }
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -54,13 +82,13 @@ impl Grants {
         self.grants.iter().map(|grant| grant.id.as_str()).collect()
     }
 
-    pub fn covers(&self, id: &str) -> bool {
-        self.grants.iter().any(|grant| grant.id == id)
+    pub fn covers(&self, id: &str, conversation: Option<&str>) -> bool {
+        self.grants.iter().any(|grant| grant.id == id && grant.serves(conversation))
     }
 
-    pub fn add(mut self, id: &str, until: Option<i64>) -> io::Result<()> {
-        self.grants.retain(|grant| grant.id != id);
-        self.grants.push(Grant { id: id.to_owned(), until });
+    pub fn add(mut self, id: &str, until: Option<i64>, holder: Holder) -> io::Result<()> {
+        self.grants.retain(|grant| grant.id != id || grant.holder != holder);
+        self.grants.push(Grant { id: id.to_owned(), until, holder });
         self.save()
     }
 
@@ -69,8 +97,23 @@ impl Grants {
         self.save()
     }
 
-    pub fn spend(mut self, ids: &[&str]) -> io::Result<()> {
-        self.grants.retain(|grant| grant.until.is_some() || !ids.contains(&grant.id.as_str()));
+    /// If a call is given, the git hooks that it runs have the same exceptions.
+    pub fn spend(mut self, ids: &[&str], conversation: &str, call: Option<&str>) -> io::Result<()> {
+        self.grants.retain(|grant| {
+            grant.until.is_some()
+                || !ids.contains(&grant.id.as_str())
+                || !grant.serves(Some(conversation))
+        });
+        if let Some(call) = call {
+            let (until, holder) =
+                (Some(crate::event::now() + HANDED_ON_NANOS), Holder::HooksOf(fingerprint(call)));
+            self.grants.extend(ids.iter().map(|id| Grant { id: (*id).to_owned(), until, holder }));
+        }
+        self.save()
+    }
+
+    pub fn end_call(mut self, call: &str) -> io::Result<()> {
+        self.grants.retain(|grant| grant.holder != Holder::HooksOf(fingerprint(call)));
         self.save()
     }
 
@@ -80,4 +123,10 @@ impl Grants {
             serde_json::to_vec(&Stored { version: 1, grants: self.grants })?,
         )
     }
+}
+
+/// A length of time such as `90m`, `24h` or `7d`.
+pub fn length(text: &str) -> Option<jiff::SignedDuration> {
+    let span: jiff::Span = text.parse().ok()?;
+    span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok().filter(|it| it.is_positive())
 }

@@ -29,6 +29,8 @@ pub struct Settings {
     pub strict: bool,
     pub grace_turns: usize,
     pub reminders: bool,
+    /// Whether a prompt may lift an `ask`.
+    pub consent: bool,
     pub language: Language,
     pub rules: BTreeMap<String, Action>,
     /// Each names a file, a line and a cause. A bad setting keeps its default; the others hold.
@@ -55,6 +57,7 @@ impl Default for Settings {
             strict: false,
             grace_turns: GRACE_TURNS,
             reminders: true,
+            consent: true,
             language: Language::default(),
             rules: BTreeMap::new(),
             errors: Vec::new(),
@@ -73,7 +76,9 @@ impl Settings {
         (settings.users_mode, settings.users_rules) = (settings.mode, settings.rules.clone());
         // Settings that were never committed are missing from a new worktree.
         let main = if root.join(FILE).exists() { None } else { crate::repo::main_work_tree(root) };
+        let users_consent = settings.consent;
         settings.read(&main.as_deref().unwrap_or(root).join(FILE), FILE);
+        settings.consent &= users_consent;
         settings
     }
 
@@ -125,10 +130,11 @@ impl Settings {
             "strict" => self.strict = Deserialize::deserialize(value)?,
             "grace-turns" => self.grace_turns = Deserialize::deserialize(value)?,
             "reminders" => self.reminders = Deserialize::deserialize(value)?,
+            "consent" => self.consent = Deserialize::deserialize(value)?,
             "language" => self.language = Deserialize::deserialize(value)?,
             _ => {
                 return Err(serde::de::Error::custom(
-                    "expected `mode`, `strict`, `grace-turns`, `reminders`, `language` or a \
+                    "expected `mode`, `strict`, `grace-turns`, `reminders`, `language`, `consent` or a \
                     `[rules]` table",
                 ));
             }

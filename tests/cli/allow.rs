@@ -5,7 +5,7 @@ fn the_line_in_the_notice_lets_one_call_through() {
     let scratch = Scratch::new("- NEVER run `make wipe`\n", &[]);
     let agent = scratch.agent();
     let notice = agent.bash("make wipe").notice;
-    scratch.sh(notice.split_once("run: ").unwrap().1).says(0, "allowed once");
+    scratch.sh(notice.split_once("run it: ").unwrap().1).says(0, "allowed once");
     agent.bash("make wipe && git push -f").is("deny", "force-push");
     agent.bash("make wipe").passes();
     agent.bash("make wipe").is("deny", "");
