@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::search::names;
 use super::tracer::{Changed, Tracer};
-use super::{Act, Bypass, Text};
+use super::{Act, Bypass, Text, Way};
 use crate::program::{Call, Effect, Meaning, Rewriting, UNKNOWN};
 
 /// Of a folder that is copied, this many files are followed.
@@ -21,8 +21,7 @@ pub fn remove(tracer: &mut Tracer, call: &Call, takes_folders: bool) {
 
 pub fn tee(tracer: &mut Tracer, call: &Call, stdin: Option<&str>) {
     for name in call.args().operands() {
-        let text = Text::of_output(stdin.map(Into::into), call.args().has("-a --append"));
-        tracer.write(&tracer.path(name), text);
+        tracer.output_to(&tracer.path(name), stdin.map(Into::into), call.args().has("-a --append"));
     }
 }
 
@@ -48,10 +47,18 @@ pub fn unpack(tracer: &mut Tracer, call: &Call) {
     }
 }
 
+pub fn copy_tree(tracer: &mut Tracer, call: &Call) {
+    if let [_, target, ..] = call.args().operands()[..]
+        && !call.args().has(Meaning::Inert)
+    {
+        tracer.write(&tracer.path(target).join(UNKNOWN.to_string()), Text::Unknown);
+    }
+}
+
 pub fn copy_blocks(tracer: &mut Tracer, call: &Call) {
     for operand in call.args().operands() {
         match operand.split_once('=') {
-            Some(("of", name)) => tracer.write(&tracer.path(name), Text::Unknown),
+            Some(("of", name)) => tracer.overwrite(&tracer.path(name), Text::Unknown),
             Some(("if", name)) => tracer.read(&tracer.path(name), false),
             _ => {}
         }
@@ -80,7 +87,7 @@ fn opens_to_all(mode: &str) -> bool {
 /// Files that a flag names, as in `curl -o`.
 pub fn write_outputs(tracer: &mut Tracer, call: &Call) {
     for name in call.all().values(Meaning::Output).into_iter().filter(|name| *name != "-") {
-        tracer.write(&tracer.path(name), Text::Unknown);
+        tracer.overwrite(&tracer.path(name), Text::Unknown);
     }
 }
 
@@ -107,6 +114,9 @@ pub fn rewrite(tracer: &mut Tracer, call: &Call, rewriting: Rewriting) -> Option
     for name in names {
         let path = tracer.path(name);
         if !tracer.world.is_dir(&path) {
+            if rewriting == Rewriting::Empty {
+                tracer.lose(&tracer.world.real(&path), Way::Overwritten);
+            }
             tracer.write(&path, text());
         } else if rewriting == Rewriting::Format && path != tracer.dir {
             tracer.write(&path.join(UNKNOWN.to_string()), text());
@@ -165,8 +175,9 @@ fn copy(
     left_out: &[&str],
     text: impl Fn() -> Text,
 ) {
+    tracer.keep(tracer.world.real_entry(source), Some(tracer.world.real(destination)));
     if let Some(Changed::Written(Some(known))) = tracer.changed.get(&tracer.world.real(source)) {
-        return tracer.write(destination, Text::Whole(known.clone()));
+        return tracer.overwrite(destination, Text::Whole(known.clone()));
     }
     let inside = tracer.world.walk(source, |_| true);
     let is_left_out = |file: &Path| {
@@ -177,11 +188,13 @@ fn copy(
     let copies = inside
         .iter()
         .filter(|file| !is_left_out(file))
-        .take(COPIED_FILES)
         .filter_map(|file| Some(destination.join(file.strip_prefix(source).ok()?)));
-    let copies: Vec<PathBuf> =
-        if inside.is_empty() { vec![destination.into()] } else { copies.collect() };
+    let copies: Vec<PathBuf> = if inside.is_empty() {
+        vec![destination.into()]
+    } else {
+        tracer.world.at_most(COPIED_FILES, "files to copy or move", copies)
+    };
     for path in copies {
-        tracer.write(&path, text());
+        tracer.overwrite(&path, text());
     }
 }

@@ -64,6 +64,9 @@ pub fn run(tracer: &mut Tracer, invocation: &Invocation) -> Response {
     }
     finder.walk(tracer, starts, &expr, &depths(tests));
 
+    if tracer.visits >= VISITS && finder.acts {
+        tracer.world.note_gap("`find` would look at more than 20,000 names");
+    }
     // Whatever else it finds, it finds below where it starts.
     let somewhere = format!("{}/{UNKNOWN}", starts[0]);
     if finder.unknown && words.iter().any(|word| word == "-delete") {

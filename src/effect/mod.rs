@@ -12,9 +12,11 @@ mod git;
 mod github;
 mod inline;
 mod listing;
+mod loss;
 mod packages;
 mod patch;
 mod readers;
+mod routes;
 mod scripts;
 mod search;
 mod sed;
@@ -22,11 +24,12 @@ mod tracer;
 
 use std::path::{Path, PathBuf};
 
+pub use loss::{Loss, Lost, Way};
+pub use routes::stands_for;
 pub use search::Search;
 
 use crate::event::{Replacement, Tool};
 use crate::line::{self, Invocation, Line};
-use crate::program::UNKNOWN;
 use crate::repo::World;
 use tracer::Tracer;
 
@@ -40,6 +43,7 @@ pub struct Trace {
     pub dir: PathBuf,
     pub line: Line,
     pub effects: Vec<Effect>,
+    pub losses: Vec<Loss>,
 }
 
 #[derive(Debug)]
@@ -162,17 +166,12 @@ pub enum Bypass {
     Permissions,
 }
 
-impl Text {
-    fn of_output(output: Option<String>, append: bool) -> Self {
-        match output {
-            _ if append => Self::Appended(output.unwrap_or(UNKNOWN.into())),
-            Some(text) => Self::Whole(text),
-            None => Self::Unknown,
-        }
-    }
-}
-
 impl Write {
+    /// Whether the call spells out what it writes.
+    pub fn tells_text(&self) -> bool {
+        matches!(self.text, Text::Whole(_) | Text::Appended(_) | Text::Replaced(_))
+    }
+
     /// The file's text before and after, if the call tells what it writes. Where the old text
     /// cannot be had, the replaced pieces stand in for it.
     pub fn texts(&self, world: &World) -> Option<(String, String)> {
@@ -249,6 +248,13 @@ impl Trace {
 }
 
 pub fn trace(tool: &Tool, cwd: &Path, world: &World) -> Trace {
+    if let Tool::Other { name, input } = tool
+        && let Some(same) = stands_for(name, input, cwd, world)
+    {
+        let mut trace = trace(&same, cwd, world);
+        routes::commit_on_server(&mut trace, input);
+        return trace;
+    }
     let mut tracer = Tracer::new(world, cwd);
     let mut line = Line::default();
     match tool {
@@ -275,5 +281,5 @@ pub fn trace(tool: &Tool, cwd: &Path, world: &World) -> Trace {
     if tracer.is_full() {
         line.problem = Some(line::Problem::Past(line::Limit::Expansion));
     }
-    Trace { tool: None, dir: cwd.into(), line, effects: tracer.effects }
+    Trace { tool: None, dir: cwd.into(), line, effects: tracer.effects, losses: tracer.losses }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::discard::Source;
 use super::{Command, State};
 use crate::effect::tracer::Tracer;
 use crate::effect::{Act, Commit};
@@ -107,7 +108,16 @@ impl Command<'_, '_> {
         let revisions = args.separator().unwrap_or_else(|| usize::from(!starts_with_path()));
         if takes_paths && !args.has(CREATING) && operands.len() > revisions {
             let (revision, names) = operands.split_at(revisions);
+            if !args.has("-p --patch") {
+                self.discard(
+                    names,
+                    revision.first().map_or(Source::Index, |it| Source::Overlay(it)),
+                );
+            }
             return self.overwrite(names, revision.first().unwrap_or(&""));
+        }
+        if args.has("--force --discard-changes") {
+            self.discard(&[], Source::Revision(operands.first().unwrap_or(&"HEAD")));
         }
         let named = match operands.first().copied() {
             _ if args.has("--detach -d") => None,

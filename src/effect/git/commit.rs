@@ -34,7 +34,9 @@ impl Command<'_, '_> {
                 .map(|(name, _)| self.root.join(name))
                 .collect()
         };
-        let (paths, removed) = (paths(false), paths(true));
+        let (paths, removed): (Vec<_>, _) = (paths(false), paths(true));
+
+        paths.iter().for_each(|path| self.tracer.keep(path.clone(), None));
         let commit = Commit {
             root: self.root.clone(),
             branch: self.branch(),

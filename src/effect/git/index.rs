@@ -112,6 +112,16 @@ impl Command<'_, '_> {
     ) -> BTreeMap<String, Difference> {
         let Some(git) = self.git.clone() else { return BTreeMap::new() };
         let mut found = differences_on_disk(&git, pathspec, forced);
+        if let Some(name) = git
+            .status()
+            .iter()
+            .flat_map(|status| &status.uncertain)
+            .find(|name| pathspec.matches(name))
+        {
+            self.tracer
+                .world
+                .note_gap(format!("only its filter could tell whether {name} has changed"));
+        }
         let changed = self
             .tracer
             .changed
@@ -208,6 +218,7 @@ impl Command<'_, '_> {
     pub fn stage(&mut self, found: BTreeMap<String, Difference>) {
         let added = found.iter().filter(|(_, difference)| **difference != Difference::Removed);
         let paths: Vec<PathBuf> = added.map(|(name, _)| self.root.join(name)).collect();
+        self.state().staged.extend(found.keys().cloned());
         self.index().extend(
             found.into_iter().map(|(name, difference)| (name, difference == Difference::Removed)),
         );
@@ -217,7 +228,12 @@ impl Command<'_, '_> {
     /// Also takes back what this line staged, so that `git add -A && git reset .env` is clean.
     pub fn unstage(&mut self, operands: &[&str]) {
         let (pathspec, repository) = (self.pathspec(operands), self.root.clone());
-        self.index().retain(|name, _| !pathspec.matches(name));
+        let unstaged: Vec<_> =
+            self.index().keys().filter(|name| pathspec.matches(name)).cloned().collect();
+        for name in unstaged {
+            self.index().remove(&name);
+            self.state().staged.remove(&name);
+        }
         for effect in &mut self.tracer.effects {
             if let Act::Stage { root, paths } = &mut effect.act
                 && *root == repository

@@ -2,11 +2,13 @@
 
 mod branch;
 mod commit;
+mod discard;
 mod history;
 mod index;
 mod push;
 mod tree;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -43,6 +45,12 @@ pub struct State {
     index: Option<index::Index>,
     /// Files taken out of the index but left on disk.
     untracked: Vec<String>,
+    /// Files that the line has staged as they are on disk.
+    staged: BTreeSet<String>,
+    /// The files of each stash that the line has made, newest first.
+    stashes: Vec<Vec<PathBuf>>,
+    /// The positions of the older stashes that it has applied.
+    applied: Vec<usize>,
     hooks_redirected: bool,
     signing_off: bool,
 }
@@ -153,6 +161,9 @@ impl Command<'_, '_> {
             "clone" => self.make_repository(1),
             "worktree" if invocation.call.targets().get(1) == Some(&"add") => {
                 self.make_repository(0)
+            }
+            "worktree" if invocation.call.targets().get(1) == Some(&"remove") => {
+                self.remove_worktree()
             }
             "merge" | "cherry-pick" | "revert" => self.replay_commits(subcommand == "merge"),
             "config" => self.configure(),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::Command;
+use super::discard::Source;
 use super::index::Difference;
 use crate::effect::tracer::Changed;
 use crate::effect::{Act, Search, Text, files, patch, readers};
@@ -15,8 +16,12 @@ const TAKEN_AWAY: usize = 500;
 impl Command<'_, '_> {
     pub fn remove(&mut self) {
         let (args, operands) = (self.args, self.args.operands());
+        let paths = self.expanded(&operands);
+        if !args.has("--cached") {
+            self.spare_from_removal(&operands, &paths);
+        }
         self.unstage(&operands);
-        for path in self.expanded(&operands) {
+        for path in paths {
             let path = self.tracer.world.real_entry(&path);
             let name = relative(&path, &self.root).filter(|name| known(name));
             self.index().extend(name.clone().map(|name| (name, true)));
@@ -44,12 +49,21 @@ impl Command<'_, '_> {
 
     pub fn restore(&mut self) {
         let (args, operands) = (self.args, self.args.operands());
-        if args.has("-S --staged") {
+        let (unstages, revision) = (args.has("-S --staged"), args.value("-s --source"));
+        let writes = !unstages || args.has("-W --worktree");
+        if writes && !operands.is_empty() && !args.has("-p --patch") {
+            let source = match revision {
+                _ if unstages => Source::Revision(revision.unwrap_or("HEAD")),
+                Some(revision) => Source::RevisionToDisk(revision),
+                None => Source::Index,
+            };
+            self.discard(&operands, source);
+        }
+        if unstages {
             self.unstage(&operands);
         }
-        if !args.has("-S --staged") || args.has("-W --worktree") {
-            let default = if args.has("-S --staged") { "HEAD" } else { "" };
-            self.overwrite(&operands, args.value("-s --source").unwrap_or(default));
+        if writes {
+            self.overwrite(&operands, revision.unwrap_or(if unstages { "HEAD" } else { "" }));
         }
     }
 
@@ -74,6 +88,9 @@ impl Command<'_, '_> {
         };
         let revisions =
             args.separator().unwrap_or(usize::from(operands.first().is_some_and(is_revision)));
+        if args.has("--hard") {
+            self.discard(&[], Source::Revision(operands.first().unwrap_or(&"HEAD")));
+        }
         if !args.has("--soft") {
             self.unstage(&operands[revisions..]);
         }
@@ -83,20 +100,10 @@ impl Command<'_, '_> {
         self.tracer.emit(Act::MoveBaseline);
     }
 
-    pub fn stash(&mut self) {
-        let operands = self.args.operands();
-        if matches!(operands[..], [] | ["push"] | ["save", ..]) {
-            self.state().index = Some(Default::default());
-            if self.args.has("-u --include-untracked -a --all") {
-                self.take_away_untracked(&[]);
-            }
-        }
-        self.tracer.emit(Act::MoveBaseline);
-    }
-
     /// Only what it names counts as deleted by the agent.
     pub fn clean(&mut self) {
         let operands = self.args.operands();
+        self.discard_untracked();
         let is_sweeping = operands.iter().all(|name| *name == ".");
         if self.args.has("-e --exclude -i -X") {
             return;
@@ -108,12 +115,15 @@ impl Command<'_, '_> {
         }
     }
 
-    fn take_away_untracked(&mut self, names: &[&str]) -> Vec<PathBuf> {
+    pub fn take_away_untracked(&mut self, names: &[&str]) -> Vec<PathBuf> {
         let mut found =
             self.differences(&self.pathspec(names), !names.is_empty() && self.args.has("-x"));
         found.retain(|_, difference| *difference == Difference::Untracked);
-        let paths: Vec<_> =
-            found.keys().take(TAKEN_AWAY).map(|name| self.root.join(name)).collect();
+        let paths: Vec<_> = self.tracer.world.at_most(
+            TAKEN_AWAY,
+            "files to remove",
+            found.keys().map(|name| self.root.join(name)),
+        );
         self.tracer.changed.extend(paths.iter().map(|path| (path.clone(), Changed::Deleted)));
         paths
     }
@@ -128,12 +138,11 @@ impl Command<'_, '_> {
                 .and_then(|git| git.names(&["ls-files", "-z"]));
             let Some(tracked) = tracked else { return vec![self.tracer.path(name)] };
             let pathspec = self.pathspec(&[name]);
-            tracked
+            let matching = tracked
                 .iter()
                 .filter(|name| pathspec.matches(name))
-                .take(TAKEN_AWAY)
-                .map(|name| self.root.join(name))
-                .collect()
+                .map(|name| self.root.join(name));
+            self.tracer.world.at_most(TAKEN_AWAY, "files that match", matching)
         };
         names.iter().flat_map(expand).collect()
     }

@@ -1,8 +1,8 @@
 //! Programs that read, write, move and search the files that they are given.
 
 use crate::program::Effect::{
-    ApplyPatch, Copy, CopyBlocks, Find, Grep, Link, Load, Move, Patch, Remove, RemoveTree, Rewrite,
-    Ripgrep, SetMode, Show, Source, Sync, Tee, Touch, Unpack,
+    ApplyPatch, Copy, CopyBlocks, CopyTree, Find, Grep, Link, Load, Move, Patch, Remove,
+    RemoveTree, Rewrite, Ripgrep, SetMode, Show, Source, Sync, Tee, Touch, Unpack,
 };
 use crate::program::Meaning::{
     Depth, Exclude, FileType, Include, Inert, NamesMatches, NoClobber, OtherFileType, Output,
@@ -20,9 +20,9 @@ const EXCERPT: Program =
     TOOL.does(&[Show]).flags(&[valued("-n --lines").as_one(), valued("-c --bytes")]);
 const SCRIPTED: Program = TOOL.roles(&[Chore, Filter]);
 
-const FORCE: Flag = same("-f --force");
-const RECURSE: Flag = same("-R -r --recursive").means(Recursive);
-const REMOVING: &[Flag] = &[same("-r -R --recursive").means(Recursive), FORCE];
+const FORCE: Flag = same("-f --force -Force");
+const RECURSE: Flag = same("-R -r --recursive -Recurse").means(Recursive);
+const REMOVING: &[Flag] = &[same("-r -R --recursive -Recurse").means(Recursive), FORCE];
 const TARGET: Flag = valued("-t --target-directory").means(Target);
 const COPYING: &[Flag] =
     &[RECURSE, FORCE, TARGET, switch("-n --no-clobber").means(NoClobber), valued("-S")];
@@ -107,6 +107,10 @@ pub(super) static ROWS: &[Program] = &[
     TOOL.well_known("dd").does(&[CopyBlocks]),
     EVERYDAY.well_known("chmod").does(&[SetMode]).flags(&[RECURSE, FORCE]),
     TOOL.well_known("chown").flags(&[RECURSE, FORCE]).roles(&[Chore, AnyOrder]),
+    TOOL.named("robocopy xcopy")
+        .spelling(Spelling::Slash)
+        .does(&[CopyTree])
+        .flags(&[switch("/l").means(Inert)]),
     // Editing in place.
     SED.well_known("sed"),
     SED.named("gsed"),
@@ -118,7 +122,7 @@ pub(super) static ROWS: &[Program] = &[
         valued("-o -p -I --output-format --input-format --indent"),
         paired("--arg --argjson"),
     ]),
-    TOOL.named("truncate").does(&[Rewrite(Rewriting::Unknown)]).flags(&[valued("-s -r --size")]),
+    TOOL.named("truncate").does(&[Rewrite(Rewriting::Empty)]).flags(&[valued("-s -r --size")]),
     TOOL.named("sponge ed ex").does(&[Rewrite(Rewriting::Unknown)]).flags(&[valued("-c")]),
     TOOL.named("dos2unix unix2dos").does(&[Rewrite(Rewriting::Format)]).flags(&[valued("-c")]),
     TOOL.named("patch")
@@ -147,6 +151,11 @@ pub(super) static ROWS: &[Program] = &[
     // Searching.
     GREP.well_known("grep"),
     GREP.named("egrep fgrep"),
+    SCRIPTED
+        .named("findstr")
+        .spelling(Spelling::Slash)
+        .does(&[Grep])
+        .flags(&[attached("/c").means(Script), switch("/m").means(Silent)]),
     RIPGREP.well_known("rg"),
     RIPGREP.named("ag"),
     TOOL.also_a_word("find").spelling(Spelling::SingleDash).does(&[Find]),

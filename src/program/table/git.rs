@@ -1,8 +1,8 @@
 //! Git, and the programs that talk to its hosts.
 
 use crate::program::Role::{
-    Chore, Commits, ListsWhenBare, Looks, Pushes, Query, ReportsCi, RunsGitHooks, ShowsHistory,
-    ShowsOtherCode, ShowsRevisions,
+    Chore, Commits, ListsWhenBare, Looks, Merges, OpensRequest, Pushes, Query, ReportsCi,
+    RunsGitHooks, ShowsHistory, ShowsOtherCode, ShowsRevisions, Stashes,
 };
 use crate::program::flag::{attached, same, valued};
 use crate::program::summary::formats;
@@ -38,12 +38,12 @@ const GIT_SUBCOMMANDS: &[Program] = &[
         DRY_RUN,
         valued("-o --push-option --repo --receive-pack --exec"),
     ]),
-    GIT.named("merge pull am cherry-pick revert").roles(&[RunsGitHooks]).flags(&[
+    GIT.named("merge pull am cherry-pick revert").roles(&[RunsGitHooks, Merges]).flags(&[
         MESSAGE,
         SIGN,
         valued("-F --file -X --strategy-option --strategy"),
     ]),
-    GIT.named("rebase").roles(&[RunsGitHooks]).flags(&[
+    GIT.named("rebase").roles(&[RunsGitHooks, Merges]).flags(&[
         same("-i --interactive"),
         SIGN,
         valued("--onto -x --exec -X --strategy-option -s --strategy"),
@@ -60,7 +60,7 @@ const GIT_SUBCOMMANDS: &[Program] = &[
         valued("--sort --format"),
         MESSAGE,
     ]),
-    GIT.named("stash").flags(&[MESSAGE]).subcommands(&[QUERY.named("list show")]),
+    GIT.named("stash").roles(&[Stashes]).flags(&[MESSAGE]).subcommands(&[QUERY.named("list show")]),
     GIT.named("worktree")
         .subcommands(&[QUERY.named("list"), GIT.named("add").flags(&[valued("-b -B --reason")])]),
     GIT.named("submodule").subcommands(&[QUERY.named("status")]),
@@ -80,7 +80,7 @@ const GIT_SUBCOMMANDS: &[Program] = &[
 ];
 
 const VIEW: Program =
-    PLAIN.named("view diff api checks search list").roles(&[ShowsOtherCode, Looks]);
+    PLAIN.named("view diff api checks search list status").roles(&[ShowsOtherCode, Looks]);
 const CI_REPORT: Program =
     PLAIN.checks(CheckKind::Suite).roles(&[ReportsCi, ShowsOtherCode, Looks]);
 const PULL_REQUEST: Program =
@@ -114,13 +114,22 @@ pub(super) static ROWS: &[Program] = &[
         .flags(&[valued("-R --repo -t --title -b --body")])
         .subcommands(&[
             PLAIN.named("pr").subcommands(&[
-                PULL_REQUEST,
+                PULL_REQUEST.roles(&[OpensRequest]),
+                PLAIN.named("merge").roles(&[Merges]).flags(&[valued(
+                    "--subject -F --body-file -A --author-email --match-head-commit",
+                )]),
                 PULL_REQUEST.named("edit").aliases(""),
                 PLAIN.named("checkout co").does(&[Effect::SwitchBranch]),
                 CI_REPORT.named("checks"),
                 VIEW,
             ]),
             PLAIN.named("run").subcommands(&[CI_REPORT.named("watch"), VIEW]),
+            VIEW.named("api").does(&[Effect::Api]).flags(&[
+                valued("-X --method").as_one(),
+                valued("-f --raw-field").as_one(),
+                valued("-F --field").as_one(),
+                valued("--input -H --header -q --jq --template --hostname --cache -p --preview"),
+            ]),
             FORGE_TOPICS,
             VIEW,
         ]),
