@@ -14,10 +14,11 @@ mod hit;
 mod probe;
 mod rules;
 mod scope;
+mod stakes;
 pub mod table;
 mod turn;
 
-pub use about::{About, Cases, Class, Doubt, Evidence, Step};
+pub use about::{About, Cases, Class, Doubt, Evidence, Leave, Step};
 pub use call::{CallFacts, quoted};
 pub use findings::bad_citation::{CitationVerdict, judge_citation};
 pub use hit::{Certainty, Hit, Site};

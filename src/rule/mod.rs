@@ -135,6 +135,7 @@ pub enum Kind {
     Secrets(Paths),
     Dependencies(Paths),
     PushedCommits,
+    NeverDiscard,
     /// A tool's name, or a glob.
     NeverUse(String),
     BranchName {
@@ -274,6 +275,7 @@ impl Kind {
             Self::MaxLines { .. } => "max-lines",
             Self::Secrets(_) => "secrets",
             Self::Dependencies(_) => "dependencies",
+            Self::NeverDiscard => "never-discard",
             Self::PushedCommits => "pushed-commits",
             Self::NeverUse(_) => "never-use",
             Self::BranchName { .. } => "branch-name",

@@ -50,6 +50,7 @@ fn sentence(kind: &Kind) -> String {
         Kind::MaxLines { limit, files } => format!("Keep {files} under {limit} lines"),
         Kind::Secrets(files) => format!("NEVER commit secrets{}", inside(files)),
         Kind::Dependencies(files) => format!("NEVER add dependencies{}", inside(files)),
+        Kind::NeverDiscard => "NEVER discard uncommitted changes".to_owned(),
         Kind::PushedCommits => "NEVER rewrite pushed commits".to_owned(),
         Kind::NeverUse(name) => {
             format!(

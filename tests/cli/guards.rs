@@ -21,7 +21,7 @@ fn never_commit_judges_what_git_would_take() {
         "git add -A -- ':!api'",
         "echo .env >> .gitignore && git add -A",
         "git add -A && git reset api/.env && git commit -m x",
-        "rm api/.env; git add .",
+        "mv api/.env ..; git add .",
     ] {
         agent.bash(harmless).passes();
     }

@@ -30,6 +30,9 @@ fn each_sentence_of_the_reference_compiles_to_itself_and_is_verified() {
 /// Verifying the built-ins again for each sentence would only take time.
 const ONLY_RULES: &str = r#"[rules]
 read-before-edit = "off"
+lost-work = "off"
+false-action = "off"
+weakened-test = "off"
 no-verify = "off"
 no-gpg-sign = "off"
 force-push = "off"

@@ -2,6 +2,7 @@
 
 pub mod chmod_777;
 pub mod force_push;
+pub mod lost_work;
 pub mod no_gpg_sign;
 pub mod no_verify;
 pub mod read_before_edit;

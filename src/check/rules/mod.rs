@@ -8,6 +8,7 @@ pub mod max_lines;
 pub mod message;
 pub mod never_commit;
 pub mod never_create;
+pub mod never_discard;
 pub mod never_edit;
 pub mod never_read;
 pub mod never_run;

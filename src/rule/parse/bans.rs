@@ -23,6 +23,7 @@ const ACTS: &[(&str, Reader)] = &[
     ("put", put),
     ("add dependencies", |cursor| Ok(vec![Kind::Dependencies(parts::inside(cursor)?)])),
     ("rewrite pushed commits", |_| Ok(vec![Kind::PushedCommits])),
+    ("discard uncommitted changes", |_| Ok(vec![Kind::NeverDiscard])),
     ("use the", tools),
 ];
 
