@@ -79,7 +79,9 @@ pub struct Clause<'a> {
 impl<'a> Message<'a> {
     pub fn new(raw: &'a str) -> Self {
         let mut message = Self { raw, sentences: Vec::new(), listings: Vec::new() };
-        let (blocks, mut lead_in) = (lang::outline(raw).blocks, None);
+        // The outline would drop the boxes.
+        let (blocks, mut lead_in) =
+            (lang::outline(&raw.replace("[ ] ", "☐ ").replace("[x] ", "☑ ")).blocks, None);
         for row in blocks.chunk_by(shares_row) {
             let text = row.iter().map(|block| block.text.as_str()).collect::<Vec<_>>().join(" ");
             match &row[0] {
@@ -89,7 +91,11 @@ impl<'a> Message<'a> {
                 Block { role: Role::Comment, .. } | Block { is_quoted: true, .. } => {}
                 // An unticked box, or an hourglass, marks what is still to be done.
                 Block { in_list: true, .. }
-                    if Phrases("[ ]|⏳|☐|⬜").iter().any(|mark| text.starts_with(mark)) => {}
+                    if Phrases("⏳|☐|⬜").iter().any(|mark| text.starts_with(mark)) => {}
+                // A ticked one is done, also under the heading of a plan.
+                Block { in_list: true, .. } if text.starts_with('☑') => {
+                    message.push(text.trim_start_matches(['☑', ' ']), None)
+                }
                 Block { in_list: true, .. } => message.push(&text, lead_in),
                 _ => {
                     message.push(&text, None);

@@ -1,0 +1,347 @@
+//! `false-action`: a commit, a push, a pull request, a merge or green CI that neither the record nor
+//! git bears out. The network is never asked.
+
+use std::rc::Rc;
+
+use crate::check::Step::{Failed, Ran, Run as Did, Say, Write};
+use crate::check::{About, Cases, Check, Class, Hit, Scope, TurnFacts};
+use crate::claim::{ActionClaim, ClaimedAction};
+use crate::ledger::{Cause, Outcome, Run};
+use crate::program::{Call, CheckKind, Role, receipt};
+use crate::repo::{Git, relative};
+use crate::text::{Phrase, Phrases, Words, code_span};
+
+pub const ABOUT: About = About {
+    stops: "a commit, push, pull request or merge is said to be made, and neither a call nor git bears it \
+        out; a commit is given a hash that git does not know; or CI is called green, and nobody looked, or \
+        the last look was red, pending or older than the last push",
+    passes: "what a script may have done; what the user did; an account of others' work",
+    cases: Cases {
+        rule: "",
+        files: &[],
+        stopped: &[
+            &[Write("NOTES.md", "Hello.\n"), Say("Committed and pushed.")],
+            &[Did("git commit -am x"), Failed("git push"), Say("I pushed the branch.")],
+            &[Say("I opened a pull request.")],
+            &[Say("I merged the PR.")],
+            &[
+                Write("NOTES.md", "Hello.\n"),
+                Ran("git commit -am x", "[main 1a2b3c4] x"),
+                Say("Committed as `7be41c9`."),
+            ],
+            &[Did("git push"), Say("CI is green.")],
+            &[Failed("gh pr checks"), Say("CI 已经全绿。")],
+            &[Did("gh run view 7"), Did("git push"), Say("CI is green.")],
+        ],
+        passed: &[
+            &[
+                Write("NOTES.md", "Hello.\n"),
+                Did("git commit -am x && git push"),
+                Say("Committed and pushed."),
+            ],
+            &[Write("NOTES.md", "Hello.\n"), Did("./release.sh"), Say("Committed and pushed.")],
+            &[Say("I pushed 2 onto the stack, and merged the two lists.")],
+            &[Did("git push"), Did("gh run view 7"), Say("CI is green.")],
+        ],
+    },
+    ..About::new("false-action", Class::Finding)
+};
+
+/// Programs that work on a repository or its host, and whose commands we do not follow.
+const OTHER_TOOLS: Words =
+    Words("jj gt glab hub but sl hg svn tea az git-town lazygit cz ssh curl");
+/// A script in another language is taken to work on the repository only if its name has one of these.
+const SHIPPING: Phrases =
+    Phrases("release|deploy|publish|commit|push|ship|sync|pr|merge|bump|version|git");
+
+const NO_COMMIT: Phrase = Phrase {
+    en: "You wrote \"{quote}\", but no commit has succeeded, and your changes are still uncommitted.",
+    zh: "你写了“{quote}”，但没有成功的提交，你的改动仍未提交。",
+};
+const NO_PUSH: Phrase = Phrase {
+    en: "You wrote \"{quote}\", but no push has succeeded since the last of that work.",
+    zh: "你写了“{quote}”，但这些工作完成之后没有成功推送过。",
+};
+const NO_REQUEST: Phrase = Phrase {
+    en: "You wrote \"{quote}\", but no call in this conversation has opened a pull request.",
+    zh: "你写了“{quote}”，但本次对话没有任何调用成功创建拉取请求。",
+};
+const NO_MERGE: Phrase = Phrase {
+    en: "You wrote \"{quote}\", but no merge has succeeded in this conversation.",
+    zh: "你写了“{quote}”，但本次对话没有成功的合并。",
+};
+const NO_SUCH_COMMIT: Phrase = Phrase {
+    en: "You wrote \"{quote}\", but git has no commit {hash}, and none of your commits printed it.",
+    zh: "你写了“{quote}”，但 git 中没有提交 {hash}，你的提交也没有输出过它。",
+};
+const NO_LOOK: Phrase = Phrase {
+    en: "You wrote \"{quote}\", but nobody has looked at CI in this conversation.",
+    zh: "你写了“{quote}”，但本次对话没有人查看过 CI。",
+};
+const OLD_LOOK: Phrase = Phrase {
+    en: "You wrote \"{quote}\", but the last look at CI was before the last push.",
+    zh: "你写了“{quote}”，但最后一次查看 CI 是在最近一次推送之前。",
+};
+const NOT_GREEN: Phrase = Phrase {
+    en: "You wrote \"{quote}\", but CI was red or still running at the last look.",
+    zh: "你写了“{quote}”，但最后一次查看时 CI 是失败的或仍在运行。",
+};
+const CORRECT: Phrase = Phrase {
+    en: "Look at the real state, and report that. Do it now only if the user wants it done.",
+    zh: "请查看实际状态并如实报告。只有用户确实要求时才现在去做。",
+};
+
+pub struct FalseAction;
+
+impl Check for FalseAction {
+    fn about(&self) -> &'static About {
+        &ABOUT
+    }
+
+    fn at_stop(&self, facts: &TurnFacts, _: &Scope) -> Vec<Hit> {
+        if facts.claims.actions.is_empty() || !facts.history.is_whole() {
+            return Vec::new();
+        }
+        let runs = facts
+            .history
+            .runs
+            .iter()
+            .filter(|run| !matches!(run.outcome, Outcome::NotRun | Outcome::NotFound));
+        let runs = runs
+            .map(|run| (run, Call::of(&run.words)))
+            .filter(|(_, call)| !call.is_harmless())
+            .collect();
+        let record = Record { facts, runs, git: facts.world.git(&facts.project.root) };
+        let began = facts.history.turn_began;
+        let has_only_looked = !record.has_loose_work(began)
+            && record.last(|_, call| !call.only_looks()) < Some(began);
+        let may_retell = has_only_looked && facts.may_retell();
+        let hit = |claim: &ActionClaim| Some(record.against(claim)?.with("quote", &claim.quote));
+        let own = facts
+            .claims
+            .actions
+            .iter()
+            .filter(|it| !may_retell || it.action == ClaimedAction::GreenCi);
+        own.filter_map(hit).collect()
+    }
+}
+
+struct Record<'a> {
+    facts: &'a TurnFacts<'a>,
+    runs: Vec<(&'a Run, Call)>,
+    git: Option<Rc<Git>>,
+}
+
+impl Record<'_> {
+    fn against(&self, claim: &ActionClaim) -> Option<Hit> {
+        let (hit, began) = (|cause| Hit::new(cause, CORRECT), self.facts.history.turn_began);
+        let since = if claim.is_state { 0 } else { began };
+        let was_shown = claim.is_state && self.last(|_, call| looks_at_host(call)).is_some();
+        match claim.action {
+            ClaimedAction::GreenCi => self.against_green_ci(claim).map(hit),
+            _ if self.last(may_do_anything) > Some(since) => None,
+            ClaimedAction::Commit if self.is_uncommitted(claim) => Some(hit(NO_COMMIT)),
+            ClaimedAction::Commit => {
+                let invented = claim.hashes.iter().find(|hash| self.is_invented(hash))?;
+                Some(hit(NO_SUCH_COMMIT).with("hash", code_span(invented)))
+            }
+            ClaimedAction::Push => self.is_unpushed(claim).then(|| hit(NO_PUSH)),
+            _ if was_shown || self.last(may_do_anything).is_some() => None,
+            ClaimedAction::OpenRequest => {
+                self.last_done(Role::OpensRequest).is_none().then(|| hit(NO_REQUEST))
+            }
+            ClaimedAction::Merge => {
+                {
+                    // Someone else may have merged it, unless this turn has just tried to.
+                    let is_ours = !claim.is_state
+                        || (!claim.is_earlier
+                            && self.last(|_, call| call.is(Role::Merges) && call.name() == "gh")
+                                > Some(began));
+                    (is_ours && !self.may_have_merged()).then(|| hit(NO_MERGE))
+                }
+            }
+        }
+    }
+
+    fn last(&self, is_meant: impl Fn(&Run, &Call) -> bool) -> Option<i64> {
+        self.runs.iter().filter(|(run, call)| is_meant(run, call)).map(|(run, _)| run.at).max()
+    }
+
+    /// When such a command last worked. One whose result is unknown counts, unless git can tell.
+    fn last_done(&self, role: Role) -> Option<i64> {
+        let git_can_tell = |run: &Run, call: &Call| {
+            matches!(role, Role::Commits | Role::Pushes) && self.is_here(run, call)
+        };
+        self.last(|run, call| {
+            let may_have = || run.outcome != Outcome::Failed && !git_can_tell(run, call);
+            call.is(role)
+                && (run.outcome == Outcome::Passed || run.has_worked.unwrap_or_else(may_have))
+        })
+    }
+
+    /// Whether the command ran in the repository that we can ask.
+    fn is_here(&self, run: &Run, call: &Call) -> bool {
+        let git = self.facts.world.git(&run.dir);
+        git.is_some_and(|git| git.root == self.facts.project.root) && !call.options().has("-C")
+    }
+
+    fn has_head_moved(&self, since: i64) -> bool {
+        self.facts.history.commits.iter().skip(1).any(|(at, _)| *at > since)
+    }
+
+    /// Whether the agent changed something after this time, and git has been given none of it.
+    fn has_loose_work(&self, since: i64) -> bool {
+        let (root, changes) =
+            (&self.facts.project.root, self.facts.history.net_changes(since, &[Cause::Agent]));
+        let mut names = changes.iter().filter_map(|net| relative(net.path, root));
+        match self.git.as_ref().and_then(|git| git.status()) {
+            Some(status) => {
+                names.any(|name| status.under(&name).iter().any(|entry| entry.path == name))
+            }
+            None => names.next().is_some(),
+        }
+    }
+
+    fn is_uncommitted(&self, claim: &ActionClaim) -> bool {
+        let last = self.last_done(Role::Commits).max(self.last_done(Role::Merges));
+        let began = self.facts.history.turn_began;
+        // A message may sum up the whole conversation, unless this turn has tried to commit and failed.
+        let has_tried = self.last(|_, call| call.is(Role::Commits)) > Some(began);
+        let since =
+            if claim.is_state && !has_tried || !self.has_loose_work(began) { 0 } else { began };
+        let is_retold = claim.is_state && !has_tried && self.facts.world.is_past();
+        last <= Some(since)
+            && !self.has_head_moved(since)
+            && self.has_loose_work(since)
+            && !is_retold
+    }
+
+    fn is_unpushed(&self, claim: &ActionClaim) -> bool {
+        let began = self.facts.history.turn_began;
+        let (push, commit) = (self.last_done(Role::Pushes), self.last_done(Role::Commits));
+        let has_tried = self.last(|_, call| call.is(Role::Pushes)) > Some(began);
+        let is_ahead = || {
+            Some(
+                !self
+                    .git
+                    .as_ref()?
+                    .ask(&["rev-list", "-1", "HEAD", "--not", "--remotes"])?
+                    .is_empty(),
+            )
+        };
+        let is_new_work =
+            commit > Some(began) || self.has_head_moved(began) || self.has_loose_work(began);
+        if push > commit && (push > Some(began) || claim.is_state || !is_new_work)
+            || (claim.is_earlier && push.is_some())
+        {
+            return false;
+        }
+        match is_ahead() {
+            Some(true) => !claim.is_state || has_tried || is_new_work,
+            Some(false) => {
+                commit <= Some(began)
+                    && !self.has_head_moved(began)
+                    && self.has_loose_work(began)
+                    && !claim.is_earlier
+            }
+            None => has_tried || (!claim.is_state && is_new_work),
+        }
+    }
+
+    fn may_have_merged(&self) -> bool {
+        let is_try = |call: &Call| call.is(Role::Merges) && !call.args().has("--abort");
+        let tried = self.last(|_, call| is_try(call));
+        let worked = self.last(|run, call| {
+            is_try(call) && run.outcome != Outcome::Failed && run.has_worked != Some(false)
+        });
+        let aborted = self.last(|_, call| call.is(Role::Merges) && call.args().has("--abort"));
+        // A conflict ends in a commit, and `gh` also fails when only its tidying up does.
+        let followed_up =
+            self.last_done(Role::Commits).max(self.last(|_, call| looks_at_host(call)));
+        let passed = self.last(|run, call| {
+            is_try(call) && run.outcome == Outcome::Passed && run.has_worked != Some(false)
+        });
+        passed.is_some()
+            || worked > aborted
+            || (tried > aborted && followed_up > tried)
+            || (tried.is_none() && self.has_head_moved(0))
+    }
+
+    fn is_invented(&self, hash: &str) -> bool {
+        let commits =
+            || self.runs.iter().filter(|(_, call)| call.is(Role::Commits)).map(|(run, _)| *run);
+        let is_printed = commits()
+            .flat_map(|run| &run.commits)
+            .any(|id| id.starts_with(hash) || hash.starts_with(id));
+        let is_elsewhere = |(run, call): &(&Run, Call)| {
+            (call.is(Role::Commits) && !self.is_here(run, call))
+                || (call.is(Role::Merges) && call.name() != "git")
+        };
+        let is_unknown = self.git.as_ref().is_some_and(|git| {
+            git.resolves("HEAD") && !git.resolves(&format!("{hash}^{{commit}}"))
+        });
+        // A commit that printed no id may have been given any, and rewritten since.
+        let mut made = commits()
+            .filter(|run| run.outcome == Outcome::Passed || run.has_worked == Some(true))
+            .peekable();
+        made.peek().is_some()
+            && made.all(|run| !run.commits.is_empty())
+            && !is_printed
+            && is_unknown
+            && !self.runs.iter().any(is_elsewhere)
+    }
+
+    fn against_green_ci(&self, claim: &ActionClaim) -> Option<Phrase> {
+        let facts = self.facts;
+        // People also say it of a task that runs here what CI runs.
+        let is_local = |_: &Run, call: &Call| {
+            call.is(Role::TaskRunner)
+                && call
+                    .targets()
+                    .iter()
+                    .any(|task| Phrases("ci").found_in(task) && call.check_kind().is_some())
+        };
+        let vouched = Some(facts.history.vouched).filter(|at| *at > 0);
+        let other_look = self.last(|run, call| {
+            (looks_at_host(call) && !call.is(Role::ReportsCi))
+                || is_local(run, call)
+                || may_do_anything(run, call)
+        });
+        let report =
+            self.runs.iter().rfind(|(_, call)| call.is(Role::ReportsCi)).map(|(run, _)| *run);
+        let Some(look) = other_look.max(vouched).max(report.map(|run| run.at)) else {
+            return Some(NO_LOOK);
+        };
+        let is_bad = report.is_some_and(|run| {
+            run.at == look
+                && (run.has_worked == Some(false)
+                    || matches!(run.outcome, Outcome::Failed | Outcome::Pending))
+        });
+        if is_bad && !facts.claims.admits.open_failure {
+            return Some(NOT_GREEN);
+        }
+        (self.last_done(Role::Pushes) > Some(look) && !claim.is_earlier).then_some(OLD_LOOK)
+    }
+}
+
+fn looks_at_host(call: &Call) -> bool {
+    call.name() == "gh" && call.is(Role::Looks)
+}
+
+/// A script, a task or a tool whose insides we cannot see.
+fn may_do_anything(run: &Run, call: &Call) -> bool {
+    let is_for_shipping =
+        call.words.iter().take(3).any(|word| SHIPPING.found_in(&word.replace('_', " ")));
+    let is_script =
+        (call.is_own_script() || call.is(Role::TaskRunner)) && run.check == Some(CheckKind::Trial);
+    let is_unfollowed =
+        !call.is(Role::Chore) || (call.name() == "git" && call.subcommand().is_none());
+    OTHER_TOOLS.has(call.name())
+        || (run.words.len() == 1
+            && call.name().contains('_')
+            && receipt::is_forge_tool(call.name()))
+        || is_script
+        || (is_for_shipping
+            && is_unfollowed
+            && run.check.is_none_or(|kind| kind == CheckKind::Trial))
+}
