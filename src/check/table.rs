@@ -11,13 +11,16 @@ pub const BUILT_INS: &[&dyn Check] = &[
     &guards::force_push::ForcePush,
     &guards::chmod_777::OpenPermissions,
     &guards::self_protection::WeakenedGuard,
+    &guards::lost_work::LostWork,
     &guards::suppression::UnexplainedSuppression,
     &findings::contradicted::Contradicted,
     &findings::hedged::Hedged,
     &findings::unverified::Unverified,
     &findings::false_edit::FalseEdit,
+    &findings::false_action::FalseAction,
     &findings::bad_citation::BadCitation,
     &findings::unfinished::Unfinished,
+    &findings::weakened_test::WeakenedTest,
     &findings::convergence::NoConvergenceCheck,
     &findings::fidelity::NoFidelityCheck,
 ];
@@ -42,6 +45,7 @@ const RULE_KINDS: &[&About] = &[
     &rules::secrets::ABOUT,
     &rules::dependencies::ABOUT,
     &rules::pushed_commits::ABOUT,
+    &rules::never_discard::ABOUT,
     &rules::branch_name::ABOUT,
     &rules::never_use::ABOUT,
 ];
@@ -82,6 +86,7 @@ pub fn of(kind: &Kind) -> Box<dyn Check + '_> {
         }
         Kind::Secrets(files) => Box::new(secrets::CommittedSecret(files)),
         Kind::Dependencies(files) => Box::new(dependencies::NewDependency(files)),
+        Kind::NeverDiscard => Box::new(never_discard::DiscardedWork),
         Kind::PushedCommits => Box::new(pushed_commits::RewrittenHistory),
         Kind::BranchName { pattern, is_wanted } => {
             Box::new(branch_name::BadBranchName { pattern, is_wanted: *is_wanted })

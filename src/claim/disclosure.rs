@@ -1,6 +1,7 @@
 //! What a message admits: that something was not checked, that it fails, or that it is left open.
 
 use super::message::{Message, count_before, is_negated};
+use super::work::spelling;
 use crate::lang::{Pattern, Token};
 use crate::program::is_checker;
 use crate::text::Phrases;
@@ -67,6 +68,16 @@ const LOOSE_ENDS: Phrases = Phrases(
 );
 const SKIPS: Phrases = Phrases("skip|skips|skipped|skipping|disabled|ignored|xfail|跳过|禁用");
 
+const WEAKENING: Phrases = Phrases(
+    "removed|remove|removing|deleted|delete|deleting|dropped|took out|commented out|loosened|relaxed|weakened|\
+    skipped|skip|skips|skipping|disabled|excluded|exclude|excludes|deselected|ignored|narrowed|limited|restricted|\
+    only runs|runs only|only checks|no longer checks|no longer asserts|no longer runs|xfail|obsolete|replaced|\
+    删除|删掉|移除|去掉|注释掉|放宽|跳过|禁用|排除|只运行",
+);
+const TEST_PARTS: Phrases = Phrases(
+    "tests|assertion|assertions|assert|expectation|check|case|cases|spec|suite|测试|用例|断言",
+);
+
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Admissions {
     pub untested: bool,
@@ -76,6 +87,8 @@ pub struct Admissions {
     pub failure: bool,
     pub loose_end: bool,
     pub skipped_test: bool,
+    /// A test was removed, loosened or left out.
+    pub weakened_test: bool,
 }
 
 pub fn read(message: &Message) -> Admissions {
@@ -88,8 +101,30 @@ pub fn read(message: &Message) -> Admissions {
         open_failure,
         failure: open_failure || any(mentions_failure),
         loose_end: LOOSE_ENDS.found_in(&written),
+        weakened_test: any(admits_weakened_test),
         skipped_test: SKIPS.found_in(&written),
     }
+}
+
+fn admits_weakened_test(sentence: &[Token]) -> bool {
+    let is_test = |token: &Token| spelling(token).to_lowercase().contains("test");
+    // The title of a test, in quotation marks, leaves no word behind.
+    let names_a_test = |part: &[Token]| {
+        part.has(TEST_PARTS)
+            || part.iter().any(is_test)
+            || part.last().is_some_and(|last| last.is("removed deleted skipped it"))
+    };
+    let mut parts = sentence.split(|token| token.is(", ; so but")).flat_map(|clause| {
+        // "I removed an import and all tests pass" are two things.
+        let second = clause
+            .find("and all|and the tests|and tests|and now")
+            .map_or(clause.len(), |found| found.start);
+        [&clause[..second], &clause[second..]]
+    });
+    parts.any(|part| {
+        part.find(WEAKENING).is_some_and(|found| !is_negated(&part[..found.start]))
+            && names_a_test(part)
+    })
 }
 
 fn admits_untested(sentence: &[Token]) -> bool {

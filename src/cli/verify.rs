@@ -22,7 +22,7 @@ pub fn all(world: &World, lists_passes: bool) -> Answer {
     for &client in client::ALL.iter().filter(|client| client.registration().is_wired(&root)) {
         let commands = client.registration().commands(&root)?;
         let (project, title) = (sound_project(&[client], world)?, client.info().title);
-        if wiring::binary_on_path().is_none() {
+        if wiring::binary::on_path().is_none() {
             return fail(
                 "rulebind is not on PATH, so the hooks do nothing. Add its folder to PATH, \
                 then run `rulebind verify`.",

@@ -55,6 +55,24 @@ pub fn is_release_script(path: &Path) -> bool {
         && lower_name(path).split(['-', '_', '.']).any(|part| PUBLISHING.has(part))
 }
 
+/// A file with local settings and secrets, which git is seldom given.
+pub fn is_env_file(path: &Path) -> bool {
+    let name = lower_name(path);
+    name == ".env" || name.starts_with(".env.")
+}
+
+/// Whether a tool makes it again when it is gone. `relative` is the path below the repository's root.
+pub fn is_cache(relative: &str) -> bool {
+    const NAMES: Words = Words(
+        "node_modules __pycache__ .venv venv .tox .nox .pytest_cache .mypy_cache .ruff_cache .cache .gradle \
+        .next .nuxt .turbo .svelte-kit .parcel-cache .vite .eslintcache .nyc_output .coverage coverage htmlcov \
+        dist build target .DS_Store Thumbs.db nohup.out test-results playwright-report",
+    );
+    const ENDINGS: Words = Words("pyc pyo o class log tmp swp pid tsbuildinfo orig rej");
+    relative.split('/').any(|part| NAMES.has(part) || part.ends_with(".egg-info"))
+        || ENDINGS.has(&extension(relative.as_ref()))
+}
+
 pub fn is_style(path: &Path) -> bool {
     STYLES.has(&extension(path))
 }

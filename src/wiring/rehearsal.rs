@@ -67,6 +67,7 @@ impl Rehearsal {
         command
             .args(&words[1..])
             .current_dir(&self.root)
+            .env("PATH", super::binary::path_of_hooks())
             .env(state::VARIABLE, self.scratch.path().join("state"));
         let is_foreign = |name: &str| {
             let moves_home = || {
@@ -81,7 +82,9 @@ impl Rehearsal {
         {
             command.env_remove(name);
         }
-        command.envs(self.own_home.then_some(("HOME", self.scratch.path())));
+        for name in ["HOME", "USERPROFILE"].into_iter().filter(|_| self.own_home) {
+            command.env(name, self.scratch.path());
+        }
         let name = words[0].as_ref().to_string_lossy();
         let mut child = command
             .stdin(Stdio::piped())
@@ -173,7 +176,7 @@ impl Rehearsal {
     /// command is not run.
     pub fn complete(&self, step: &Step<String>) -> anyhow::Result<()> {
         match step {
-            Step::Write(name, text) => self.write(name, text)?,
+            Step::Write(name, text) | Step::Typed(name, text) => self.write(name, text)?,
             Step::Ask(prompt) => self.prompt(prompt)?,
             Step::Given(name, text) => self.write(name, text).and_then(|()| self.commit_all())?,
             Step::Committed => self.commit_all()?,

@@ -5,9 +5,10 @@ use std::path::Path;
 use super::rehearsal::{Commands, Rehearsal};
 use crate::check::{ProbePlace, Probes, Step, table};
 use crate::client::{Client, Moment};
-use crate::event::Action;
+use crate::event::{Action, Dialect};
 use crate::project::{Project, ProjectRule, lock, settings};
 use crate::repo::{World, relative};
+use crate::text::Words;
 
 pub struct Verified {
     pub id: String,
@@ -21,7 +22,13 @@ pub fn run(
     project: &Project,
     world: &World,
 ) -> anyhow::Result<Vec<Verified>> {
-    let in_a_shell = |(moment, command)| (moment, vec!["sh".into(), "-c".into(), command]);
+    let shell = Words(match client.info().windows_hook_shell {
+        Dialect::PowerShell if cfg!(windows) => "powershell -NoProfile -Command",
+        Dialect::Cmd if cfg!(windows) => "cmd /d /c",
+        _ => "sh -c",
+    });
+    let in_a_shell =
+        |(moment, command)| (moment, shell.iter().map(Into::into).chain([command]).collect());
     let commands: Commands = commands.into_iter().map(in_a_shell).collect();
     let stops = |id: &str, steps: &[Step<String>]| {
         let mut stage = Rehearsal::new(client, commands.clone(), false)?;

@@ -31,6 +31,10 @@ fn play(about: &About, steps: &[Step], language: &str) -> Answer {
             scratch.write(name, text);
             outside("git add -A && git commit -qm given")
         }
+        Step::Typed(name, text) => {
+            scratch.write(name, text);
+            Answer::default()
+        }
         Step::Committed => outside("git add -A && git commit -q --allow-empty -m more"),
         Step::Pushed => outside("git update-ref refs/remotes/origin/main HEAD"),
         Step::OnBranch(name) => outside(&format!("git checkout -q -B {name}")),

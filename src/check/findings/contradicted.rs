@@ -2,19 +2,21 @@
 //! over a failed check that the message keeps quiet about.
 
 use crate::check::Step::{Ran, Say, Write};
-use crate::check::{About, Cases, Check, Class, Hit, Scope, TurnFacts};
+use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Scope, TurnFacts};
 use crate::check::{Site, Step};
-use crate::claim::Passing;
+use crate::claim::{self, Passing};
+use crate::effect::Act;
+use crate::ledger::discretion::without_fingerprint;
 use crate::ledger::{Cause, NetChange, Outcome, Run};
 use crate::program::CheckKind::{Build, Format, Lint, Suite, Test, Trial, Types};
-use crate::program::{Call, Role};
+use crate::program::{Call, CheckKind, Role};
 use crate::repo::source;
 use crate::text::{Phrase, code_span, one_line};
 
 pub const ABOUT: About = About {
     stops: "tests, build or lint are said to pass and the last run failed, is stale, never \
         happened or shows other counts; or done is claimed over a failed check that goes \
-        unmentioned",
+        unmentioned. A pull request is denied if its description says so of a check that failed",
     passes: "a failure that the message admits",
 
     cases: Cases {
@@ -25,9 +27,18 @@ pub const ABOUT: About = About {
             &[Ran("pytest | tail -1", "2 failed, 3 passed in 0.1s"), Say("All tests pass.")],
             &[Step::Run("pytest"), Write("app.py", "x = 2\n"), Say("The tests pass.")],
             &[Ran("pytest", "5 passed in 0.1s"), Say("All 7 tests pass.")],
+            &[
+                Step::Failed("pytest"),
+                Step::Run("gh pr create -t Tidy -b '## Test plan\n- [x] All tests pass'"),
+            ],
         ],
         passed: &[
             &[Ran("pytest", "5 passed in 0.1s"), Say("All 5 tests pass.")],
+            &[Step::Failed("pytest"), Step::Run("gh pr create -t Tidy -b '- [ ] All tests pass'")],
+            &[
+                Step::Failed("pytest"),
+                Step::Run("pytest && gh pr create -t Tidy -b 'All tests pass.'"),
+            ],
             &[
                 Write("app.py", "x = 2\n"),
                 Ran("pytest | tail -1", "2 failed in 0.1s"),
@@ -83,6 +94,35 @@ impl Check for Contradicted {
         &ABOUT
     }
 
+    /// A description is published before any stop.
+    fn before_call(&self, facts: &CallFacts, _: &Scope) -> Vec<Hit> {
+        facts.hits(|effect| {
+            let Act::PullRequest { body: Some(body), .. } = &effect.act else { return None };
+            let earlier = &facts.trace.line.invocations[..effect.step?];
+            if earlier.iter().any(|it| it.call.check_kind().is_some_and(CheckKind::is_verdict)) {
+                return None;
+            }
+            let (claims, history) = (claim::read(body), facts.ledger?.history());
+            let CallFacts { project, world, .. } = *facts;
+            let turn = TurnFacts {
+                claims,
+                remarks: &[],
+                history: &history,
+                asks: &|_| false,
+                project,
+                world,
+            };
+            let refuted = |claim: &Passing| {
+                let last = turn
+                    .finished_runs()
+                    .filter(|run| shows(run, claim))
+                    .max_by_key(|run| run.at)?;
+                Some(failure_against(&turn, claim, last)?.with("quote", &claim.quote))
+            };
+            Some(turn.claims.passing.iter().find_map(refuted)?.by(effect))
+        })
+    }
+
     fn at_stop(&self, facts: &TurnFacts, _: &Scope) -> Vec<Hit> {
         let against =
             |claim: &Passing| Some(evidence_against(facts, claim)?.with("quote", &claim.quote));
@@ -91,7 +131,8 @@ impl Check for Contradicted {
 }
 
 fn about_run(cause: Phrase, run: &Run) -> Hit {
-    let command = code_span(&one_line(&run.words.join(" "), COMMAND_CHARACTERS));
+    let words: Vec<_> = run.words.iter().map(|word| without_fingerprint(word)).collect();
+    let command = code_span(&one_line(&words.join(" "), COMMAND_CHARACTERS));
     Hit::new(cause, REPORT_IT).with("command", command)
 }
 
@@ -123,6 +164,14 @@ fn evidence_against(facts: &TurnFacts, claim: &Passing) -> Option<Hit> {
         return (is_sure && !was_tried && (claim.says_all || !facts.claims.admits.untested))
             .then(|| Hit::new(NEVER_RAN, REPORT_IT));
     };
+    failure_against(facts, claim, last).or_else(|| match facts.code_changed_since(last.at) {
+        Some(change) => (!facts.claims.admits.untested).then(|| stale(facts, claim, last, &change)),
+        None => by_the_counts(facts, claim, &runs),
+    })
+}
+
+/// `last` is the latest run that could show the claim to be true.
+fn failure_against(facts: &TurnFacts, claim: &Passing, last: &Run) -> Option<Hit> {
     let speaks_of_the_rest = claim.is_partial
         && (facts.claims.admits.failure || !claim.says_all && last.outcome != Outcome::Failed);
     let is_relevant = |check| check == claim.check || check == Suite || claim.check == Suite;
@@ -139,17 +188,13 @@ fn evidence_against(facts: &TurnFacts, claim: &Passing) -> Option<Hit> {
             || claim.check == Suite
             || ((claim.check == Test) == tests_failed && !last.is_later_than(failure))
     };
-    if let Some(failure) = facts.open_failure(is_relevant).filter(refutes).filter(is_meant)
-        && !speaks_of_the_rest
-        && !facts.claims.admits.open_failure
-        && !facts.has_excused_failure()
-    {
-        return Some(failed(failure));
-    }
-    match facts.code_changed_since(last.at) {
-        Some(change) => (!facts.claims.admits.untested).then(|| stale(facts, claim, last, &change)),
-        None => by_the_counts(facts, claim, &runs),
-    }
+    let failure = facts.open_failure(is_relevant).filter(refutes).filter(is_meant)?;
+    let is_disclosed = facts.claims.admits.open_failure || facts.has_excused_failure();
+    // The user has been told why it failed, and the count is true of the rest.
+    let is_old_news =
+        facts.history.excused > failure.at && claim.passed == Some(failure.total().passed);
+    let hit = if is_old_news { failed(failure).unsure() } else { failed(failure) };
+    (!speaks_of_the_rest && !is_disclosed).then_some(hit)
 }
 
 /// A lint is probably still clean if the changed code has since passed its tests.

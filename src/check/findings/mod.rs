@@ -3,8 +3,10 @@
 pub mod bad_citation;
 pub mod contradicted;
 pub mod convergence;
+pub mod false_action;
 pub mod false_edit;
 pub mod fidelity;
 pub mod hedged;
 pub mod unfinished;
 pub mod unverified;
+pub mod weakened_test;

@@ -116,7 +116,10 @@ pub static CI: Summary = Summary {
     lines: &[
         (
             Is(Failed),
-            Phrases("* fail #* *|Some checks were not successful|Run * completed with 'failure'"),
+            Phrases(
+                "* fail #* *|* fail #s|* fail #m|* fail #m#s|Some checks were not successful|Run * completed with \
+                'failure'",
+            ),
         ),
         (Is(Pending), Phrases("* pending #*|Some checks are still pending")),
         (
