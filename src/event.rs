@@ -27,7 +27,7 @@ pub struct Remark {
 pub struct Delivery {
     pub fingerprint: u64,
     /// Which registration sent it. `None` if the payload is unique, so that any repeat is a copy.
-    pub route: Option<&'static str>,
+    pub route: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -42,6 +42,8 @@ pub enum EventKind {
     /// Work was done that we are not shown, as by a subagent whose transcript is gone.
     UnseenWork,
     Prompt(String),
+    /// The user spoke in mid-turn.
+    Answered(Vec<Exchange>),
     BeforeTool(ToolCall),
     AfterTool(ToolCall, ToolResult),
     /// A background command ended. `task` is the id given in [`Status::Background`].
@@ -51,6 +53,15 @@ pub enum EventKind {
     },
     /// `None` when the final message could not be had.
     Stop(Option<String>),
+    /// Would this be sent back, if it turns out to be the final message? Nothing is logged or used up.
+    MayStop(String),
+}
+
+#[derive(Debug, Clone)]
+pub struct Exchange {
+    /// Empty if the agent had not asked.
+    pub question: String,
+    pub answer: String,
 }
 
 #[derive(Debug, Clone)]
@@ -98,11 +109,32 @@ pub enum Tool {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Dialect {
     Bash,
+    PowerShell,
+    Cmd,
+}
+
+impl Dialect {
+    /// That of a client which runs PowerShell on Windows, and bash elsewhere.
+    pub const NATIVE: Self = if cfg!(windows) { Self::PowerShell } else { Self::Bash };
+
+    /// That of the shell at this path.
+    pub fn of_program(path: &str) -> Self {
+        let path = path.to_lowercase();
+        match path.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".exe") {
+            "pwsh" | "powershell" => Self::PowerShell,
+            "cmd" => Self::Cmd,
+            _ => Self::Bash,
+        }
+    }
 }
 
 impl Tool {
     pub fn bash(text: impl Into<String>) -> Self {
-        Self::Shell { text: text.into(), dialect: Dialect::Bash, grep_skips_ignored: false }
+        Self::shell(Dialect::Bash, text)
+    }
+
+    pub fn shell(dialect: Dialect, text: impl Into<String>) -> Self {
+        Self::Shell { text: text.into(), dialect, grep_skips_ignored: false }
     }
 }
 

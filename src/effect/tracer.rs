@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::{
-    Act, Effect, Text, Write, files, find, git, github, inline, listing, packages, patch, readers,
-    scripts,
+    Act, Effect, Loss, Text, Way, Write, files, find, git, github, inline, listing, packages,
+    patch, readers, routes, scripts,
 };
 use crate::line::{Invocation, Machine, Redirect, Response};
 use crate::program::{self, Meaning, UNKNOWN, known};
@@ -29,6 +29,9 @@ pub struct Tracer<'a> {
     pub effects: Vec<Effect>,
     /// What the line has done to files so far.
     pub changed: BTreeMap<PathBuf, Changed>,
+    pub losses: Vec<Loss>,
+    /// What the line has put somewhere safe, and where, unless that is in git.
+    pub kept: BTreeMap<PathBuf, Option<PathBuf>>,
     pub repositories: HashMap<PathBuf, git::State>,
     /// The scripts and aliases already expanded, so that one which calls itself ends.
     pub expanded: Vec<String>,
@@ -39,7 +42,7 @@ pub struct Tracer<'a> {
     pub reuses_output: bool,
     /// The client's shell has a `grep` that leaves out what git ignores.
     pub grep_skips_ignored: bool,
-    step: Option<usize>,
+    pub step: Option<usize>,
 }
 
 impl<'a> Tracer<'a> {
@@ -51,6 +54,8 @@ impl<'a> Tracer<'a> {
             changed,
             repositories,
             expanded,
+            losses: Vec::new(),
+            kept: BTreeMap::new(),
             visits: 0,
             dir: dir.into(),
             reuses_output: false,
@@ -86,7 +91,8 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn text(&self, path: &Path) -> Option<String> {
-        match self.changed.get(&self.world.real(path)) {
+        let change = (!self.changed.is_empty()).then(|| self.changed.get(&self.world.real(path)));
+        match change.flatten() {
             Some(Changed::Written(text)) => text.clone(),
             Some(Changed::Deleted) => None,
             None => self.world.text(path),
@@ -106,6 +112,15 @@ impl<'a> Tracer<'a> {
 
     pub fn write(&mut self, named: &Path, text: Text) {
         self.write_at(self.world.real(named), named, text);
+    }
+
+    /// Nothing of what the file held stays in it.
+    pub fn overwrite(&mut self, named: &Path, text: Text) {
+        let path = self.world.real(named);
+        if self.is_file_name(named) && self.world.exists(&path) == Some(true) {
+            self.lose(&path, Way::Overwritten);
+        }
+        self.write_at(path, named, text);
     }
 
     /// A link is replaced itself, and not written through.
@@ -137,13 +152,26 @@ impl<'a> Tracer<'a> {
         self.emit(Act::Write(Write { path, alias, created, text }));
     }
 
+    pub fn output_to(&mut self, path: &Path, output: Option<String>, append: bool) {
+        if append {
+            self.write(path, Text::Appended(output.unwrap_or(UNKNOWN.into())));
+        } else {
+            self.overwrite(path, output.map_or(Text::Unknown, Text::Whole));
+        }
+    }
+
     pub fn delete(&mut self, path: &Path) {
         if !self.is_file_name(path) {
             return;
         }
         let path = self.world.real_entry(path);
         if self.exists(&path) != Some(false) {
-            self.changed.retain(|other, _| !other.starts_with(&path));
+            self.lose_copies_in(&path);
+            self.lose(&path, Way::Deleted);
+            let inside = self.changed.range(path.clone()..).map(|(other, _)| other);
+            let inside: Vec<_> =
+                inside.take_while(|other| other.starts_with(&path)).cloned().collect();
+            inside.iter().for_each(|other| drop(self.changed.remove(other)));
             self.changed.insert(path.clone(), Changed::Deleted);
             self.emit(Act::Delete(path));
         }
@@ -187,6 +215,7 @@ impl<'a> Tracer<'a> {
             E::Remove => files::remove(self, call, call.args().has(Meaning::Recursive)),
             E::RemoveTree => files::remove(self, call, true),
             E::Copy | E::Sync | E::Move | E::Link => files::transfer(self, call, effect),
+            E::CopyTree => files::copy_tree(self, call),
             E::Touch => files::touch(self, call),
             E::CopyBlocks => files::copy_blocks(self, call),
             E::SetMode => files::set_mode(self, call),
@@ -211,6 +240,7 @@ impl<'a> Tracer<'a> {
             E::PackageScripts => return scripts::run_each(self, call),
             E::Find => return Some(find::run(self, invocation)),
             E::PackageScript => return scripts::run(self, call),
+            E::Api => return routes::api(self, call, stdin),
             E::Git => return git::run(self, invocation, stdin),
         }
         Some(Response::default())
@@ -232,12 +262,29 @@ impl Machine for Tracer<'_> {
         self.step = Some(index);
         match redirect {
             Redirect::Read => self.read(path, false),
-            Redirect::Write { text, append } => self.write(path, Text::of_output(text, append)),
+            Redirect::Rewrite(text) => self.write(path, text.map_or(Text::Unknown, Text::Whole)),
+            Redirect::Write { text, append } => self.output_to(path, text, append),
         }
     }
 
     fn is_dir(&self, path: &Path) -> bool {
         self.world.is_dir(path)
+    }
+
+    fn surely_exists(&self, path: &Path) -> bool {
+        self.exists(&self.world.real(path)) == Some(true)
+    }
+
+    fn contents(&self, path: &Path) -> Option<String> {
+        self.text(path)
+    }
+
+    fn note_unread_code(&self) {
+        self.world.note_gap("some of its PowerShell could not be read");
+    }
+
+    fn note_cut_loop(&self) {
+        self.world.note_gap("a loop has more than 1,000 rounds");
     }
 
     fn list(&self, dir: &Path) -> Vec<String> {

@@ -1,0 +1,218 @@
+//! Other routes to the same act: `gh api`, and the tools of the GitHub and filesystem MCP servers.
+//! Each is judged as the command, the read or the edit that it stands for.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::tracer::Tracer;
+use super::{Act, Effect, Text, Trace, Write};
+use crate::event::{Replacement, Tool};
+use crate::line::{Child, Response, wildcard};
+use crate::program::{Call, UNKNOWN, known};
+use crate::repo::World;
+use crate::text::Words;
+
+/// In a command, `{key}` is the argument of that name. If that is missing, the flag before it goes too.
+const CREATE: &str =
+    "gh pr create --title {title} --body {body} --base {base} --head {head} {--draft}";
+const EDIT: &str = "gh pr edit {pullNumber} --title {title} --body {body} --base {base}";
+const MERGE: &str = "gh pr merge {pullNumber} {--merge_method}";
+const PUSH: &str = "git commit -m {message} && git push origin {branch}";
+
+/// A method and a path of GitHub's API, below `repos/OWNER/REPO/`.
+const ENDPOINTS: &[(&str, &str, &str)] = &[
+    ("POST", "pulls", CREATE),
+    ("PUT", "pulls/*/merge", MERGE),
+    ("PATCH", "pulls/*", EDIT),
+    ("POST", "issues", "gh issue create --title {title} --body {body}"),
+    ("POST", "releases", "gh release create {tag_name}"),
+];
+const MUTATIONS: &[(&str, &str)] = &[
+    ("createPullRequest", CREATE),
+    ("mergePullRequest", MERGE),
+    ("enablePullRequestAutoMerge", "gh pr merge --auto"),
+];
+/// A tool, the arguments by which it is known, and its command. With `repo` it is the GitHub server's.
+const TOOLS: &[(Words, Words, &str)] = &[
+    (Words("create_pull_request"), Words("repo head"), CREATE),
+    (Words("update_pull_request"), Words("repo"), EDIT),
+    (Words("merge_pull_request"), Words("repo"), MERGE),
+    (Words("push_files create_or_update_file delete_file"), Words("repo branch"), PUSH),
+    (Words("create_issue"), Words("repo"), "gh issue create --title {title} --body {body}"),
+    (Words("read_file read_text_file read_media_file"), Words("path"), "cat -- {path}"),
+    (Words("read_multiple_files"), Words("paths"), "cat -- {paths}"),
+    (Words("move_file"), Words("source destination"), "mv -- {source} {destination}"),
+];
+
+/// Clients join a server's name and its tool's in different ways.
+fn is_tool(name: &str, tool: &str) -> bool {
+    name.strip_suffix(tool).is_some_and(|server| {
+        server.ends_with('-') || (server.starts_with("mcp_") && server.ends_with('_'))
+    })
+}
+
+/// The tool that an MCP server's stands for. A repository that is no remote of the project has none.
+pub fn stands_for(name: &str, input: &Value, cwd: &Path, world: &World) -> Option<Tool> {
+    let text = |value: &Value| value.as_str().map(str::to_owned);
+    let path = || text(&input["path"]).map(PathBuf::from).filter(|_| input["repo"].is_null());
+    if is_tool(name, "write_file") {
+        return Some(Tool::Write { path: path()?, content: text(&input["content"])? });
+    }
+    if is_tool(name, "edit_file") && input["dryRun"] != true {
+        let replacement = |edit: &Value| {
+            Some(Replacement {
+                old: text(&edit["oldText"])?,
+                new: text(&edit["newText"])?,
+                all: false,
+            })
+        };
+        return Some(Tool::Edit {
+            path: path()?,
+            replacements: input["edits"].as_array()?.iter().filter_map(replacement).collect(),
+        });
+    }
+    let (_, keys, command) = TOOLS.iter().find(|(tools, keys, _)| {
+        tools.iter().any(|tool| is_tool(name, tool)) && keys.iter().all(|key| !input[key].is_null())
+    })?;
+    let is_ours = match text(&input["repo"]) {
+        Some(repo) => {
+            keys.has("repo") && is_remote(&format!("{}/{repo}", text(&input["owner"])?), cwd, world)
+        }
+        None => true,
+    };
+    let quoted = |word: String| {
+        if word == "&&" { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    };
+    is_ours.then(|| {
+        Tool::bash(filled(command, input).into_iter().map(quoted).collect::<Vec<_>>().join(" "))
+    })
+}
+
+fn filled(command: &str, input: &Value) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    for word in command.split(' ') {
+        let Some(key) = word.strip_prefix('{').and_then(|key| key.strip_suffix('}')) else {
+            words.push(word.to_owned());
+            continue;
+        };
+        let given = input
+            .get(key.trim_start_matches('-'))
+            .or(input.get("pull_number").filter(|_| key == "pullNumber"));
+        match (given.unwrap_or(&Value::Null), key.starts_with('-')) {
+            (Value::Bool(true), true) => words.push(key.to_owned()),
+            (Value::String(value), true) if value != "false" => {
+                words.push(if value == "true" { key.to_owned() } else { format!("--{value}") })
+            }
+            (_, true) => {}
+            (Value::String(value), _) => words.push(value.clone()),
+            (Value::Array(items), _) => {
+                words.extend(items.iter().filter_map(Value::as_str).map(Into::into))
+            }
+            (Value::Null, _) => drop(words.pop_if(|flag| flag.starts_with('-'))),
+            (other, _) => words.push(other.to_string()),
+        }
+    }
+    words
+}
+
+/// Where git cannot be asked, any repository may be the project's.
+fn is_remote(repository: &str, dir: &Path, world: &World) -> bool {
+    let is_open = !known(repository) || repository.contains(['{', ':']);
+    let names_it = |line: &str| {
+        let url = line
+            .split_whitespace()
+            .nth(1)
+            .unwrap_or_default()
+            .trim_end_matches('/')
+            .trim_end_matches(".git")
+            .to_lowercase();
+        url.strip_suffix(&repository.to_lowercase()).is_some_and(|host| host.ends_with(['/', ':']))
+    };
+    is_open
+        || world
+            .git(dir)
+            .and_then(|git| git.ask(&["remote", "-v"]))
+            .is_none_or(|remotes| remotes.lines().any(names_it))
+}
+
+/// A commit that is made on the server takes the files that the tool is given, and not those that are staged.
+pub(super) fn commit_on_server(trace: &mut Trace, input: &Value) {
+    let files = input["files"].as_array().map_or(std::slice::from_ref(input), Vec::as_slice);
+    let mut writes = Vec::new();
+    for effect in &mut trace.effects {
+        match &mut effect.act {
+            Act::Commit(commit) => {
+                commit.branch = input["branch"].as_str().map(Into::into);
+                (commit.paths, commit.removed, commit.takes_work_tree) =
+                    (Vec::new(), Vec::new(), true);
+                for (name, file) in
+                    files.iter().filter_map(|file| Some((file["path"].as_str()?, file)))
+                {
+                    let path = crate::line::tidy(&commit.root.join(name.trim_start_matches('/')));
+                    let content = file["content"].as_str().map(|text| Text::Whole(text.to_owned()));
+                    if content.is_some() { &mut commit.paths } else { &mut commit.removed }
+                        .push(path.clone());
+                    let act = content.map_or(Act::Delete(path.clone()), |text| {
+                        Act::Write(Write { created: Some(!path.exists()), path, alias: None, text })
+                    });
+                    writes.push(Effect { step: effect.step, act });
+                }
+            }
+            Act::Push(push) => push.source = None,
+            _ => {}
+        }
+    }
+    trace.effects.splice(..0, writes);
+}
+
+/// `gh api`.
+pub(super) fn api(tracer: &Tracer, call: &Call, stdin: Option<&str>) -> Option<Response> {
+    let args = call.args();
+    let body = args.value("--input").and_then(|name| tracer.input(Some(name), stdin));
+    let mut input: Value = body
+        .and_then(|body| serde_json::from_str(&body).ok())
+        .filter(Value::is_object)
+        .unwrap_or_default();
+    let fields = args.values("-f -F");
+    for (key, value) in fields.iter().filter_map(|field| field.split_once('=')) {
+        let from_file = value
+            .strip_prefix('@')
+            .filter(|_| !args.values("-f").iter().any(|it| it.ends_with(value)));
+        input[key] = from_file
+            .map_or(value.to_owned(), |name| {
+                tracer.input(Some(name), stdin).unwrap_or(UNKNOWN.into())
+            })
+            .into();
+    }
+    let endpoint = args.operands().first()?.split('?').next()?;
+    let command = if endpoint == "graphql" {
+        MUTATIONS
+            .iter()
+            .find(|(name, _)| input["query"].as_str().is_some_and(|query| query.contains(name)))?
+            .1
+    } else {
+        let [owner, repo, path] =
+            endpoint.split_once("repos/")?.1.splitn(3, '/').collect::<Vec<_>>()[..]
+        else {
+            return None;
+        };
+        let method = args.value("-X").unwrap_or(if fields.is_empty() && !args.has("--input") {
+            "GET"
+        } else {
+            "POST"
+        });
+        let fits = |pattern: &str| {
+            wildcard(pattern, path) && pattern.matches('/').count() == path.matches('/').count()
+        };
+        let row = ENDPOINTS
+            .iter()
+            .find(|(own, pattern, _)| own.eq_ignore_ascii_case(method) && fits(pattern))?;
+        input["pullNumber"] = path.split('/').nth(1).into();
+        is_remote(&format!("{owner}/{repo}"), &tracer.dir, tracer.world).then_some(row.2)?
+    };
+    Some(Response::starts(vec![Child::Words {
+        words: filled(command, &input),
+        dir: tracer.dir.clone(),
+    }]))
+}
