@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::io::IsTerminal;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::output::{self, BAD, STRONG, say, styled};
-use super::tally::{QUOTED_CHARACTERS, Tallies, local};
+use super::tally::{QUOTED_CHARACTERS, Tallies, local, quoted};
 use super::{Answer, duration, root};
 use crate::client::PREDECESSOR_LOG;
+use crate::ledger::aftermath;
 use crate::ledger::audit::{self, Decision, Record};
 use crate::project::state::State;
 use crate::repo::World;
@@ -24,47 +25,105 @@ pub struct Arguments {
     /// Only what is newer than this, such as 24h or 7d
     #[arg(long, value_parser = duration)]
     since: Option<SignedDuration>,
+    /// Every project of yours, and not only this one
+    #[arg(long)]
+    all: bool,
     /// Print the totals and every event as JSON
     #[arg(long)]
     json: bool,
 }
 
+/// One project's events, oldest first, and what they add up to.
+struct Log {
+    file: PathBuf,
+    records: Vec<Record>,
+    tallies: Tallies,
+}
+
 pub fn run(arguments: &Arguments) -> Answer {
-    let root = root(&World::live())?;
-    let dir = State::locate()?.project(&root);
-    let (mut records, damaged) = audit::read(&dir)
-        .with_context(|| format!("cannot read the audit log in {}", dir.display()))?;
-    let (old, damaged_old) = audit::read_lines::<Value>(&root.join(PREDECESSOR_LOG))
-        .with_context(|| format!("cannot read {PREDECESSOR_LOG}"))?;
-    records.extend(old.iter().filter_map(|row| from_wisp(row, &root)));
-    let start = arguments.since.and_then(|since| Timestamp::now().checked_sub(since).ok());
-    records.retain(|record| start.is_none_or(|start| record.time >= start));
-    records.sort_by_key(|record| record.time);
-    if damaged + damaged_old > 0 {
-        output::warn(&format!("skipped {}", counted(damaged + damaged_old, "damaged line")));
-    }
-    let mut tallies = Tallies::default();
-    records.iter().for_each(|record| tallies.add(record.clone(), Vec::new()));
-    if arguments.json {
-        output::say_json(
-            &json!({"version": 1, "log": audit::file(&dir, 0), "rules": tallies.as_json(), "events": records}),
-        );
+    let (root, state) = (root(&World::live())?, State::locate()?);
+    let own = Log::read(&state.project(&root), Some(&root), arguments)?;
+    if !arguments.all {
+        if arguments.json {
+            output::say_json(&own.as_json())
+        } else {
+            own.show("rulebind audit", arguments);
+        }
+        if own.records.is_empty() && !arguments.json {
+            say("`rulebind audit --all` covers your other projects.");
+        }
         return Ok(true);
     }
-    let stopped: Vec<_> = records.iter().filter(|record| record.decision.stopped()).collect();
-    let period = arguments.since.map(|since| format!(" in the last {since:#}")).unwrap_or_default();
-    tallies.show(
-        "rulebind audit",
-        &format!(
-            "{}{period}; {} stopped something.",
-            counted(records.len(), "event"),
-            stopped.len()
-        ),
-    );
-    if std::io::stdout().is_terminal() && !stopped.is_empty() {
-        chart(&stopped);
+    let others = state.projects().into_iter().filter(|dir| *dir != state.project(&root));
+    let mut logs =
+        others.map(|dir| Log::read(&dir, None, arguments)).collect::<anyhow::Result<Vec<_>>>()?;
+    logs.insert(0, own);
+    logs.retain(|log| !log.records.is_empty());
+    if arguments.json {
+        let mut all =
+            Log::of(state.0, logs.iter().flat_map(|log| log.records.clone()).collect()).as_json();
+        let of_project = |log: &Log| {
+            let (project, rules) = (&log.records[0].project, log.tallies.as_json());
+            json!({"project": project, "log": log.file, "rules": rules})
+        };
+        all["projects"] = logs.iter().map(of_project).collect();
+        output::say_json(&all);
+        return Ok(true);
     }
+    for log in &logs {
+        log.show(&format!("rulebind audit of {}", quoted(&log.records[0].project)), arguments);
+        say("");
+    }
+    say(format_args!("{} with events.", counted(logs.len(), "project")));
     Ok(true)
+}
+
+impl Log {
+    /// With a `root`, the predecessor's log in it is read too.
+    fn read(dir: &Path, root: Option<&Path>, arguments: &Arguments) -> anyhow::Result<Self> {
+        let (mut records, mut damaged) = audit::read(dir)
+            .with_context(|| format!("cannot read the audit log in {}", dir.display()))?;
+        if let Some(root) = root {
+            let (old, unread) = audit::read_lines::<Value>(&root.join(PREDECESSOR_LOG))
+                .with_context(|| format!("cannot read {PREDECESSOR_LOG}"))?;
+            records.extend(old.iter().filter_map(|row| from_wisp(row, root)));
+            damaged += unread;
+        }
+        if damaged > 0 {
+            output::warn(&format!("skipped {}", counted(damaged, "damaged line")));
+        }
+        let start = arguments.since.and_then(|since| Timestamp::now().checked_sub(since).ok());
+        records.retain(|record| start.is_none_or(|start| record.time >= start));
+        Ok(Self::of(audit::file(dir, 0), records))
+    }
+
+    fn of(file: PathBuf, mut records: Vec<Record>) -> Self {
+        records.sort_by_key(|record| record.time);
+        let mut tallies = Tallies::default();
+        records.iter().for_each(|record| tallies.add(record.clone(), Vec::new()));
+        tallies.aftermaths = aftermath::of(&records);
+        Self { file, records, tallies }
+    }
+
+    fn as_json(&self) -> Value {
+        json!({"version": 1, "log": self.file, "rules": self.tallies.as_json(), "events": self.records})
+    }
+
+    fn show(&self, title: &str, arguments: &Arguments) {
+        let stopped: Vec<_> =
+            self.records.iter().filter(|record| record.decision.stopped()).collect();
+        let period =
+            arguments.since.map(|since| format!(" in the last {since:#}")).unwrap_or_default();
+        let summary = format!(
+            "{}{period}; {} stopped something.",
+            counted(self.records.len(), "event"),
+            stopped.len()
+        );
+        self.tallies.show(title, &summary);
+        if std::io::stdout().is_terminal() && !stopped.is_empty() {
+            chart(&stopped);
+        }
+    }
 }
 
 fn from_wisp(row: &Value, root: &Path) -> Option<Record> {
@@ -79,19 +138,14 @@ fn from_wisp(row: &Value, root: &Path) -> Option<Record> {
                 input["file_path"].as_str().unwrap_or_default()
             )
         });
-    let (time, rule) = (row["ts"].as_str()?.parse().ok()?, row["rule"].as_str()?.to_owned());
-    let text = row["reason"].as_str().map(Into::into);
-    Some(Record {
-        version: 1,
-        time,
-        decision: Decision::Deny,
-        rule,
-        text,
-        source: None,
-        call,
-        project: root.display().to_string(),
-        conversation: None,
-    })
+    let record = Record::new(
+        row["ts"].as_str()?.parse().ok()?,
+        Decision::Deny,
+        row["rule"].as_str()?,
+        &call,
+        root,
+    );
+    Some(Record { text: row["reason"].as_str().map(Into::into), ..record })
 }
 
 fn chart(stopped: &[&Record]) {

@@ -7,8 +7,10 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::output::{FAINT, STRONG, say, styled};
+use crate::ledger::aftermath::Aftermath;
 use crate::ledger::audit::{Decision, Record};
-use crate::text::{code_span, one_line};
+use crate::project::settings;
+use crate::text::{code_span, counted, in_a_row, one_line};
 
 pub const QUOTED_CHARACTERS: usize = 300;
 const NEWEST: usize = 3;
@@ -26,6 +28,8 @@ struct Tally {
 pub struct Tallies {
     by_rule: BTreeMap<String, Tally>,
     keeps_all: bool,
+    /// In a replay nothing came of a stop.
+    pub aftermaths: BTreeMap<String, Aftermath>,
 }
 
 pub fn local(time: Timestamp, format: &str) -> String {
@@ -63,11 +67,17 @@ impl Tallies {
         let entry = |(id, count, tally): (&str, usize, &Tally)| {
             let examples: Vec<_> = tally.newest.iter().map(|(record, _)| record).collect();
             let last = examples[0];
-            json!({
-                "id": id, "text": last.text, "source": last.source, "count": count,
+            let stated = examples.iter().find(|record| record.text.is_some()).unwrap_or(&last);
+            let mut entry = json!({
+                "id": id, "text": stated.text, "source": stated.source, "count": count,
                 "decisions": tally.decisions, "first": tally.first, "last": last.time,
                 "examples": examples,
-            })
+            });
+            if let Some(aftermath) = self.aftermaths.get(id) {
+                entry["aftermath"] = json!(aftermath);
+                entry["soften"] = json!(softening(id, aftermath));
+            }
+            entry
         };
         self.ranked().into_iter().map(entry).collect()
     }
@@ -78,13 +88,13 @@ impl Tallies {
             let is_plain = id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
             let name = if is_plain { id.to_owned() } else { quoted(id) };
             say(format_args!("\n{}\n", heading("##", &format!("{name}: {count}"))));
-            tally.show();
+            tally.show(id, self.aftermaths.get(id));
         }
     }
 }
 
 impl Tally {
-    fn show(&self) {
+    fn show(&self, id: &str, aftermath: Option<&Aftermath>) {
         if let Some((Record { text: Some(text), source, .. }, _)) =
             self.newest.iter().find(|(record, _)| record.text.is_some())
         {
@@ -94,13 +104,45 @@ impl Tally {
         let counts: Vec<_> =
             self.decisions.iter().map(|(it, count)| format!("{count} {}", it.name())).collect();
         let since = local(self.first.unwrap_or_default(), "%F");
-        say(format_args!("{} since {since}. Newest:\n", counts.join(", ")));
+        let outcome = aftermath.map(outcome).unwrap_or_default();
+        say(format_args!("{} since {since}. {outcome}Newest:\n", counts.join(", ")));
         for (record, details) in &self.newest {
-            let when = format!("{} {}", local(record.time, "%F %R"), record.decision.name());
+            let when = format!("{} {}", local(record.time, "%F %R %Z"), record.decision.name());
             say(format_args!("- {} {}", styled(FAINT, &when), quoted(&record.call)));
             details.iter().for_each(|detail| say(format_args!("  - {}", quoted(detail))));
         }
+        if let Some(line) = aftermath.and_then(|it| softening(id, it)) {
+            say(format_args!(
+                "\nYou override it more often than the agent complies. To soften it, put this under [rules] in {}: {}",
+                settings::FILE,
+                quoted(&line)
+            ));
+        }
     }
+}
+
+fn outcome(aftermath: &Aftermath) -> String {
+    let parts = [
+        (aftermath.complied, "the agent complied with"),
+        (aftermath.tried_again, "the agent tried again after"),
+        (aftermath.approved, "you approved"),
+        (aftermath.excepted, "you made an exception for"),
+        (aftermath.unknown, "the log does not tell of"),
+    ];
+    let told: Vec<_> = parts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!("{what} {count}"))
+        .collect();
+    format!(
+        "Of {}, {}. ",
+        counted(aftermath.stops, "stop"),
+        in_a_row(&told.iter().map(String::as_str).collect::<Vec<_>>())
+    )
+}
+
+fn softening(id: &str, aftermath: &Aftermath) -> Option<String> {
+    Some(format!("{id} = \"{}\"", aftermath.softer_action()?.name()))
 }
 
 /// Styled on a terminal, and Markdown otherwise.
@@ -108,7 +150,7 @@ fn heading(marks: &str, text: &str) -> String {
     if std::io::stdout().is_terminal() { styled(STRONG, text) } else { format!("{marks} {text}") }
 }
 
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     let line = one_line(text, QUOTED_CHARACTERS);
     if std::io::stdout().is_terminal() { line } else { code_span(&line) }
 }

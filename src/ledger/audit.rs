@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::journal::Journal;
+use crate::event::Action;
 use crate::project::state::open_private;
 
 const FILE_BYTES: u64 = 4 << 20;
@@ -25,6 +26,27 @@ pub struct Record {
     pub call: String,
     pub project: String,
     pub conversation: Option<String>,
+    /// What the rule was set to. The first release did not log it, nor what the user approved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub action: Option<Action>,
+}
+
+impl Record {
+    pub fn new(time: Timestamp, decision: Decision, rule: &str, call: &str, root: &Path) -> Self {
+        let (rule, call, project) = (rule.to_owned(), call.to_owned(), root.display().to_string());
+        Self {
+            version: 1,
+            time,
+            decision,
+            rule,
+            text: None,
+            source: None,
+            call,
+            project,
+            conversation: None,
+            action: None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -42,6 +64,10 @@ pub enum Decision {
     Grant,
     /// A call passed under an exception.
     Excepted,
+    /// A call passed because the user had asked for it.
+    Consent,
+    /// The user was asked, and let the call run.
+    Approved,
     /// A command line did not parse, and passed.
     Unparsed,
 }

@@ -8,10 +8,9 @@ fn the_report_counts_and_keeps_commands_as_masked_text() {
         agent.bash(&format!("TOKEN=hunter2 git push -f origin b{n} # `x` \x1b[31m"));
     }
     let report = scratch.sh("rulebind audit --since 24h");
-    report
-        .says(0, "## force-push: 4")
-        .says(0, "`` TOKEN=*** git push -f origin b3 # `x` \u{fffd}[31m ``");
-    assert!(!report.out.contains("b0"));
+    report.says(0, "## force-push: 4").says(0, "… git push -f origin … # …");
+    assert_eq!(report.out.matches("git push").count(), 3);
+    assert!(!report.out.contains('\x1b'));
     scratch.sh("grep -r hunter2 ~/state").says(1, "");
     scratch.sh("rulebind audit --since yesterday").says(2, "such as");
 }
@@ -41,7 +40,7 @@ fn the_first_version_of_each_stored_format_opens() {
     let path = |glob: &str| scratch.sh(&format!("ls -d ~/state/{glob}")).out.trim().to_owned();
     scratch.write(
         &path("conversations/*.jsonl"),
-        &stored("ledger.jsonl").replace("/project", scratch.root.to_str().unwrap()),
+        &stored("ledger.jsonl").replace("/project", &scratch.root_in_json()),
     );
     for name in ["audit.jsonl", "grants.json"] {
         scratch.write(&format!("{}/{name}", path("projects/*")), &stored(name));
@@ -51,4 +50,27 @@ fn the_first_version_of_each_stored_format_opens() {
     agent.bash("chmod 777 a").is("ask", "");
     agent.write("a.py", "2\n").passes();
     agent.write("b.py", "2\n").is("deny", "read-before-edit");
+}
+
+#[test]
+fn a_ledger_of_the_second_version_opens_with_its_salt() {
+    let rules = "- ALWAYS run `npm test -- --token=abc` before `git push`\n- NEVER run `git commit` unless I ask\n";
+    let scratch = Scratch::new(rules, &[("a.py", "1\n"), ("b.py", "1\n")]);
+    let agent = scratch.agent();
+    let ledger = std::fs::read_to_string(data("formats-v2/ledger.jsonl")).unwrap();
+    let ledger = ledger.replace("/project", &scratch.root_in_json());
+    scratch.write(&scratch.only_file_in("conversations", "jsonl"), &ledger);
+    std::fs::copy(data("formats-v2/salt"), scratch.state().join("salt")).unwrap();
+    agent.bash("git commit --allow-empty -m asked && git push").passes();
+    agent.write("a.py", "2\n").passes();
+    agent.write("b.py", "2\n").is("deny", "read-before-edit");
+}
+
+#[test]
+fn a_stored_layout_restores_a_file() {
+    let scratch = Scratch::new("", &[(".claude/settings.json", r#"{"env":{}}"#)]);
+    scratch.sh("rulebind compile").says(0, "");
+    std::fs::copy(data("formats-v1/layout.json"), scratch.only_file_in("layouts", "json")).unwrap();
+    scratch.sh("rulebind reset").says(0, "");
+    assert_eq!(scratch.read(".claude/settings.json"), r#"{"env":{}}"#);
 }

@@ -1,0 +1,74 @@
+//! What came of each stop in the audit log.
+
+use std::collections::{BTreeMap, HashMap};
+
+use jiff::SignedDuration;
+use serde::Serialize;
+
+use super::audit::{Decision, Record};
+use crate::event::Action;
+
+/// Another stop within this time is a second try. Consent within this one answers the stop.
+const RETRY: SignedDuration = SignedDuration::from_mins(2);
+const ANSWER: SignedDuration = SignedDuration::from_mins(30);
+/// Fewer overrides than this are no pattern.
+const OVERRIDES: usize = 3;
+
+/// For one rule. All but `stops` add up to it.
+#[derive(Debug, Default, Serialize)]
+pub struct Aftermath {
+    pub stops: usize,
+    /// The agent did not come back with the same offence.
+    pub complied: usize,
+    pub tried_again: usize,
+    pub approved: usize,
+    pub excepted: usize,
+    /// The first release did not log approvals.
+    pub unknown: usize,
+    #[serde(skip)]
+    action: Option<Action>,
+}
+
+impl Aftermath {
+    /// The action that would be in the user's way less, if they override most of the stops.
+    pub fn softer_action(&self) -> Option<Action> {
+        let overrides = self.approved + self.excepted;
+        let is_mostly_overridden = overrides >= OVERRIDES && overrides > self.complied;
+        is_mostly_overridden.then_some(if self.action == Some(Action::Ask) {
+            Action::Warn
+        } else {
+            Action::Ask
+        })
+    }
+
+    fn add(&mut self, stop: &Record, next: Option<&Record>) {
+        let sequel = next.map(|next| (next.decision, next.time.duration_since(stop.time)));
+        let count = match sequel {
+            Some((Decision::Approved, _)) => &mut self.approved,
+            Some((Decision::Consent, after)) if after < ANSWER => &mut self.approved,
+            Some((Decision::Excepted, _)) => &mut self.excepted,
+            Some((decision, after))
+                if after < RETRY && (decision.stopped() || decision == Decision::Observe) =>
+            {
+                &mut self.tried_again
+            }
+            _ if stop.decision == Decision::Ask && stop.action.is_none() => &mut self.unknown,
+            _ => &mut self.complied,
+        };
+        *count += 1;
+        self.stops += 1;
+        self.action = self.action.or(stop.action);
+    }
+}
+
+/// By rule. A stop is judged by the next event of its rule in its conversation. `records` are oldest first.
+pub fn of(records: &[Record]) -> BTreeMap<String, Aftermath> {
+    let (mut by_rule, mut following) = (BTreeMap::<_, Aftermath>::new(), HashMap::new());
+    for record in records.iter().rev() {
+        let next = following.insert((&record.rule, &record.conversation), record);
+        if record.decision.stopped() {
+            by_rule.entry(record.rule.clone()).or_default().add(record, next);
+        }
+    }
+    by_rule
+}
