@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::entry::FileDigest;
 use crate::repo::syntax::{self, Region};
+use crate::repo::testing::Testing;
 use crate::repo::{World, source};
 use crate::text::{Phrases, fingerprint};
 
@@ -74,7 +75,12 @@ impl FileDigest {
         let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
         let loose_ends = loose_ends(path, &text).into_iter().map(|(.., line)| line).collect();
         let bytes = if text.contains('\u{fffd}') { fingerprint(bytes) } else { fingerprint(&text) };
-        Self { bytes, code: fingerprint(syntax::behaviour(path, &text)), loose_ends }
+        Self {
+            bytes,
+            code: fingerprint(syntax::behaviour(path, &text)),
+            loose_ends,
+            testing: Testing::of(path, &text),
+        }
     }
 
     /// A file too large to read is known by its size and time.

@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::view::View;
 use crate::program::CheckKind;
 use crate::program::summary::Counts;
+use crate::repo::testing::Testing;
 
-pub const VERSION: u32 = 1;
+/// Version 1 kept every word of a command, and knew fewer entries. It is read in the same way.
+pub const VERSION: u32 = 2;
 /// The steps of one command line are dated within this many nanoseconds of its end.
 pub const CALL_SPAN_NANOS: i64 = 50_000;
 
@@ -46,6 +48,9 @@ pub enum Entry {
     /// The disk was compared with the record.
     Surveyed {
         at: i64,
+        /// More files had changed than are followed.
+        #[serde(default, skip_serializing_if = "is_default")]
+        is_partial: bool,
     },
     Head {
         root: PathBuf,
@@ -60,12 +65,40 @@ pub enum Entry {
     Once {
         key: u64,
     },
+    /// The clock now says this, though the record holds later times.
+    SteppedBack {
+        at: i64,
+    },
+    /// Each replaces the one before.
+    Word(Word),
+    /// The agent told the user why a failure may stand.
+    Excused {
+        at: i64,
+    },
+    /// The user said that CI passes.
+    Vouched {
+        at: i64,
+    },
+}
+
+/// Each number is the fingerprint of a wish.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Word {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub asked: Vec<u32>,
+    /// What the agent's last message offered: for a plain yes, and then for each numbered option.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub offered: Vec<Vec<u32>>,
 }
 
 impl Entry {
     /// Entries are found by these pieces of their JSON, which is far quicker than reading them all.
     /// So an id must stay the first field of its entry.
     pub(super) const TURN_NEEDLE: &str = "{\"turn\":";
+
+    pub(super) const TIME_NEEDLE: &str = "\"at\":";
+    pub(super) const WORD_NEEDLE: &str = "{\"word\":";
 
     pub(super) fn call_needle(call: u64) -> String {
         format!("{{\"call\":{call},")
@@ -89,6 +122,11 @@ impl Entry {
         Self::once(&format!("typed {name}"))
     }
 
+    /// A command changed the file, and the agent had not seen what it held.
+    pub fn changed_blind(path: &Path) -> Self {
+        Self::once(&format!("blind {}", path.display()))
+    }
+
     pub fn seen(path: &Path) -> Self {
         Self::Seen { path: path.to_string_lossy().into_owned() }
     }
@@ -103,6 +141,17 @@ pub struct PendingCall {
     pub shows: Vec<PathBuf>,
     pub names: Vec<NamedFile>,
     pub steps: Vec<PlannedRun>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub passage: Passage,
+}
+
+/// How a call got past a rule.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Passage {
+    /// The user is asked about these rules, so they have approved it if it runs.
+    pub asked: Vec<String>,
+    /// An exception was handed on to git's hooks.
+    pub is_excepted: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -111,6 +160,9 @@ pub struct NamedFile {
     pub step: usize,
     pub cause: Cause,
     pub before: Option<FileDigest>,
+    /// When `before` was written.
+    #[serde(default)]
+    pub written: i64,
     /// Set when there will be no disk to look at.
     pub predicted: Option<Option<FileDigest>>,
 }
@@ -147,6 +199,15 @@ pub struct Run {
     /// Some of its output was cut away, so the counts may be of a part only.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_cut: bool,
+    /// What shows of a commit, a push, a pull request or CI, where `outcome` cannot tell.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_worked: Option<bool>,
+    /// The ids that a commit printed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub commits: Vec<String>,
+    /// Fingerprints of the names that stood in the lines of failed tests.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub failed_tests: Vec<u32>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -165,7 +226,15 @@ impl Run {
             outcome: Outcome::Hidden,
             counts: Vec::new(),
             is_cut: false,
+            has_worked: None,
+            commits: Vec::new(),
+            failed_tests: Vec::new(),
         }
+    }
+
+    /// Anything may have run by this time.
+    pub(super) fn unseen(at: i64, dir: PathBuf) -> Self {
+        Self { outcome: Outcome::Unseen, ..Self::new(at, Vec::new(), dir, Some(CheckKind::Suite)) }
     }
 
     pub fn total(&self) -> Counts {
@@ -209,6 +278,9 @@ pub struct Change {
     pub before: Option<FileDigest>,
     pub after: Option<FileDigest>,
     pub cause: Cause,
+    /// When `before` was written, if a call named the file.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub written: i64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -224,7 +296,7 @@ pub enum Cause {
 }
 
 /// A file's content, reduced to what can be compared.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct FileDigest {
     pub bytes: u64,
     /// Without comments, class attributes and blank space.
@@ -232,4 +304,14 @@ pub struct FileDigest {
     /// One fingerprint for each TODO, stub and skipped test.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub loose_ends: Vec<u64>,
+    /// The first release kept none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub testing: Option<Testing>,
+}
+
+/// The other fields follow from the bytes, and an earlier release has not filled them all.
+impl PartialEq for FileDigest {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes == other.bytes
+    }
 }

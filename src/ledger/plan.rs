@@ -3,46 +3,46 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::entry::{Cause, FileDigest, NamedFile, Outcome, PendingCall, PlannedRun, Run};
+use super::entry::{Cause, FileDigest, NamedFile, Outcome, Passage, PendingCall, PlannedRun, Run};
 use super::view::View;
+use super::{Discretion, Occasion, Salt};
 use crate::effect::{Act, Effect, Text, Trace, Write};
 use crate::line::Invocation;
 use crate::program::{self, Call, CheckKind, Role, known};
 use crate::repo::World;
 use crate::rule::CommandPattern;
-use crate::text::{Words, mask_word};
+use crate::text::{Words, one_line};
 
-/// So many steps of one line are kept, with so many words of this length, and so many files.
+/// So many steps of one line are kept, and so many files.
 const STEPS: usize = 64;
-const WORDS: usize = 32;
-const WORD_BYTES: usize = 120;
 const FILES: usize = 256;
+const NAME_CHARACTERS: usize = 120;
 
-/// Words as the ledger keeps them: few, short and with no secret.
-pub fn stored_words(words: &[String]) -> Vec<String> {
-    let stored = |(at, word): (usize, &String)| match word {
-        _ if word.len() > WORD_BYTES || word.contains(char::is_whitespace) => "…".to_owned(),
-        _ => mask_word(at.checked_sub(1).map_or("", |before| &words[before]), word),
-    };
-    words.iter().take(WORDS).enumerate().map(stored).collect()
-}
-
-pub fn plan(trace: &Trace, at: i64, required: &[&CommandPattern], world: &World) -> PendingCall {
-    let steps = steps(trace, at);
-    let shows =
-        trace.effects.iter().filter_map(|effect| shown(trace, effect)).take(FILES).collect();
+/// `world` is the disk before the call, which is unknown if the call has run.
+pub fn plan(trace: &Trace, occasion: &Occasion, world: &World, salt: &Salt) -> PendingCall {
+    let (at, required) = (occasion.at, &occasion.required);
+    let discretion = Discretion { trace, project: occasion.project, world: occasion.world };
+    let steps = steps(trace, at, |invocation| discretion.stored_words(invocation, salt));
+    let shows = trace
+        .effects
+        .iter()
+        .filter_map(|effect| shown(trace, effect))
+        .filter(|path| occasion.world.exists(path) != Some(false) || trace.write_to(path).is_some())
+        .take(FILES)
+        .collect();
     PendingCall {
         at,
         cause: cause(trace, &steps, required),
         shows,
         names: named(trace, at, world),
+        passage: Passage::default(),
         steps,
     }
 }
 
-/// The call of a tool that checks something by itself, such as an MCP server's.
-pub fn of_tool(name: &str, kind: CheckKind, at: i64, dir: &Path) -> PendingCall {
-    let run = Run::new(at, stored_words(&[name.to_owned()]), dir.into(), Some(kind));
+/// The call of a tool that checks something or works on a repository by itself, such as an MCP server's.
+pub fn of_tool(name: &str, kind: Option<CheckKind>, at: i64, dir: &Path) -> PendingCall {
+    let run = Run::new(at, vec![one_line(name, NAME_CHARACTERS)], dir.into(), kind);
     // Such a tool succeeds whatever it finds, and may show only a part of it.
     let view = View::PARTIAL;
     let step = PlannedRun {
@@ -56,19 +56,20 @@ pub fn of_tool(name: &str, kind: CheckKind, at: i64, dir: &Path) -> PendingCall 
     };
     PendingCall {
         at,
-        cause: Cause::Tooling,
+        cause: if kind.is_some() { Cause::Tooling } else { Cause::Other },
         shows: Vec::new(),
         names: Vec::new(),
         steps: vec![step],
+        passage: Passage::default(),
     }
 }
 
-fn steps(trace: &Trace, at: i64) -> Vec<PlannedRun> {
+fn steps(trace: &Trace, at: i64, stored: impl Fn(&Invocation) -> Vec<String>) -> Vec<PlannedRun> {
     let (stashed, mut steps) = (stashed_steps(trace), Vec::<PlannedRun>::new());
     let is_recorded = |call: &Call| !call.is(Role::Unrecorded) || call.is_own_script();
     let invocations = trace.line.invocations.iter().enumerate();
     for (step, invocation) in invocations.filter(|(_, it)| is_recorded(&it.call)).take(STEPS) {
-        let words = stored_words(&invocation.call.words);
+        let words = stored(invocation);
         let mut run = Run::new(at, words, invocation.dir.clone(), check_kind(trace, step));
         run.inner = invocation.parent.is_some();
         if invocation.background {
@@ -129,8 +130,8 @@ fn cause(trace: &Trace, steps: &[PlannedRun], required: &[&CommandPattern]) -> C
         return Cause::Other;
     }
     let is_tool = |call: &Call| {
-        required.iter().any(|pattern| pattern.is_met_by(call))
-            || call.check_kind().is_some_and(|kind| kind != CheckKind::Trial)
+        call.check_kind().is_some_and(|kind| kind != CheckKind::Trial)
+            || required.iter().any(|pattern| pattern.is_met_by(call))
     };
     let is_tooling = |step: &PlannedRun| trace.lineage(step.step).any(|outer| is_tool(&outer.call));
     // Commit hooks run formatters.
@@ -195,6 +196,7 @@ fn named(trace: &Trace, at: i64, world: &World) -> Vec<NamedFile> {
             path: path.clone(),
             step: effect.step.unwrap_or(0),
             cause,
+            written: before.as_ref().and_then(|_| world.modified(path)).unwrap_or(0),
             before,
             predicted,
         });

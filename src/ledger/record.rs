@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use super::entry::{Cause, Change, Entry, FileDigest, Outcome, PendingCall, PlannedRun, Run};
+use super::entry::{
+    Cause, Change, Entry, FileDigest, Outcome, Passage, PendingCall, PlannedRun, Run,
+};
 use super::settle::settle;
 use super::{Ledger, plan};
 use crate::effect::Trace;
 use crate::event::{Status, ToolResult};
-use crate::program::{Call, CheckKind};
+use crate::program::{Call, CheckKind, Role, receipt};
 use crate::project::Project;
 use crate::repo::World;
 use crate::rule::CommandPattern;
@@ -23,14 +25,24 @@ pub struct Occasion<'a> {
 }
 
 impl Ledger {
-    pub fn start(&self, call: &str, trace: &Trace, occasion: &Occasion) {
+    pub fn start(&self, call: &str, trace: &Trace, passage: Passage, occasion: &Occasion) {
+        // Whose the changes are must be known before git takes them out of sight.
+        if trace
+            .line
+            .invocations
+            .iter()
+            .any(|it| it.call.is(Role::Stashes) && !it.call.only_looks())
+        {
+            self.survey(occasion.project, occasion.at, occasion.world);
+        }
+        let plan = plan::plan(trace, occasion, occasion.world, &self.salt);
         self.add(&Entry::Started {
             call: fingerprint(call),
-            plan: plan::plan(trace, occasion.at, &occasion.required, occasion.world),
+            plan: PendingCall { passage, ..plan },
         });
     }
 
-    fn last_with(&self, needle: &str) -> Option<Entry> {
+    pub(super) fn last_with(&self, needle: &str) -> Option<Entry> {
         let line = self.journal.borrow_mut().last_line_with(needle)?;
         serde_json::from_slice(&line).ok()
     }
@@ -50,27 +62,48 @@ impl Ledger {
         result: &ToolResult,
         occasion: &Occasion,
         retrace: impl FnOnce() -> Trace,
-    ) {
+    ) -> Passage {
         let call = fingerprint(call);
         let plan = match self.last_with(&Entry::call_needle(call)) {
             Some(Entry::Started { plan, .. }) => plan,
-            Some(_) => return,
-            None => plan::plan(&retrace(), occasion.at, &occasion.required, &World::past()),
+            Some(_) => return Passage::default(),
+            None => plan::plan(&retrace(), occasion, &World::past(), &self.salt),
         };
         self.conclude(call, &plan, result, occasion);
+        plan.passage
     }
 
     /// The end of a tool that is no shell and changes no file by name. It may be a check.
-    pub fn end_tool(&self, call: &str, name: &str, result: &ToolResult, occasion: &Occasion) {
-        if let Some(kind) = CheckKind::of_tool(name) {
-            let plan = plan::of_tool(name, kind, occasion.at, occasion.dir);
-            self.conclude(fingerprint(call), &plan, result, occasion);
+    pub fn end_tool(
+        &self,
+        call: &str,
+        name: &str,
+        result: &ToolResult,
+        occasion: &Occasion,
+    ) -> Passage {
+        let call = fingerprint(call);
+        // It has a start only if it was stopped, and then that is recent.
+        let is_started = self.journal.borrow_mut().has_recent(&Entry::call_needle(call));
+        let started = is_started.then(|| self.last_with(&Entry::call_needle(call))).flatten();
+        let kind = CheckKind::of_tool(name);
+        if kind.is_some() || receipt::is_forge_tool(name) {
+            self.conclude(
+                call,
+                &plan::of_tool(name, kind, occasion.at, occasion.dir),
+                result,
+                occasion,
+            );
+        }
+        if let Some(Entry::Started { plan, .. }) = started {
+            plan.passage
+        } else {
+            Passage::default()
         }
     }
 
     /// The end of a repeat of the command with this id. One that we do not know may be any check.
     pub fn end_rerun(&self, call: &str, id: &str, result: &ToolResult, occasion: &Occasion) {
-        let unknown = || plan::of_tool("rerun", CheckKind::Suite, occasion.at, occasion.dir);
+        let unknown = || plan::of_tool("rerun", Some(CheckKind::Suite), occasion.at, occasion.dir);
         let plan = self.detached(id).unwrap_or_else(unknown);
         let plan = PendingCall { at: occasion.at, names: Vec::new(), ..plan };
         self.conclude(fingerprint(call), &plan, result, occasion);
@@ -79,8 +112,7 @@ impl Ledger {
     /// Notes that anything may have been read or run by now, without the record showing it.
     pub fn note_unseen(&self, occasion: &Occasion) {
         let at = occasion.at;
-        let run = Run::new(at, Vec::new(), occasion.dir.into(), Some(CheckKind::Suite));
-        let runs = vec![Run { outcome: Outcome::Unseen, ..run }];
+        let runs = vec![Run::unseen(at, occasion.dir.into())];
         self.add(&Entry::Ended { call: 0, from: at, to: at, cause: Cause::Other, runs });
     }
 
@@ -111,7 +143,13 @@ impl Ledger {
             .into_iter()
             .map(|step| Run { at: run_time(occasion.at, step.step), ..step.run })
             .collect();
-        self.add(&Entry::Ended { call, from: plan.at, to: occasion.at, cause: plan.cause, runs });
+        self.add(&Entry::Ended {
+            call,
+            from: plan.at.min(occasion.at),
+            to: occasion.at,
+            cause: plan.cause,
+            runs,
+        });
         // The disk is surveyed now, so that later changes by others are not laid to this tool.
         if has_check || plan.cause == Cause::Tooling {
             self.survey(occasion.project, occasion.at, occasion.world);
@@ -153,6 +191,9 @@ impl Ledger {
                 _ => FileDigest::on_disk(&named.path, occasion.world),
             };
             if after.is_some() && (after != named.before || !failed) {
+                if named.before.is_some() && !self.holds(&Entry::seen(&named.path)) {
+                    self.add(&Entry::changed_blind(&named.path));
+                }
                 self.mark_seen(&named.path);
             }
             // Where there is no disk to ask, only the record shows that a file was already gone.
@@ -171,7 +212,14 @@ impl Ledger {
                     named.path.clone(),
                     named.before.clone(),
                 );
-                self.add(&Entry::Changed(Change { at, path, before, after, cause: named.cause }));
+                self.add(&Entry::Changed(Change {
+                    at,
+                    path,
+                    before,
+                    after,
+                    cause: named.cause,
+                    written: named.written,
+                }));
             }
         }
     }

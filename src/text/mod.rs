@@ -7,7 +7,7 @@ mod words;
 
 use serde::{Deserialize, Serialize};
 
-pub use redact::{mask_word, masked};
+pub use redact::masked;
 pub use words::{Phrases, Words, find_words};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]

@@ -1,4 +1,4 @@
-//! Masks evident secrets in commands before they are stored.
+//! Masks evident secrets in what is shown. What is stored goes through `ledger/discretion.rs`.
 
 use super::{Words, one_line};
 
@@ -28,7 +28,7 @@ pub fn masked(command: &str, limit: usize) -> String {
 }
 
 /// The word, with whatever it or the word before it gives away as a secret masked.
-pub fn mask_word(previous: &str, word: &str) -> String {
+fn mask_word(previous: &str, word: &str) -> String {
     let previous = previous.trim_matches(['"', '\'']).to_ascii_lowercase();
     let announces =
         (previous.starts_with('-') && !previous.contains('=')) || previous.ends_with(':');
