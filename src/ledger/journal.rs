@@ -1,12 +1,14 @@
 //! A locked, append-only file of JSON lines.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fs::{File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::project::state::open_private;
+use crate::text::fingerprint;
 
 /// After this long, whoever holds the lock is taken to be stuck. Appends stay whole without it.
 const PATIENCE: Duration = Duration::from_secs(8);
@@ -15,7 +17,11 @@ const PIECE: u64 = 32 << 10;
 
 pub enum Journal {
     File(File),
-    Memory(Vec<u8>),
+    /// A replay looks for a line at each call, so the lines' fingerprints are kept at hand.
+    Memory {
+        bytes: Vec<u8>,
+        lines: HashSet<u64>,
+    },
 }
 
 impl Journal {
@@ -29,10 +35,14 @@ impl Journal {
         Ok(Self::File(file))
     }
 
+    pub fn in_memory() -> Self {
+        Self::Memory { bytes: Vec::new(), lines: HashSet::new() }
+    }
+
     pub fn len(&self) -> u64 {
         match self {
             Self::File(file) => file.metadata().map_or(0, |file| file.len()),
-            Self::Memory(bytes) => bytes.len() as u64,
+            Self::Memory { bytes, .. } => bytes.len() as u64,
         }
     }
 
@@ -42,26 +52,36 @@ impl Journal {
 
     pub fn append(&mut self, value: &impl serde::Serialize) -> io::Result<()> {
         // A line torn by a kill must not swallow this one.
-        let torn =
-            self.read_from(self.len().saturating_sub(1)).last().is_some_and(|&byte| byte != b'\n');
+        let torn = self.is_torn();
         let line = format!("{}{}\n", if torn { "\n" } else { "" }, serde_json::to_string(value)?);
         match self {
             Self::File(file) => file.write_all(line.as_bytes()),
-            Self::Memory(bytes) => bytes.write_all(line.as_bytes()),
+            Self::Memory { bytes, lines } => {
+                lines.insert(fingerprint(line.trim()));
+                bytes.write_all(line.as_bytes())
+            }
         }
     }
 
-    pub fn clear(&mut self) {
-        if let Self::File(file) = self {
-            file.set_len(0).ok();
+    /// Leaves the last line torn, which shows that something is missing. That takes no room on the disk.
+    pub fn tear(&mut self) {
+        let (length, is_whole) = (self.len(), !self.is_torn());
+        if let Self::File(file) = self
+            && is_whole
+        {
+            file.set_len(length.saturating_sub("}\n".len() as u64)).ok();
         }
+    }
+
+    fn is_torn(&mut self) -> bool {
+        self.read_from(self.len().saturating_sub(1)).last().is_some_and(|&byte| byte != b'\n')
     }
 
     pub fn read_from(&mut self, start: u64) -> Cow<'_, [u8]> {
         self.read(start, self.len())
     }
 
-    fn read(&mut self, start: u64, end: u64) -> Cow<'_, [u8]> {
+    pub fn read(&mut self, start: u64, end: u64) -> Cow<'_, [u8]> {
         match self {
             Self::File(file) => {
                 let mut bytes = vec![0; end.saturating_sub(start) as usize];
@@ -69,14 +89,25 @@ impl Journal {
                     file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut bytes));
                 read.map(|()| bytes).unwrap_or_default().into()
             }
-            Self::Memory(bytes) => {
+            Self::Memory { bytes, .. } => {
                 bytes.get(start as usize..end as usize).unwrap_or_default().into()
             }
         }
     }
 
+    pub fn has_line(&mut self, line: &str) -> bool {
+        match self {
+            Self::File(_) => self.last_line_with(line).is_some(),
+            Self::Memory { lines, .. } => lines.contains(&fingerprint(line)),
+        }
+    }
+
     pub fn has_recent(&mut self, needle: &str) -> bool {
-        memchr::memmem::find(&self.read_from(self.len().saturating_sub(PIECE)), needle.as_bytes())
+        self.has_in_last(PIECE, needle)
+    }
+
+    pub fn has_in_last(&mut self, bytes: u64, needle: &str) -> bool {
+        memchr::memmem::find(&self.read_from(self.len().saturating_sub(bytes)), needle.as_bytes())
             .is_some()
     }
 

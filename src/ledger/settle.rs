@@ -7,7 +7,8 @@ use super::entry::{Outcome, PlannedRun};
 use super::view::{Filter, View};
 use crate::event::{Status, ToolResult};
 use crate::program::summary::{self, Counts, Extent, Reading, Verdict};
-use crate::program::{Call, CheckKind, Role};
+use crate::program::{Call, CheckKind, Role, receipt};
+use crate::repo::testing;
 use crate::text::{Words, find_words};
 
 const COUNTS_KEPT: usize = 256;
@@ -44,6 +45,7 @@ pub fn settle(steps: &mut [PlannedRun], result: &ToolResult) {
         result.status != Status::Exit(0) || steps.iter().zip(&calls).any(may_check);
     let readings = if is_worth_reading { summary::read(&result.output) } else { Vec::new() };
     find_hidden_checks(steps, &calls, &readings);
+    note_receipts(steps, &calls, result);
     let line = Settling { steps, calls, result, readings };
     let settled: Vec<_> = (0..line.steps.len()).map(|at| line.settle(at)).collect();
     for (step, settled) in steps.iter_mut().zip(settled) {
@@ -52,6 +54,27 @@ pub fn settle(steps: &mut [PlannedRun], result: &ToolResult) {
         }
     }
     follow_the_chain(steps, result);
+    if let Some(step) = steps
+        .iter_mut()
+        .find(|step| step.run.outcome == Outcome::Failed && step.run.check.is_some())
+    {
+        step.run.failed_tests = testing::failed_in(&result.output);
+    }
+}
+
+fn note_receipts(
+    steps: &mut [PlannedRun],
+    calls: &[Call],
+    ToolResult { status, output, .. }: &ToolResult,
+) {
+    for (step, call) in steps.iter_mut().zip(calls) {
+        let is_red = call.is(Role::ReportsCi) && step.proven && matches!(status, Status::Exit(1..));
+        step.run.has_worked = if is_red { Some(false) } else { call.has_worked(output) };
+        if call.is(Role::Commits) {
+            step.run.commits =
+                receipt::commits_made(output).take(COUNTS_KEPT).map(Into::into).collect();
+        }
+    }
 }
 
 /// Checks also run inside scripts of any name, and inside git's hooks.

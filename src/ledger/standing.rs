@@ -1,11 +1,12 @@
 //! The question "has this command passed since the last change?".
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::discretion::{LEFT_OUT, stand_in};
 use super::entry::{Cause, Outcome, Run};
 use super::history::{History, NetChange};
-use super::plan::stored_words;
-use crate::program::{Call, Meaning};
+use crate::program::{self, Call, Meaning};
 use crate::repo::{World, source, work_tree};
 use crate::rule::{Attempt, CommandPattern, Duty};
 
@@ -33,17 +34,31 @@ pub struct Requirement<'a> {
 }
 
 impl History {
+    /// A rule may be newer than the run that meets it, whose record then lacks its words.
+    fn stand_ins<'a>(&self, commands: &'a [CommandPattern]) -> Vec<(String, &'a str)> {
+        let ends = |word: &'a String| {
+            [
+                Some(word.as_str()),
+                word.get(2..),
+                word.split_once('=').map(|it| it.1),
+                word.split_once("::").map(|it| it.1),
+            ]
+        };
+        let words = commands.iter().flat_map(|command| &command.words).flat_map(ends).flatten();
+        words.map(|word| (stand_in(word, &self.salt), word)).collect()
+    }
+
     /// The last run of this command that got as far as a result.
     pub fn last_run(&self, command: &CommandPattern) -> Option<&Run> {
-        let stored = stored(command);
+        let known = self.stand_ins(std::slice::from_ref(command));
         let mut finished = self.runs.iter().filter(|run| {
             matches!(run.outcome, Outcome::Passed | Outcome::Failed | Outcome::Hidden)
                 && !run.words.is_empty()
         });
-        finished.rfind(|run| stored.is_met_by(&Call::of(&run.words)))
+        finished.rfind(|run| command.is_met_by(&revealed(run, &known)))
     }
 
-    pub fn standing(&self, requirement: &Requirement, world: &World) -> Standing {
+    pub fn standing<'h>(&'h self, requirement: &Requirement, world: &World) -> Standing {
         let changes_since = |at: i64| {
             let mut changes = self.net_changes(at, requirement.causes);
             changes.retain(|net| {
@@ -53,17 +68,36 @@ impl History {
             changes
         };
 
-        let (duty, changed) = (requirement.duty.map(stored), changes_since(0));
+        let (duty, changed) = (requirement.duty, changes_since(0));
+        let known = self.stand_ins(duty.commands());
         let names_folder = duty.commands().iter().any(|command| command.from.is_some());
-        let counts = |run: &&Run| {
-            let call = Call::of(&run.words);
+        let meets = |run: &Run| {
+            let call = revealed(run, &known);
             let attempt = Attempt { call: &call, kind: run.check, dir: &run.dir };
-            (run.outcome == Outcome::Unseen && changes_since(run.at).is_empty())
-                || (!run.words.is_empty()
-                    && !matches!(run.outcome, Outcome::Aside | Outcome::NotRun)
-                    && duty.is_met_by(&attempt, requirement.file, requirement.base, world)
-                    && ran_in(run, requirement.root, world)
-                    && (names_folder || !leaves_out(run, &call, &changed, requirement.root, world)))
+            duty.is_met_by(&attempt, requirement.file, requirement.base, world)
+                && ran_in(run, requirement.root, world)
+                && (names_folder || !leaves_out(run, &call, &changed, requirement.root, world))
+        };
+        let may_meet = |run: &Run| {
+            let (Some(program), commands) = (run.words.first(), duty.commands()) else {
+                return false;
+            };
+            let is_named = |command: &CommandPattern| {
+                command.words.iter().any(|word| program::may_be_same(word, program))
+            };
+            program.contains(LEFT_OUT) || commands.is_empty() || commands.iter().any(is_named)
+        };
+        // The same few commands are run again and again.
+        let mut judged = HashMap::new();
+        let counts = |run: &&'h Run| match run.outcome {
+            Outcome::Unseen if changes_since(run.at).is_empty() => true,
+            Outcome::Aside | Outcome::NotRun => false,
+            _ => {
+                may_meet(run)
+                    && *judged
+                        .entry((&run.words, run.dir.as_os_str(), run.check))
+                        .or_insert_with(|| meets(run))
+            }
         };
         let mut runs = self.runs.iter().rev().filter(counts).peekable();
         let Some(&last) = runs.peek() else { return Standing::NeverRan };
@@ -87,9 +121,17 @@ impl History {
     }
 }
 
-/// The pattern with its words as the record of a run would hold them.
-fn stored(pattern: &CommandPattern) -> CommandPattern {
-    CommandPattern { words: stored_words(&pattern.words), ..pattern.clone() }
+/// The command, with the words put back that are known by their stand-ins.
+fn revealed(run: &Run, known: &[(String, &str)]) -> Call {
+    let reveal = |word: &String| {
+        known.iter().fold(word.clone(), |word, (stand_in, own)| word.replace(stand_in, own))
+    };
+    Call::new(
+        run.words
+            .iter()
+            .map(|word| if word.contains(LEFT_OUT) { reveal(word) } else { word.clone() })
+            .collect(),
+    )
 }
 
 fn ran_in(run: &Run, root: &Path, world: &World) -> bool {

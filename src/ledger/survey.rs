@@ -7,7 +7,7 @@ use super::Ledger;
 use super::entry::{CALL_SPAN_NANOS, Cause, Change, Entry, FileDigest};
 use crate::project::Project;
 use crate::repo::source;
-use crate::repo::{Git, World, relative};
+use crate::repo::{Git, TreeStatus, World, relative};
 use crate::text::Words;
 
 /// In a tree with more changed files than this, the rest are not followed.
@@ -43,16 +43,29 @@ impl Ledger {
         let history = self.history();
         let latest: HashMap<&Path, &Change> =
             history.changes.iter().map(|change| (change.path.as_path(), change)).collect();
-        let mut entries = vec![Entry::Surveyed { at: now }];
+        let (mut entries, mut is_partial) = (Vec::new(), false);
         let mut baseline: Vec<(PathBuf, Option<FileDigest>)> = Vec::new();
         if let Some(git) = world.git(root)
             && let Some(status) = git.status()
         {
             let old_head = history.heads.get(root).unwrap_or(&status.head);
             let unrecorded = |name: &String| {
-                is_followed(name, project) && !latest.contains_key(root.join(name).as_path())
+                let path = root.join(name);
+                // What an earlier look had no room for is no news, unless it has changed since.
+                let was_left_out =
+                    || history.is_partial && world.arrived(&path) < Some(history.surveyed);
+                is_followed(name, project)
+                    && !latest.contains_key(path.as_path())
+                    && !was_left_out()
             };
-            baseline = committed_digests(&git, old_head.as_deref(), unrecorded);
+            let mut names = differing(&git, status, old_head.as_deref());
+            names.retain(unrecorded);
+            is_partial = names.len() > FILES;
+            baseline = committed_digests(
+                &git,
+                old_head.as_deref(),
+                &world.at_most(FILES, "changed files", names),
+            );
             if history.heads.get(root) != Some(&status.head) {
                 entries.push(Entry::Head { root: root.into(), commit: status.head.clone() });
             }
@@ -68,11 +81,8 @@ impl Ledger {
             if before != after && !path.is_symlink() {
                 let earliest = latest.get(path.as_path()).map_or(0, |change| change.at + 1);
                 // Whatever its time says, it changed after the last look.
-                let at = world
-                    .modified(&path)
-                    .unwrap_or(now)
-                    .min(now)
-                    .max(history.surveyed + CALL_SPAN_NANOS);
+                let modified = world.modified(&path).unwrap_or(now).min(now);
+                let at = modified.max(history.surveyed + CALL_SPAN_NANOS);
                 let window =
                     history.windows.iter().rfind(|(from, to, _)| (*from..=*to).contains(&at));
                 let cause = window.map_or(Cause::Other, |(.., cause)| *cause);
@@ -82,33 +92,43 @@ impl Ledger {
                     before,
                     after,
                     cause,
+                    written: 0,
                 }));
             }
         }
         drop(history);
+        self.add(&Entry::Surveyed { at: now, is_partial });
         entries.iter().for_each(|entry| self.add(entry));
     }
 }
 
-/// The files that differ from `old_head`, each with its content there.
-fn committed_digests(
-    git: &Git,
-    old_head: Option<&str>,
-    wanted: impl Fn(&String) -> bool,
-) -> Vec<(PathBuf, Option<FileDigest>)> {
-    let Some(status) = git.status() else { return Vec::new() };
-    let mut names: BTreeSet<String> =
-        status.entries.iter().map(|entry| entry.path.clone()).collect();
+/// The files that differ from `old_head`. Untracked ones come last, since they may be very many.
+fn differing(git: &Git, status: &TreeStatus, old_head: Option<&str>) -> Vec<String> {
+    let (untracked, tracked): (Vec<_>, Vec<_>) =
+        status.entries.iter().partition(|entry| entry.unstaged == '?');
+    let mut names: BTreeSet<String> = tracked.iter().map(|entry| entry.path.clone()).collect();
     if let Some((old, new)) = old_head.zip(status.head.as_deref()).filter(|(old, new)| old != new) {
         names.extend(
             git.names(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new])
                 .unwrap_or_default(),
         );
     }
+    let untracked: Vec<_> = untracked
+        .iter()
+        .map(|entry| entry.path.clone())
+        .filter(|name| !names.contains(name))
+        .collect();
+    names.into_iter().chain(untracked).collect()
+}
 
-    let names: Vec<_> = names.into_iter().filter(|name| wanted(name)).take(FILES).collect();
+/// Each file with its content at `old_head`.
+fn committed_digests(
+    git: &Git,
+    old_head: Option<&str>,
+    names: &[String],
+) -> Vec<(PathBuf, Option<FileDigest>)> {
     let contents = match old_head {
-        Some(head) => git.contents(head, &names).unwrap_or_default(),
+        Some(head) => git.contents(head, names).unwrap_or_default(),
         None => vec![None; names.len()],
     };
     let paths = names.iter().map(|name| git.root.join(name));

@@ -1,12 +1,23 @@
 //! What was made of a file, kept so that a hook need not read prose or TOML on every call.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::repo::write_atomically;
 use crate::text::fingerprint;
+
+/// What tells this build from any other.
+static BINARY: LazyLock<String> = LazyLock::new(|| {
+    let file = std::env::current_exe().and_then(|binary| binary.metadata()).ok();
+    format!(
+        "{} {:?}",
+        env!("CARGO_PKG_VERSION"),
+        file.map(|file| (file.len(), file.modified().ok()))
+    )
+});
 
 /// An entry is used only for the very same inputs and the very same binary. With no state folder,
 /// nothing is kept.
@@ -20,10 +31,7 @@ pub fn kept<T: Serialize + DeserializeOwned>(
     let entry = state
         .join("cache")
         .join(format!("{:016x}", fingerprint(file.as_os_str().as_encoded_bytes())));
-    let binary = std::env::current_exe()
-        .and_then(|binary| binary.metadata())
-        .map(|binary| (binary.len(), binary.modified().ok()));
-    let key = fingerprint(format!("{} {:?} {inputs}", env!("CARGO_PKG_VERSION"), binary.ok()));
+    let key = fingerprint(format!("{} {inputs}", *BINARY));
     let seal = |body: &[u8]| (key ^ fingerprint(body)).to_le_bytes();
 
     let stored = std::fs::read(&entry).unwrap_or_default();

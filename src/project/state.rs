@@ -14,6 +14,10 @@ const NAME_CHARACTERS: usize = 40;
 pub const KEPT_DAYS: u32 = 30;
 /// The extension of a file beside the ledger, for warnings that wait for a tool's result.
 pub const WAITING_WARNINGS: &str = "warnings";
+/// The extension of a file beside the ledger, which holds it in short.
+pub const SUMMARY: &str = "summary";
+/// The extension of a file beside the ledger, for a message that waits for the stop that follows it.
+pub const LAST_MESSAGE: &str = "message";
 pub const VARIABLE: &str = "RULEBIND_STATE_DIR";
 
 #[derive(Debug, Clone)]
@@ -32,6 +36,10 @@ impl State {
         self.0.join("conversations")
     }
 
+    pub fn salt(&self) -> PathBuf {
+        self.0.join("salt")
+    }
+
     /// The id comes from a payload, so only its hash goes into the path.
     pub fn ledger(&self, conversation: &str) -> PathBuf {
         self.conversations().join(format!("{:016x}.jsonl", fingerprint(conversation)))
@@ -48,7 +56,9 @@ impl State {
             .map(|entry| entry.path());
         let is_ours = |path: &PathBuf| {
             path.extension().is_some_and(|ending| {
-                ending == "jsonl" || ending == "rules" || ending == WAITING_WARNINGS
+                ["jsonl", "rules", WAITING_WARNINGS, SUMMARY, LAST_MESSAGE]
+                    .iter()
+                    .any(|own| ending == *own)
             }) || path.to_string_lossy().contains("rulebind-told-")
         };
         let old = files.filter(|path| is_ours(path) && age(path).is_some_and(|age| age >= idle));
@@ -57,6 +67,17 @@ impl State {
         })
         .map(|(size, path)| (path, size))
         .collect()
+    }
+
+    /// The folder of every project.
+    pub fn projects(&self) -> Vec<PathBuf> {
+        let all = self.0.join("projects");
+        crate::repo::World::live()
+            .names_in(&all)
+            .iter()
+            .map(|name| all.join(name))
+            .filter(|dir| dir.is_dir())
+            .collect()
     }
 
     /// Worktrees share the folder of their main checkout.
