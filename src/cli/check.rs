@@ -9,7 +9,7 @@ use super::output::{self, BAD, CAUTION, FAINT, GOOD, plain, say, styled};
 use super::{Answer, guarded_project, project_despite_mistakes};
 use crate::effect::{self, Act, Bypass, Trace, committed};
 use crate::engine::{self, Violation};
-use crate::event::{self, Action, Tool};
+use crate::event::{self, Action, Dialect, Tool};
 
 use crate::ledger::Ledger;
 use crate::line::Problem;
@@ -21,6 +21,7 @@ use crate::text::{one_line, secret, some_of};
 /// So many invocations, and so many effects, are listed, each up to so many characters.
 const LISTED: usize = 100;
 const LINE_CHARACTERS: usize = 200;
+const SHALLOW: &str = "this is a shallow clone, so what its oldest commit changed is unknown";
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  rulebind check 'git add -A'\n  rulebind check --edit \
@@ -30,6 +31,9 @@ pub struct Arguments {
     /// A shell command line, in quotes. It is not run
     #[arg(group = "subject", conflicts_with_all = ["edit", "read", "staged", "range"])]
     command: Option<String>,
+    /// The shell that the command line is for
+    #[arg(long, requires = "command", value_parser = ["bash", "powershell", "cmd"], default_value = "bash")]
+    shell: String,
     /// An edit of this file
     #[arg(long, group = "subject", value_name = "PATH", conflicts_with_all = ["read", "staged", "range"])]
     edit: Option<PathBuf>,
@@ -68,7 +72,9 @@ impl Arguments {
             return Some(Tool::Other { name, input: Value::Null });
         }
         match (&self.command, &self.edit, &self.read) {
-            (Some(command), ..) if self.git_hook.is_none() => Some(Tool::bash(command)),
+            (Some(command), ..) if self.git_hook.is_none() => {
+                Some(Tool::shell(Dialect::of_program(&self.shell), command))
+            }
             (_, Some(path), _) => Some(Tool::Edit { path: path.clone(), replacements: Vec::new() }),
             (.., path) => path.clone().map(Tool::Read),
         }
@@ -76,6 +82,17 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Answer {
+    match judge(arguments) {
+        // A fault of ours must not refuse a commit.
+        Err(error) if arguments.git_hook.is_some() => {
+            output::warn(&format!("rulebind could not check this: {error:#}"));
+            Ok(true)
+        }
+        answer => answer,
+    }
+}
+
+fn judge(arguments: &Arguments) -> Answer {
     let (world, state, tool) = (World::live(), State::locate().ok(), arguments.tool());
     // A mistake in the settings must not refuse every commit.
     let mut project = match arguments.git_hook {
@@ -107,31 +124,54 @@ pub fn run(arguments: &Arguments) -> Answer {
         effects = describe(&trace, &root);
         judge(None, trace);
     } else {
-        each_commit(arguments, &*world.git(&root).context("this is no git repository")?, judge)?;
+        let git = world.git(&root).context("this is no git repository")?;
+        each_commit(arguments, &git, &world, judge)
+            .map_err(|error| git.trouble().map_or(error, anyhow::Error::msg))?;
     }
+    let unchecked = [world.git_troubles(), world.gaps()].concat();
+    report(arguments, &effects, &found, &unchecked, &root)
+}
+
+fn report(
+    arguments: &Arguments,
+    effects: &[String],
+    found: &[Reported],
+    unchecked: &[String],
+    root: &Path,
+) -> Answer {
     let standing = found.iter().filter(|reported| reported.waiver.is_none());
     let verdict = standing.map(|reported| reported.violation.action).max();
     if arguments.json {
-        let violations: Vec<_> = found.iter().map(|reported| reported.as_json(&root)).collect();
+        let violations: Vec<_> = found.iter().map(|reported| reported.as_json(root)).collect();
         let verdict = verdict.map_or("allow", Action::name);
         output::say_json(&json!({
-            "version": 1, "verdict": verdict, "effects": effects, "violations": violations,
+            "version": 1, "verdict": verdict, "effects": effects, "violations": violations, "unchecked": unchecked,
         }));
     } else {
         effects.iter().for_each(|effect| say(styled(FAINT, &format!("  {effect}"))));
-        let annotates = tool.is_none() && std::env::var_os("GITHUB_ACTIONS").is_some();
-        found.iter().for_each(|reported| reported.show(annotates, &root));
+        let annotates = arguments.tool().is_none() && std::env::var_os("GITHUB_ACTIONS").is_some();
+        found.iter().for_each(|reported| reported.show(annotates, root));
+        unchecked.iter().for_each(|cause| {
+            output::warn(&format!("rulebind could not check all of this: {cause}"))
+        });
         if verdict.is_none() && arguments.git_hook.is_none() {
-            say(format_args!("{} Nothing would stop this.", styled(GOOD, "allow")));
+            let extent =
+                if unchecked.is_empty() { "Nothing" } else { "Nothing that could be checked" };
+            say(format_args!("{} {extent} would stop this.", styled(GOOD, "allow")));
         }
     }
-    Ok(verdict <= Some(Action::Warn))
+    let passes = verdict <= Some(Action::Warn);
+    anyhow::ensure!(
+        !passes || !unchecked.iter().any(|cause| cause == SHALLOW),
+        "fetch the history, as with `git fetch --unshallow` or `fetch-depth: 0`"
+    );
+    Ok(passes)
 }
 
 fn waiver(violation: &Violation, grants: Option<&Grants>, is_commit: bool) -> Option<&'static str> {
     if violation.only_observed {
         Some("noted (observe mode)")
-    } else if grants.is_some_and(|grants| grants.covers(&violation.id)) {
+    } else if grants.is_some_and(|grants| grants.covers(&violation.id, None)) {
         Some("noted (you allowed it)")
     } else {
         // A person who commits has answered the question that `ask` puts.
@@ -168,6 +208,7 @@ impl Reported {
 fn each_commit(
     arguments: &Arguments,
     git: &Git,
+    world: &World,
     mut judge: impl FnMut(Option<&str>, Trace),
 ) -> anyhow::Result<()> {
     match (&arguments.range, arguments.git_hook.as_deref()) {
@@ -180,6 +221,10 @@ fn each_commit(
                 )
             };
             for (id, message) in &log.with_context(unknown)? {
+                if git.is_cut_off(id) {
+                    world.note_gap(SHALLOW);
+                    continue;
+                }
                 let trace = committed::commit(git, id, message);
                 judge(Some(id), trace.with_context(|| format!("git cannot show commit {id}"))?);
             }

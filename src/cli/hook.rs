@@ -7,12 +7,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde_json::Value;
 
 use super::{Answer, client_name};
-use crate::client::{self, Client};
+use crate::client::{self, Client, payload};
 use crate::engine;
 use crate::event::Reply;
 use crate::text::one_line;
 
-const PAYLOAD_BYTES: u64 = 64 << 20;
 const PANIC_CHARACTERS: usize = 60;
 
 #[derive(clap::Args)]
@@ -46,11 +45,10 @@ pub fn run(words: &[OsString]) -> Answer {
 }
 
 fn read_payload(raw: &mut Vec<u8>) -> Result<Value, String> {
-    let read = std::io::stdin().take(PAYLOAD_BYTES).read_to_end(raw);
+    let read = std::io::stdin().take(payload::BYTES).read_to_end(raw);
     // The rest is read too, since a client may not expect its pipe to close.
     match read.and_then(|_| std::io::copy(&mut std::io::stdin(), &mut std::io::sink())) {
-        Ok(0) => serde_json::from_str(String::from_utf8_lossy(raw).trim_start_matches('\u{feff}'))
-            .map_err(|_| "it is not JSON".to_owned()),
+        Ok(0) => payload::parse(raw),
         Ok(_) => Err("it is past the limit of 64 MB".to_owned()),
         Err(error) => Err(error.to_string()),
     }

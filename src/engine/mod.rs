@@ -6,7 +6,9 @@ mod conditions;
 mod doubt;
 mod exceptions;
 mod judge;
+mod leave;
 mod notices;
+mod prompt;
 mod reach;
 mod register_read;
 mod reminders;
@@ -14,9 +16,10 @@ mod rule_changes;
 mod stop;
 mod warnings;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::path::{Path, PathBuf};
 
+pub use exceptions::grant;
 pub use judge::{Statement, Violation};
 pub use notices::tell_once;
 pub use reach::{LIMIT, violations};
@@ -24,6 +27,7 @@ pub use register_read::confirm_hash;
 
 use crate::event::{Event, EventKind, Reply};
 use crate::ledger::audit::{self, Decision, Record};
+use crate::ledger::discretion::plain_words;
 use crate::ledger::{Entry, Ledger, Occasion};
 
 use crate::project::state::{self, State};
@@ -35,8 +39,6 @@ use crate::text::one_line;
 const OWN_VOICE: &str = "rulebind: ";
 pub const LAST_EVENT: &str = "last-event";
 const CONVERSATION_CHARACTERS: usize = 100;
-/// So many @-mentions of one prompt count as read.
-const MENTIONS: usize = 100;
 
 /// What the engine needs to know of the client.
 pub struct Caller {
@@ -60,13 +62,15 @@ pub struct Engine<'a> {
     /// Each with its cause, which only a replay shows.
     records: Vec<(Record, String)>,
     is_first: OnceCell<bool>,
+    /// The call that is judged has lent its exception to git's hooks.
+    hands_on_exception: Cell<bool>,
 }
 
 /// Handles an event from a live client.
 pub fn handle(event: &Event, client: &Caller) -> Reply {
     let (world, state) = (World::live(), State::locate());
     let ledger = state.as_ref().map_err(ToString::to_string).and_then(|state| {
-        Ledger::open(&state.ledger(&event.conversation))
+        Ledger::open(state, &event.conversation)
             .map_err(|error| format!("{}: {error}", state.0.display()))
     });
     let state = if ledger.is_ok() { state.ok() } else { None };
@@ -79,13 +83,11 @@ pub fn handle(event: &Event, client: &Caller) -> Reply {
     (engine.state, engine.can_ask) = (state.as_ref(), client.can_ask);
     engine.drops_early_context = client.drops_early_context;
     engine.project.load_nested(&cwd);
+    ledger.iter().for_each(Ledger::follow_the_clock);
     engine.dispatch();
     engine.note_rule_changes();
     engine.store();
-    let failure = ledger.as_ref().map_or_else(
-        |error| Some(error.clone()),
-        |ledger| ledger.failure().map(|error| error.to_string()),
-    );
+    let failure = ledger.as_ref().map_or_else(|error| Some(error.clone()), Ledger::failure);
     if let Some(failure) = failure {
         let notice = format!(
             "rulebind cannot keep its state ({failure}). read-before-edit, run-before, the \
@@ -97,7 +99,11 @@ pub fn handle(event: &Event, client: &Caller) -> Reply {
         engine.project.report_entries_without_file(engine.world);
     }
     engine.report_problems();
-    engine.reply
+    engine.report_gaps();
+    let reply = engine.reply;
+    // The process is about to end, and freeing each rule would be a tenth of its work.
+    std::mem::forget(project);
+    reply
 }
 
 /// A call belongs to the project that it is made in. A turn stays with the project that the client
@@ -107,7 +113,8 @@ fn root_of(event: &Event, cwd: &Path, client: &Caller, world: &World) -> PathBuf
     let Some(root) = project::find_root(cwd, &client.conventions, world) else {
         return start_dir().unwrap_or_else(|| cwd.into());
     };
-    let is_turn = matches!(event.kind, EventKind::Prompt(_) | EventKind::Stop(_));
+    let is_turn =
+        matches!(event.kind, EventKind::Prompt(_) | EventKind::Stop(_) | EventKind::MayStop(_));
     let outer = || {
         let outer = repo::work_tree(&start_dir()?)?.to_owned();
         (root.starts_with(&outer) && repo::main_work_tree(&root).is_none()).then_some(outer)
@@ -133,6 +140,7 @@ impl<'a> Engine<'a> {
             reply: Reply::default(),
             records: Vec::new(),
             is_first: OnceCell::new(),
+            hands_on_exception: Cell::new(false),
         }
     }
 
@@ -149,6 +157,7 @@ impl<'a> Engine<'a> {
             (EventKind::AfterTool(call, result), Some(ledger)) => {
                 self.after_tool(ledger, call, result)
             }
+            (EventKind::Answered(said), Some(ledger)) => self.take_answers(ledger, said),
             (EventKind::UnseenWork, Some(ledger)) => ledger.note_unseen(&self.occasion()),
             (EventKind::BackgroundResult { task, result }, Some(ledger)) => {
                 ledger.end_task(task, result, &self.occasion())
@@ -156,9 +165,11 @@ impl<'a> Engine<'a> {
             (
                 EventKind::AfterTool(..)
                 | EventKind::BackgroundResult { .. }
-                | EventKind::UnseenWork,
+                | EventKind::UnseenWork
+                | EventKind::Answered(_),
                 None,
             ) => {}
+            (EventKind::MayStop(message), Some(ledger)) => self.foresee_stop(ledger, message),
             _ if !self.is_first_delivery() => {}
             (EventKind::SessionStart { fresh, inherits }, ledger) => {
                 match ledger {
@@ -172,9 +183,10 @@ impl<'a> Engine<'a> {
             (EventKind::SubagentStart, _) => self.remind_at_start(),
             (EventKind::Prompt(text), _) => self.prompt(text),
             (EventKind::Stop(Some(message)), Some(ledger)) if !message.trim().is_empty() => {
+                self.note_offers(ledger, message);
                 self.stop(ledger, message)
             }
-            (EventKind::Stop(_), _) => {}
+            (EventKind::Stop(_) | EventKind::MayStop(_), _) => {}
         }
     }
 
@@ -197,25 +209,6 @@ impl<'a> Engine<'a> {
         }
     }
 
-    fn prompt(&mut self, text: &str) {
-        if text.trim_start().starts_with(OWN_VOICE) {
-            return;
-        }
-        if let Some(ledger) = self.ledger {
-            // What changed between turns is found now, before it could be laid at the agent's door.
-            ledger.survey(self.project, self.event.at, self.world);
-            ledger.add(&Entry::Turn { at: self.event.at });
-            self.note_words(ledger, text);
-            for name in mentioned_files(text).take(MENTIONS) {
-                let path = self.event.cwd.join(name);
-                if self.world.exists(&path) != Some(false) {
-                    ledger.mark_seen(&self.world.real(&path));
-                }
-            }
-        }
-        self.remind_at_prompt();
-    }
-
     fn tidy_up(&self) {
         let Some(state) = self.state else { return };
         let mark = state.0.join("last-gc");
@@ -231,8 +224,14 @@ impl<'a> Engine<'a> {
     fn record(&mut self, decision: Decision, violations: &[Violation], call: &str) {
         for violation in violations {
             if self.is_first_delivery() {
+                let claim = violation.claim.as_ref().filter(|_| {
+                    matches!(self.event.kind, EventKind::Stop(_)) && !self.world.is_past()
+                });
+                let call = claim
+                    .map_or(call.to_owned(), |claim| plain_words(claim, stop::MESSAGE_CHARACTERS));
                 let record =
-                    self.new_record(decision, &violation.id, violation.statement.as_ref(), call);
+                    self.new_record(decision, &violation.id, violation.statement.as_ref(), &call);
+                let record = Record { action: Some(violation.action), ..record };
                 self.records.push((record, violation.cause.clone()));
             }
         }
@@ -246,15 +245,16 @@ impl<'a> Engine<'a> {
         call: &str,
     ) -> Record {
         Record {
-            version: 1,
-            time: jiff::Timestamp::from_nanosecond(self.event.at.into()).unwrap_or_default(),
-            decision,
-            rule: id.to_owned(),
             text: statement.map(|it| it.text.clone()),
             source: statement.map(|it| it.source.clone()),
-            call: call.to_owned(),
-            project: self.project.root.display().to_string(),
             conversation: Some(one_line(&self.event.conversation, CONVERSATION_CHARACTERS)),
+            ..Record::new(
+                jiff::Timestamp::from_nanosecond(self.event.at.into()).unwrap_or_default(),
+                decision,
+                id,
+                call,
+                &self.project.root,
+            )
         }
     }
 
@@ -270,17 +270,6 @@ impl<'a> Engine<'a> {
             ));
         }
     }
-}
-
-/// The names that follow each `@` of a prompt.
-fn mentioned_files(prompt: &str) -> impl Iterator<Item = &str> {
-    prompt.split('@').skip(1).filter_map(|mention| {
-        let name = match mention.strip_prefix('"') {
-            Some(quoted) => quoted.split('"').next(),
-            None => mention.split([' ', '\n', '#', '，', '。']).next(),
-        };
-        Some(name?.trim_end_matches(['.', ',', ':', ';', ')', '?', '!']))
-    })
 }
 
 fn touch(path: &Path) -> std::io::Result<()> {

@@ -2,6 +2,7 @@
 
 use super::Engine;
 use crate::check::table;
+use crate::event::EventKind;
 use crate::project::settings::Mode;
 use crate::project::state::{self, State};
 use crate::text::{fingerprint, one_line};
@@ -18,8 +19,9 @@ pub fn tell_once(scope: &str, notice: String) -> Option<String> {
     if marks.iter().any(|mark| mark.exists()) {
         return None;
     }
-    // A notice that cannot be marked as given would come on every call.
-    marks.iter().any(|mark| state::open_private(mark).is_ok()).then_some(notice)
+    // If it cannot be marked as given it comes again, which is better than never.
+    marks.iter().find(|mark| state::open_private(mark).is_ok());
+    Some(notice)
 }
 
 impl Engine<'_> {
@@ -39,15 +41,28 @@ impl Engine<'_> {
         if settings.mode == Mode::Off {
             notices.push("rulebind is off here: its settings say mode = \"off\".".to_owned());
         }
-        if self.world.git_hung() {
-            notices.push(
-                "rulebind cut git off after 5 seconds. Rules that need git's answer \
-                were not checked."
-                    .to_owned(),
-            );
-        }
         for notice in notices {
             self.notify_once(one_line(&notice, NOTICE_CHARACTERS));
+        }
+    }
+
+    /// A call that git could not be asked about is told of every time, and anything else once in a turn.
+    pub(super) fn report_gaps(&mut self) {
+        if self.project.settings.mode == Mode::Off {
+            return;
+        }
+        let is_call = matches!(self.event.kind, EventKind::BeforeTool(_));
+        let is_new = |cause: &String| self.ledger.is_none_or(|ledger| ledger.once_a_turn(cause));
+        let mut causes = self.world.git_troubles();
+        causes.retain(|cause| is_call || is_new(cause));
+        causes.extend(self.world.gaps().into_iter().take(PROBLEMS_SHOWN).filter(is_new));
+        if !causes.is_empty()
+            && self.reply.refusal.is_none()
+            && (!is_call || self.is_first_delivery())
+        {
+            let what = if is_call { "check this call" } else { "follow the changes" };
+            let notice = format!("rulebind could not {what} in full: {}.", causes.join("; "));
+            self.reply.notices.push(one_line(&notice, NOTICE_CHARACTERS));
         }
     }
 

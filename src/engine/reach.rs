@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::judge::{Judge, Violation};
-use crate::check::{CallFacts, Check, Class, Scope};
+use crate::check::{CallFacts, Check, Scope};
 use crate::effect::{Act, Trace};
 use crate::event::Action;
 use crate::ledger::Ledger;
@@ -55,10 +55,12 @@ pub fn violations(
         };
         found.extend(judge.rules(&project.rules));
         if is_home {
-            found.extend(judge.built_ins(Class::Guard));
+            found.extend(judge.built_ins());
         }
     }
-    found.sort_by_key(|violation| (violation.only_observed, std::cmp::Reverse(violation.action)));
+    found.sort_by_key(|violation| {
+        (violation.only_observed, violation.has_consent, std::cmp::Reverse(violation.action))
+    });
     let mut ids = HashSet::new();
     found.retain(|violation| ids.insert(violation.id.clone()));
     found.extend(past_a_limit(trace, home));

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::{Engine, Violation};
+use crate::effect::Trace;
 use crate::ledger::audit::Decision;
 use crate::project::state::{WAITING_WARNINGS, open_private};
 
@@ -16,17 +17,31 @@ impl Engine<'_> {
         warnings
     }
 
-    pub(super) fn warn_model(&mut self, warnings: Vec<Violation>, call: &str) {
-        let language = self.project.settings.language;
-        let texts: Vec<_> =
-            self.fresh(warnings, call).iter().map(|warning| warning.warning(language)).collect();
-        if texts.is_empty() {
+    pub(super) fn warn_model(&mut self, warnings: Vec<Violation>, call: &str, trace: &Trace) {
+        let (language, warnings) = (self.project.settings.language, self.fresh(warnings, call));
+        if warnings.is_empty() {
             return;
         }
-        let text = texts.join("\n\n");
+        // What waits in a file is stored, so its quotations are cut down as in the log.
+        let discreet = |warning: &Violation| {
+            let piece = |(at, piece): (usize, &str)| {
+                if at % 2 == 1 && !warning.title().contains(piece) {
+                    self.discretion(trace).readable(piece, piece.len())
+                } else {
+                    piece.to_owned()
+                }
+            };
+            let cause =
+                warning.cause.split('`').enumerate().map(piece).collect::<Vec<_>>().join("`");
+            Violation { cause, ..warning.clone() }.warning(language)
+        };
         let waiting = self.waiting_file().and_then(|file| open_private(&file).ok());
-        if waiting.is_none_or(|mut file| writeln!(file, "{text}").is_err()) {
-            self.reply.context = Some(text);
+        if waiting.is_none_or(|mut file| {
+            warnings.iter().any(|it| writeln!(file, "{}\n", discreet(it)).is_err())
+        }) {
+            self.reply.context = Some(
+                warnings.iter().map(|it| it.warning(language)).collect::<Vec<_>>().join("\n\n"),
+            );
         }
     }
 
@@ -36,7 +51,7 @@ impl Engine<'_> {
         if let Ok(text) = std::fs::read_to_string(&file)
             && std::fs::remove_file(file).is_ok()
         {
-            self.reply.context = Some(text);
+            self.reply.context = Some(text.trim_end().to_owned());
         }
     }
 

@@ -4,7 +4,7 @@
 //! The `answer` is untrusted and nothing in it is run: `trial` holds each sentence against the parser
 //! and its own examples, and `history` against past commits and conversations.
 
-mod answer;
+pub mod answer;
 pub mod history;
 mod layout;
 mod model;

@@ -1,21 +1,18 @@
-//! The user's own git, asked in ways that take no lock and run nothing the repository configures.
+//! Questions to git about one repository.
 
-use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
-use std::io::{Read, Write};
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
-use std::time::Duration;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+use super::process::{self, Trouble};
+
+/// So much is read of the files in one question.
+const READ_BYTES: u64 = 64 << 20;
+const FILTERED_FILES: usize = 1000;
 const UNPUSHED_COMMITS: &str = "--max-count=1000";
-const HARMLESS: [&str; 4] = [
-    "core.fsmonitor=false",
-    "core.hooksPath=/dev/null",
-    "log.showSignature=false",
-    "core.quotePath=false",
-];
+
+/// After so many, one list of all tracked files is cheaper than a question for each.
+const FEW_QUESTIONS: usize = 10;
 
 #[derive(Default)]
 pub struct Git {
@@ -24,14 +21,18 @@ pub struct Git {
     status: OnceCell<Option<TreeStatus>>,
     /// Several rules, or several commands of a line, often ask the same.
     answers: RefCell<HashMap<String, Option<String>>>,
-    hung: Cell<bool>,
+    tracked: OnceCell<HashSet<String>>,
+    trouble: RefCell<Option<Trouble>>,
 }
 
 #[derive(Debug, Default)]
 pub struct TreeStatus {
     /// `None` before the first commit.
     pub head: Option<String>,
+    /// In the order of their paths.
     pub entries: Vec<Entry>,
+    /// Touched files of their old size, which only their filter could compare. They count as unchanged.
+    pub uncertain: Vec<String>,
 }
 
 /// A path that differs between HEAD, the index and the work tree.
@@ -43,49 +44,32 @@ pub struct Entry {
     pub unstaged: char,
 }
 
+impl TreeStatus {
+    /// The entries whose paths start with this text.
+    pub fn under(&self, start: &str) -> &[Entry] {
+        let rest = &self.entries[self.entries.partition_point(|it| it.path.as_str() < start)..];
+        &rest[..rest.partition_point(|it| it.path.starts_with(start))]
+    }
+}
+
 impl Git {
     pub(super) fn new(root: &Path) -> Self {
         Self { root: root.into(), ..Self::default() }
     }
 
-    pub(super) fn hung(&self) -> bool {
-        self.hung.get()
+    /// Why a question went unanswered, if one did.
+    pub fn trouble(&self) -> Option<String> {
+        Some(self.trouble.borrow().as_ref()?.cause.clone())
     }
 
-    fn output(&self, settings: &[String], args: &[&str], input: String) -> Option<(bool, Vec<u8>)> {
-        if self.hung() {
+    fn output(&self, emptied: &[&str], args: &[&str], input: String) -> Option<(bool, Vec<u8>)> {
+        if self.trouble.borrow().as_ref().is_some_and(|trouble| trouble.is_lasting) {
             return None;
         }
-        let settings = HARMLESS.into_iter().chain(settings.iter().map(String::as_str));
-        let mut child = Command::new("git")
-            .args(settings.flat_map(|setting| ["-c", setting]))
-            .args(args)
-            .current_dir(&self.root)
-            .envs([
-                ("GIT_OPTIONAL_LOCKS", "0"),
-                ("GIT_NO_LAZY_FETCH", "1"),
-                ("GIT_TERMINAL_PROMPT", "0"),
-            ])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
+        let output = process::run(&self.root, emptied, args, input)
+            .map_err(|it| self.trouble.replace(Some(it)))
             .ok()?;
-        let (mut stdin, mut stdout) = (child.stdin.take()?, child.stdout.take()?);
-        if !input.is_empty() {
-            std::thread::spawn(move || stdin.write_all(input.as_bytes()));
-        }
-        let (sender, receiver) = mpsc::channel();
-        std::thread::spawn(move || {
-            let mut output = Vec::new();
-            sender.send(stdout.read_to_end(&mut output).map(|_| output))
-        });
-        let output = receiver.recv_timeout(PATIENCE);
-        if output.is_err() {
-            self.hung.set(true);
-            child.kill().ok()?;
-        }
-        Some((child.wait().ok()?.success(), output.ok()?.ok()?))
+        Some((output.succeeded, output.bytes))
     }
 
     /// What the command prints, if it succeeds.
@@ -155,14 +139,59 @@ impl Git {
         let read = || {
             // To compare a touched file, git would pass it through the configured filter program.
             let filters = self.settings().iter().filter(|(key, _)| key.starts_with("filter."));
-            let filters: Vec<_> = filters.map(|(key, _)| format!("{key}=")).collect();
+            let filters: Vec<_> = filters.map(|(key, _)| key.as_str()).collect();
             let args = "status --porcelain=v2 -z --branch --no-ahead-behind -uall --no-renames \
                 --ignore-submodules=dirty";
             let args: Vec<_> = args.split(' ').collect();
             let (succeeded, output) = self.output(&filters, &args, String::new())?;
-            succeeded.then(|| parse_status(&String::from_utf8_lossy(&output)))
+            let mut status = succeeded.then(|| parse_status(&String::from_utf8_lossy(&output)))?;
+            if !filters.is_empty() {
+                status.uncertain = self.maybe_only_touched(&status.entries).unwrap_or_default();
+                let entries = status
+                    .entries
+                    .iter_mut()
+                    .filter(|entry| status.uncertain.contains(&entry.path));
+                entries.for_each(|entry| entry.unstaged = '.');
+                status.entries.retain(|entry| (entry.staged, entry.unstaged) != ('.', '.'));
+            }
+            Some(status)
         };
         self.status.get_or_init(read).as_ref()
+    }
+
+    /// Without its filter, as for LFS, a file looks modified once it is touched. Its size tells more.
+    fn maybe_only_touched(&self, entries: &[Entry]) -> Option<Vec<String>> {
+        let modified = entries.iter().filter(|entry| entry.unstaged == 'M');
+        let input = Some(modified.map(|entry| format!("{}\0", entry.path)).collect::<String>())
+            .filter(|it| !it.is_empty())?;
+        let (_, output) = self.output(&[], &["check-attr", "-z", "--stdin", "filter"], input)?;
+        let fields = split_names(&String::from_utf8_lossy(&output));
+        let is_filtered = |row: &&[String]| !matches!(row[2].as_str(), "unspecified" | "unset");
+        let filtered: Vec<_> = fields
+            .chunks_exact(3)
+            .filter(is_filtered)
+            .map(|row| row[0].as_str())
+            .take(FILTERED_FILES)
+            .collect();
+        filtered.first()?;
+        let listing = self.ask(
+            &[&["--literal-pathspecs", "ls-files", "-z", "--debug", "--"], &filtered[..]].concat(),
+        )?;
+        let has_same_size = |name: &&str| {
+            let known = listing.split_once(&format!("{name}\0")).and_then(|(_, rest)| {
+                rest.split_once("size: ")?.1.split('\t').next()?.parse::<u32>().ok()
+            });
+            // The index keeps the low bits of a size.
+            known == self.root.join(name).metadata().ok().map(|file| file.len() as u32)
+        };
+        Some(filtered.into_iter().filter(has_same_size).map(Into::into).collect())
+    }
+
+    /// Whether the commit's parents were never fetched.
+    pub fn is_cut_off(&self, commit: &str) -> bool {
+        let listed =
+            self.private_path("shallow").and_then(|file| std::fs::read_to_string(file).ok());
+        listed.is_some_and(|list| list.lines().any(|id| id == commit))
     }
 
     /// Those of the untracked paths that git ignores.
@@ -232,11 +261,29 @@ impl Git {
 
     /// The files that are tracked, or could be.
     pub fn files(&self) -> Option<Vec<String>> {
-        self.names(&["ls-files", "-z", "-co", "--exclude-standard"])
+        // Walking the tree is the slow part, and a status has done it.
+        let Some(Some(status)) = self.status.get() else {
+            return self.names(&["ls-files", "-z", "-co", "--exclude-standard"]);
+        };
+        let untracked = status
+            .entries
+            .iter()
+            .filter(|entry| entry.unstaged == '?')
+            .map(|entry| entry.path.clone());
+        Some(self.names(&["ls-files", "-z"])?.into_iter().chain(untracked).collect())
     }
 
     pub fn ignores(&self, path: &str) -> bool {
-        self.ask(&["check-ignore", "--", path]).is_some()
+        let status = self.status.get().and_then(Option::as_ref);
+        if status.is_some_and(|status| status.under(path).first().is_some_and(|it| it.path == path))
+        {
+            return false;
+        }
+        let all_tracked =
+            || HashSet::from_iter(self.names(&["ls-files", "-z"]).unwrap_or_default());
+        let has_asked_much = self.answers.borrow().len() > FEW_QUESTIONS;
+        let is_tracked = has_asked_much && self.tracked.get_or_init(all_tracked).contains(path);
+        !is_tracked && self.ask(&["check-ignore", "--", path]).is_some()
     }
 
     /// Whether git would ignore the path if it were not tracked.
@@ -244,23 +291,59 @@ impl Git {
         self.ask(&["check-ignore", "--no-index", "--", path]).is_some()
     }
 
-    /// Each path's content at a revision (the empty one is the index), or `None` where it had none.
-    pub fn contents(&self, revision: &str, paths: &[String]) -> Option<Vec<Option<Vec<u8>>>> {
-        if paths.is_empty() {
+    /// Whether the revision has each of the paths.
+    pub fn holds(&self, revision: &str, paths: &[String]) -> Vec<bool> {
+        let names: Vec<_> = paths.iter().map(|path| format!("{revision}:{path}")).collect();
+        self.blobs(&names).unwrap_or_default().iter().map(Option::is_some).collect()
+    }
+
+    /// The id and the size of each file that a name such as `HEAD:a.py` stands for.
+    fn blobs(&self, names: &[String]) -> Option<Vec<Option<(String, u64)>>> {
+        if names.is_empty() {
             return Some(Vec::new());
         }
-        let input =
-            paths.iter().map(|path| format!("{revision}:{}\n", path.replace('\n', "?"))).collect();
-        let (_, output) = self.output(&[], &["cat-file", "--batch"], input)?;
-        let mut rest = output.as_slice();
-        let mut next = || {
-            let header = rest.split_off(..=memchr::memchr(b'\n', rest)?)?;
-            let size =
-                String::from_utf8_lossy(header).trim_end().rsplit(' ').next()?.parse::<usize>();
-            let Ok(size) = size else { return Some(None) };
-            Some(Some(rest.split_off(..=size)?[..size].to_vec()))
+        let input = names.iter().map(|name| name.replace(['\n', '\0'], "?") + "\n").collect();
+        let (_, output) = self.output(&[], &["cat-file", "--batch-check"], input)?;
+        let blob = |line: &str| {
+            let (id, size) = line.split_once(" blob ")?;
+            Some((id.to_owned(), size.parse().ok()?))
         };
-        paths.iter().map(|_| next()).collect()
+        let blobs: Vec<_> = String::from_utf8_lossy(&output).lines().map(blob).collect();
+        (blobs.len() == names.len()).then_some(blobs)
+    }
+
+    /// Each path's content at a revision (the empty one is the index), or `None` where it had none.
+    pub fn contents(&self, revision: &str, paths: &[String]) -> Option<Vec<Option<Vec<u8>>>> {
+        self.files_named(&paths.iter().map(|path| format!("{revision}:{path}")).collect::<Vec<_>>())
+    }
+
+    /// The same, by names such as `HEAD:a.py`. A file that is too large to read is known by its id.
+    pub fn files_named(&self, names: &[String]) -> Option<Vec<Option<Vec<u8>>>> {
+        let (blobs, mut room) = (self.blobs(names)?, READ_BYTES);
+        let mut fits = |size: u64| {
+            size <= super::TEXT_BYTES && room.checked_sub(size).map(|left| room = left).is_some()
+        };
+        let is_read: Vec<_> =
+            blobs.iter().map(|blob| blob.as_ref().is_some_and(|(_, size)| fits(*size))).collect();
+        let wanted = blobs
+            .iter()
+            .zip(&is_read)
+            .filter_map(|(blob, is_read)| blob.as_ref().filter(|_| *is_read));
+        let input: String = wanted.map(|(id, _)| format!("{id}\n")).collect();
+        let output = if input.is_empty() {
+            Vec::new()
+        } else {
+            self.output(&[], &["cat-file", "--batch="], input)?.1
+        };
+        let mut rest = output.as_slice();
+        let content = |(blob, is_read): (Option<(String, u64)>, bool)| match blob {
+            // Each comes between two line breaks.
+            Some((_, size)) if is_read => {
+                Some(Some(rest.split_off(..size as usize + 2)?[1..=size as usize].to_vec()))
+            }
+            blob => Some(blob.map(|(id, _)| id.into_bytes())),
+        };
+        blobs.into_iter().zip(is_read).map(content).collect()
     }
 }
 
@@ -291,5 +374,6 @@ fn parse_status(output: &str) -> TreeStatus {
             status.entries.push(Entry { path: path.to_owned(), staged, unstaged });
         }
     }
+    status.entries.sort_by(|one, other| one.path.cmp(&other.path));
     status
 }

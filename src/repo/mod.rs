@@ -6,8 +6,11 @@
 mod finder;
 mod git;
 pub mod manifest;
+mod process;
 pub mod source;
 pub mod syntax;
+pub mod testing;
+mod writing;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -16,6 +19,7 @@ use std::rc::Rc;
 
 pub use finder::FileFinder;
 pub use git::{Entry, Git, TreeStatus};
+pub use writing::{Draft, make_folders, write_atomically, write_program};
 
 use crate::line::tidy;
 use crate::program::known;
@@ -41,6 +45,7 @@ pub struct World {
     pub home: Option<PathBuf>,
     /// All that the past knows of the disk.
     recalled: RefCell<Option<RecalledFile>>,
+    gaps: RefCell<Vec<String>>,
     repositories: RefCell<HashMap<PathBuf, Rc<Git>>>,
 }
 
@@ -98,10 +103,21 @@ impl World {
         if self.past {
             return None;
         }
-        let time =
-            path.ancestors().find_map(|path| path.symlink_metadata().ok())?.modified().ok()?;
-        let nanoseconds = jiff::Timestamp::try_from(time).ok()?.as_nanosecond();
-        i64::try_from(nanoseconds).ok()
+        nanoseconds(
+            path.ancestors().find_map(|path| path.symlink_metadata().ok())?.modified().ok()?,
+        )
+    }
+
+    /// The same, but a file that was moved here counts from then.
+    pub fn arrived(&self, path: &Path) -> Option<i64> {
+        #[cfg(unix)]
+        if let Ok(file) = path.symlink_metadata() {
+            use std::os::unix::fs::MetadataExt;
+            return Some(
+                file.ctime().saturating_mul(1_000_000_000).saturating_add(file.ctime_nsec()),
+            );
+        }
+        self.modified(path)
     }
 
     pub fn names_in(&self, dir: &Path) -> Vec<String> {
@@ -129,6 +145,12 @@ impl World {
                     queue.push_back(entry.path());
                 }
             }
+        }
+        if let Some(left) = queue.front() {
+            self.note_gap(format!(
+                "a folder holds more than 20,000 names, so {} was not entered",
+                left.display()
+            ));
         }
         files
     }
@@ -159,10 +181,40 @@ impl World {
         Some(repositories.entry(root.into()).or_insert_with(|| Git::new(root).into()).clone())
     }
 
-    /// Whether git had to be cut off.
-    pub fn git_hung(&self) -> bool {
-        self.repositories.borrow().values().any(|git| git.hung())
+    /// Notes why something that a rule may bear on was not looked at.
+    pub fn note_gap(&self, cause: impl Into<String>) {
+        let (cause, mut gaps) = (cause.into(), self.gaps.borrow_mut());
+        if !self.past && !gaps.contains(&cause) {
+            gaps.push(cause);
+        }
     }
+
+    /// The first so many items. If there are more, that is noted as a gap.
+    pub fn at_most<T>(
+        &self,
+        limit: usize,
+        what: &str,
+        items: impl IntoIterator<Item = T>,
+    ) -> Vec<T> {
+        let mut items: Vec<_> = items.into_iter().take(limit + 1).collect();
+        if items.len() > limit {
+            items.pop();
+            self.note_gap(format!("there are more than {limit} {what}"));
+        }
+        items
+    }
+
+    pub fn git_troubles(&self) -> Vec<String> {
+        self.repositories.borrow().values().filter_map(|git| git.trouble()).collect()
+    }
+
+    pub fn gaps(&self) -> Vec<String> {
+        self.gaps.borrow().clone()
+    }
+}
+
+fn nanoseconds(time: std::time::SystemTime) -> Option<i64> {
+    jiff::Timestamp::try_from(time).ok()?.as_nanosecond().try_into().ok()
 }
 
 pub fn work_tree(dir: &Path) -> Option<&Path> {
@@ -185,17 +237,4 @@ pub fn relative(path: &Path, base: &Path) -> Option<String> {
 pub fn shown(path: &Path, root: &Path) -> String {
     let name = relative(path, root).unwrap_or_else(|| path.display().to_string());
     if name.is_empty() { ".".to_owned() } else { name.replace(crate::program::UNKNOWN, "…") }
-}
-
-/// Replaces a file in one step. A symbolic link to it, and its permissions, are kept.
-pub fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> std::io::Result<()> {
-    let path = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
-    let dir = path.parent().unwrap_or(Path::new("."));
-    std::fs::create_dir_all(dir)?;
-    let mut file = tempfile::Builder::new().make_in(dir, |name| std::fs::File::create_new(name))?;
-    std::io::Write::write_all(&mut file, content.as_ref())?;
-    if let Ok(old) = path.metadata() {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.persist(path).map(drop).map_err(|failure| failure.error)
 }

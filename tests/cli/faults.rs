@@ -67,7 +67,9 @@ fn a_torn_line_accuses_nobody_and_swallows_nothing() {
     scratch.sh("for f in ~/state/*/*.jsonl ~/state/*/*/audit.jsonl; do printf \
         '{\"seen\":{\"pa' >> $f; done; for f in ~/state/cache/*; do echo junk > $f; done");
     agent.write("a.md", "2\n").passes();
-    agent.bash("git commit -m x").is("deny", "");
+    agent.bash("git commit -m x").passes();
+    agent.write("a.js", "2\n");
+    agent.bash("git add a.js && git commit -m x").is("deny", "");
     agent.bash("npm test");
     agent.bash("git commit -m x").passes();
     assert_eq!(scratch.audited().len(), 2);
@@ -153,21 +155,27 @@ fn git_that_hangs_is_cut_off() {
             &[],
             payload.as_bytes(),
         )
-        .says(0, "cut git off");
+        .says(0, "git was cut off");
 }
 
 #[test]
 fn ids_stay_in_the_state_folder_and_the_repository_runs_nothing() {
     let scratch = Scratch::new(
         RULES,
-        &[(".gitattributes", "*.txt filter=evil diff=evil\n"), ("a.txt", "1\n")],
+        &[
+            (".gitattributes", "*.txt filter=evil diff=evil\n*.bin filter=a=b\n"),
+            ("a.txt", "1\n"),
+            ("b.bin", "1\n"),
+            ("git", "#!/bin/sh\ntouch ../ran\n"),
+        ],
     );
-    scratch.sh("for key in core.fsmonitor filter.evil.clean diff.evil.textconv diff.external; \
+    scratch.sh("for key in core.fsmonitor filter.a=b.clean filter.evil.clean diff.evil.textconv diff.external; \
         do git config $key 'touch ../ran; cat'; done; git config filter.evil.required true; \
-        echo 2 > a.txt; touch .env");
+        echo 2 | tee a.txt b.bin; touch .env; chmod +x git");
     let mut agent = scratch.agent();
     agent.session = "../../../escaped".into();
     agent.prompt("Go.");
     agent.bash("git add -A && git commit -m x && git push").is("deny", ".env");
+    scratch.sh("PATH=.:$PATH rulebind check 'git add -A'").says(1, ".env");
     assert_eq!(scratch.sh("find .. -name ran -o -name 'escaped*'").out, "");
 }
