@@ -50,6 +50,9 @@ pub fn run(arguments: &Arguments) -> Answer {
     for client in if registered.is_empty() { vec![client::DEFAULT] } else { registered } {
         client.registration().add(&mut edits, level)?;
     }
+    if !arguments.dry_run && !arguments.check {
+        setup::prepare(&mut edits, level, &world);
+    }
     if arguments.json {
         if !arguments.dry_run && !arguments.check {
             edits.apply(&client::folders())?;
@@ -76,7 +79,7 @@ pub fn run(arguments: &Arguments) -> Answer {
             list(&project)
         }
         output::carry_out(&edits, &project.root, arguments.dry_run)?;
-        if !arguments.dry_run && wiring::binary_on_path().is_none() {
+        if !arguments.dry_run && wiring::binary::on_path().is_none() {
             output::warn("rulebind is not on PATH, so the hooks will do nothing until it is.");
         }
     }
@@ -105,9 +108,14 @@ fn as_json(project: &Project) -> serde_json::Value {
         .collect();
     let unenforced = project.unenforced.iter().map(|(origin, statement)| {
         let source = json!({"file": project.name_of(&origin.file), "line": statement.line});
-let mut entry = json!({"text": statement.text, "source": source, "reason": statement.reason.describe()});
-if !statement.unread.is_empty() { entry["unread"] = json!(statement.unread); }
-if statement.is_partial { entry["partial"] = json!(true); }
+        let reason = statement.reason.describe();
+        let mut entry = json!({"text": statement.text, "source": source, "reason": reason});
+        if !statement.unread.is_empty() {
+            entry["unread"] = json!(statement.unread);
+        }
+        if statement.is_partial {
+            entry["partial"] = json!(true);
+        }
         if let Some(suggestion) = &statement.suggestion {
             entry["suggestion"] = json!(suggestion);
         }

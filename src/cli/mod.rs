@@ -68,7 +68,7 @@ enum Command {
     Doctor,
     /// Summarise the rules that fired
     Audit(audit::Arguments),
-    /// Report what would have been stopped in past Claude Code conversations
+    /// Report what would have been stopped in past conversations
     Replay(replay::Arguments),
     /// Say whether a call or a commit would be blocked, and why
     Check(check::Arguments),
@@ -175,10 +175,6 @@ fn client_name() -> impl TypedValueParser<Value = &'static dyn Client> {
 
 /// A length of time such as `90m`, `24h` or `7d`.
 fn duration(text: &str) -> Result<jiff::SignedDuration, String> {
-    let span = text
-        .parse::<jiff::Span>()
-        .and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()));
-    span.ok()
-        .filter(|duration| duration.is_positive())
+    crate::project::grants::length(text)
         .ok_or_else(|| "write a length of time such as 30m, 24h or 7d".to_owned())
 }

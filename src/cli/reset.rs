@@ -7,7 +7,7 @@ use crate::project::FileEdits;
 use crate::project::grants::Grants;
 use crate::project::state::State;
 use crate::repo::World;
-use crate::wiring::setup;
+use crate::wiring::{git_hooks, layout, setup};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,7 +28,11 @@ pub fn run(arguments: &Arguments) -> Answer {
         if user { Level::User } else { Level::Project(&root) },
         &world,
     )?;
+    layout::restore(&mut edits);
     output::carry_out(&edits, &root, arguments.dry_run)?;
+    if !user && !arguments.dry_run {
+        git_hooks::expect(&root, false);
+    }
     if !user
         && !arguments.dry_run
         && let Ok(state) = State::locate()

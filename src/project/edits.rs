@@ -1,80 +1,97 @@
-//! Changes to the user's files.
+//! Changes to the user's files, which are made all together or not at all.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::repo::write_atomically;
+use crate::repo::{Draft, make_folders};
 
-/// What a shell script holds before anything is written in it.
-pub const SHEBANG: &str = "#!/bin/sh\n";
 /// At most so many folders above a removed file go with it, if they are empty.
 const PRUNED_FOLDERS: usize = 3;
 
 /// All are worked out before any is made, so an error loses nothing.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct FileEdits {
     /// `None` removes the file.
-    pub changes: Vec<(PathBuf, Option<String>)>,
+    pub changes: Vec<(PathBuf, Option<Vec<u8>>)>,
     pub notes: Vec<String>,
 }
 
 impl FileEdits {
     /// The file as it will be once the changes so far are made.
-    pub fn read(&self, path: &Path) -> anyhow::Result<Option<String>> {
-        match self.changes.iter().find(|(other, _)| other == path) {
-            Some((_, text)) => Ok(text.clone()),
-            None => read(path),
+    pub fn read_bytes(&self, path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
+        if let Some((_, bytes)) = self.changes.iter().find(|(other, _)| is_same(other, path)) {
+            return Ok(bytes.clone());
         }
+        path.is_file()
+            .then(|| std::fs::read(path))
+            .transpose()
+            .with_context(|| format!("cannot read {}", path.display()))
     }
 
-    pub fn set(&mut self, path: &Path, text: Option<String>) -> anyhow::Result<()> {
-        self.changes.retain(|(other, _)| other != path);
+    pub fn read(&self, path: &Path) -> anyhow::Result<Option<String>> {
+        self.read_bytes(path)?
+            .map(String::from_utf8)
+            .transpose()
+            .with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    pub fn set(&mut self, path: &Path, content: Option<impl Into<Vec<u8>>>) -> anyhow::Result<()> {
+        self.changes.retain(|(other, _)| !is_same(other, path));
         // A checkout may have changed the line ends, which is no reason to write.
-        let plain = |text: &Option<String>| text.as_ref().map(|text| text.replace("\r\n", "\n"));
-        if plain(&read(path)?) != plain(&text) {
-            self.changes.push((path.into(), text));
+        let plain = |bytes: &Vec<u8>| {
+            bytes.iter().copied().filter(|&byte| byte != b'\r').collect::<Vec<_>>()
+        };
+        let content = content.map(Into::into);
+        if self.read_bytes(path)?.as_ref().map(plain) != content.as_ref().map(plain) {
+            self.changes.push((path.into(), content));
         }
         Ok(())
+    }
+
+    pub fn remove(&mut self, path: &Path) -> anyhow::Result<()> {
+        self.set(path, None::<String>)
     }
 
     /// Takes our text out of a file, and removes the file if that was all.
     pub fn remove_text(&mut self, path: &Path, ours: &str) -> anyhow::Result<()> {
-        let Some(text) = self.read(path)?.filter(|text| text.contains(ours)) else { return Ok(()) };
-        let rest = text.replacen(ours, "", 1);
-        self.set(path, (!rest.is_empty() && rest != SHEBANG).then_some(rest))
+        let mut bytes = self.read_bytes(path)?.unwrap_or_default();
+        let Some(start) = memchr::memmem::find(&bytes, ours.as_bytes()) else { return Ok(()) };
+        bytes.drain(start..start + ours.len());
+        self.set(path, Some(bytes).filter(|rest| !rest.is_empty()))
     }
 
     /// Folders left empty are removed too, if they lie in one of `prunable`.
     pub fn apply(&self, prunable: &[&str]) -> anyhow::Result<()> {
-        for (path, text) in &self.changes {
-            let made = match text {
-                Some(text) => write_atomically(path, text).and_then(|()| make_runnable(path, text)),
-                None => std::fs::remove_file(path).map(|()| remove_empty_folders(path, prunable)),
-            };
-            made.with_context(|| format!("cannot change {}", path.display()))?;
+        let (failed, mut made) =
+            (|path: &Path| format!("cannot change {}", path.display()), Vec::new());
+        let written = self.changes.iter().filter_map(|(path, bytes)| Some((path, bytes.as_ref()?)));
+        let draft = |(path, bytes): (&PathBuf, &Vec<u8>)| {
+            anyhow::ensure!(!path.is_dir(), "{} is a folder", path.display());
+            make_folders(path, &mut made)
+                .and_then(|()| Draft::new(path, bytes))
+                .with_context(|| failed(path))
+        };
+        let drafts = written.clone().map(draft).collect::<anyhow::Result<Vec<_>>>();
+        // What can still fail after this is only a rename within a folder.
+        let drafts = drafts
+            .inspect_err(|_| made.iter().rev().for_each(|dir| drop(std::fs::remove_dir(dir))))?;
+        for (draft, (path, _)) in drafts.into_iter().zip(written) {
+            draft.put_in_place().with_context(|| failed(path))?;
+        }
+        for (path, _) in self.changes.iter().filter(|(_, bytes)| bytes.is_none()) {
+            std::fs::remove_file(path).with_context(|| failed(path))?;
+            remove_empty_folders(path, prunable);
         }
         Ok(())
     }
 }
 
-fn read(path: &Path) -> anyhow::Result<Option<String>> {
-    path.is_file()
-        .then(|| std::fs::read_to_string(path))
-        .transpose()
-        .with_context(|| format!("cannot read {}", path.display()))
-}
-
-fn make_runnable(path: &Path, text: &str) -> std::io::Result<()> {
-    #[cfg(unix)]
-    if text.starts_with("#!") {
-        use std::os::unix::fs::PermissionsExt;
-        std::fs::set_permissions(
-            path,
-            PermissionsExt::from_mode(path.metadata()?.permissions().mode() | 0o111),
-        )?;
-    }
-    Ok(())
+/// Several names may be links to one file.
+fn is_same(one: &Path, other: &Path) -> bool {
+    one == other
+        || dunce::canonicalize(one)
+            .is_ok_and(|real| dunce::canonicalize(other).is_ok_and(|it| it == real))
 }
 
 fn remove_empty_folders(file: &Path, prunable: &[&str]) {

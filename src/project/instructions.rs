@@ -10,11 +10,13 @@ use crate::line::expand_braces;
 use crate::prose;
 use crate::repo::{self, World};
 use crate::rule::Paths;
+use crate::text::fingerprint;
 
 /// The client follows imports this far.
 const IMPORT_HOPS: usize = 4;
 /// A folder of rules is entered this deep.
 const FOLDER_DEPTH: usize = 8;
+const TRACKED: &str = "-c";
 const INSTRUCTION_BYTES: u64 = 2 << 20;
 
 /// Where a client keeps instructions and hooks.
@@ -26,6 +28,8 @@ pub struct Conventions {
     pub folders: Vec<&'static str>,
     /// Files, or folders of Markdown files, at the root.
     pub at_root: Vec<&'static str>,
+    /// Those of the files that count in a folder.
+    pub extensions: &'static [&'static str],
     /// The user's own files, or folders of them.
     pub personal: Vec<PathBuf>,
     /// Whether the client passes over a file that has this path and this text.
@@ -121,7 +125,7 @@ impl Project {
 
     /// Far quicker than all of them, since git need not walk the tree.
     pub fn load_tracked_nested(&mut self, world: &World) {
-        self.load_listed("-c", world);
+        self.load_listed(TRACKED, world);
     }
 
     fn load_listed(&mut self, which: &str, world: &World) {
@@ -132,10 +136,19 @@ impl Project {
         let args = ["ls-files", "-z", which, "--exclude-standard", "--"]
             .into_iter()
             .chain(globs.iter().map(String::as_str));
-        let mut names = world
-            .git(&self.root)
-            .and_then(|git| git.names(&args.collect::<Vec<_>>()))
-            .unwrap_or_default();
+        let ask = || world.git(&self.root)?.names(&args.clone().collect::<Vec<_>>());
+        // The tracked files change only with the index.
+        let index = self.root.join(".git/index");
+        let kept = match index.metadata().and_then(|file| Ok((file.len(), file.modified()?))) {
+            Ok(state) if which == TRACKED => cache::kept(
+                self.loader.cache.as_deref(),
+                &index,
+                fingerprint(format!("{state:?} {globs:?}")),
+                ask,
+            ),
+            _ => None,
+        };
+        let mut names = kept.or_else(ask).unwrap_or_default();
         names.sort();
         for name in names {
             self.load_nested(&self.root.join(name));
@@ -168,7 +181,12 @@ impl Project {
                     self.load_file_or_folder(&path.join(name), base, personal, depth + 1);
                 }
             }
-        } else if repo::source::extension(path) == "md" {
+        } else if self
+            .conventions()
+            .extensions
+            .iter()
+            .any(|it| repo::source::extension(path) == *it)
+        {
             self.load_file(path, base, personal, None, 0);
         }
     }
@@ -209,8 +227,7 @@ impl Project {
                 );
             }
         };
-        let fingerprint =
-            crate::text::fingerprint(&text) ^ self.locks.fingerprint ^ u64::from(personal);
+        let fingerprint = fingerprint(&text) ^ self.locks.fingerprint ^ u64::from(personal);
         let document = cache::kept(self.loader.cache.as_deref(), path, fingerprint, || {
             prose::compile_with(&text, &self.learned(path, personal))
         });

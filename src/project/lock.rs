@@ -165,7 +165,8 @@ impl Lock {
     }
 }
 
-fn parse(text: &str) -> Result<Contents, (usize, String)> {
+/// The error has its line.
+pub fn parse(text: &str) -> Result<Contents, (usize, String)> {
     let line_at =
         |offset: usize| text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
     let located = |error: toml::de::Error| {

@@ -14,7 +14,7 @@ pub mod state;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use edits::{FileEdits, SHEBANG};
+pub use edits::FileEdits;
 use instructions::Loader;
 pub use instructions::{Audience, Conventions, Origin};
 use settings::Settings;

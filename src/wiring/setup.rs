@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::git_hooks;
+use super::{git_hooks, layout};
 use crate::client::{self, Client, Level, RECORD};
 
 use crate::project::{FileEdits, settings};
 use crate::repo::World;
 
 const STRICT_LINE: &str = "strict = true # set by rulebind install\n";
+
+const WAS_NOT_STRICT: &str = "true # set by rulebind install, which found it false";
 
 pub fn registered_clients(level: Level) -> Vec<&'static dyn Client> {
     client::ALL.iter().copied().filter(|it| it.registration().is_registered(level)).collect()
@@ -22,19 +24,41 @@ pub fn make_strict(edits: &mut FileEdits, level: Level) -> anyhow::Result<()> {
     let document = toml_edit::Document::parse(old.as_str())
         .with_context(|| format!("cannot read {}", path.display()))?;
     let new = match document.get("strict").and_then(toml_edit::Item::span) {
-        Some(value) => format!("{}true{}", &old[..value.start], &old[value.end..]),
-        None => format!("{STRICT_LINE}{}", old.trim_start_matches('\u{feff}')),
+        Some(value) if old[value.clone()] == *"true" => return Ok(()),
+        Some(value) => format!("{}{WAS_NOT_STRICT}{}", &old[..value.start], &old[value.end..]),
+        None => {
+            let rest = old.trim_start_matches('\u{feff}');
+            format!("{}{STRICT_LINE}{rest}", &old[..old.len() - rest.len()])
+        }
     };
     edits.set(&path, Some(new))
+}
+
+/// Prepares for `reset` to undo the edits exactly, and says if git will not share what they write.
+pub fn prepare(edits: &mut FileEdits, level: Level, world: &World) {
+    let mut undone = edits.clone();
+    if remove_everything(&mut undone, level, world).is_ok() {
+        layout::note(edits, &undone);
+    }
+    if let Level::Project(root) = level
+        && world.git(root).is_some_and(|git| git.ignores(RECORD))
+    {
+        edits.notes.push(format!("git ignores {RECORD}, so your team will get neither it nor hooks that stand \
+            beside it, and `rulebind compile --check` fails in CI. Take that folder out of .gitignore to share them."));
+    }
 }
 
 pub fn remove_everything(edits: &mut FileEdits, level: Level, world: &World) -> anyhow::Result<()> {
     for client in client::ALL {
         client.registration().remove(edits, level, world)?;
     }
-    edits.remove_text(&settings_file(level)?, STRICT_LINE)?;
+    let settings = settings_file(level)?;
+    edits.remove_text(&settings, STRICT_LINE)?;
+    if let Ok(Some(text)) = edits.read(&settings) {
+        edits.set(&settings, Some(text.replacen(WAS_NOT_STRICT, "false", 1)))?;
+    }
     let Level::Project(root) = level else { return Ok(()) };
-    edits.set(&root.join(RECORD), None)?;
+    edits.remove(&root.join(RECORD))?;
     git_hooks::remove(edits, root, world)
 }
 

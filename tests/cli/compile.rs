@@ -42,7 +42,7 @@ fn the_record_is_checked_and_holds_nothing_personal() {
     scratch.sh("ln -s CLAUDE.md AGENTS.md; rulebind compile --check").says(1, "out of date");
     scratch.sh("rulebind compile && rulebind compile --check").says(0, "2 rules enforced");
     assert_eq!(
-        scratch.read(".claude/rulebind/rules.json").replace("  \"reader\": 3,\n", ""),
+        scratch.read(".claude/rulebind/rules.json").replace("  \"reader\": 4,\n", ""),
         std::fs::read_to_string(crate::support::data("formats-v1/rules.json")).unwrap()
     );
 }
@@ -111,7 +111,7 @@ fn the_home_folder_needs_the_user_flag() {
     scratch.sh("cd ~ && rulebind compile").says(2, "--user");
     scratch
         .sh("cd ~ && rulebind compile --user && cat .claude/settings.json")
-        .says(0, "rulebind hook || true");
+        .says(0, "rulebind hook --host claude; exit 0");
 }
 
 #[test]
@@ -121,5 +121,6 @@ fn the_plugin_registers_the_same_hooks() {
     assert_eq!(
         scratch.read(".claude/settings.json"),
         include_str!("../../plugin/hooks/hooks.json")
+            .replace(r#"PATH=\"$PATH:$CLAUDE_PLUGIN_ROOT/bin\"; "#, "")
     );
 }
