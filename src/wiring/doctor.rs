@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::binary;
 use crate::check::table::is_built_in;
 use crate::client::{self, Diagnosis};
 use crate::project::Project;
@@ -11,11 +12,17 @@ use crate::project::state::{self, State};
 use crate::repo::World;
 
 pub fn examine(project: &Project, world: &World) -> Vec<Diagnosis> {
-    let mut found = vec![match super::binary_on_path() {
-        Some(path) => Diagnosis::Fine(format!("rulebind is on PATH: {}", path.display())),
+    let mut found = vec![match binary::on_path() {
+        Some(path) => match binary::interpreter(&path) {
+            Some(runtime) => Diagnosis::broken(
+                format!("{} is a launcher, so every hook would start {runtime}", path.display()),
+                "run `rulebind install`, which puts the native binary in your own folder for programs",
+            ),
+            None => Diagnosis::Fine(format!("rulebind is on PATH: {}", path.display())),
+        },
         None => Diagnosis::broken(
             "rulebind is not on PATH, so every hook does nothing",
-            "add the folder of this binary to PATH, or run `cargo install rulebind`",
+            "add the folder of this binary to PATH or, under npx or uvx, run `install`",
         ),
     }];
     let wired: Vec<_> = client::ALL
@@ -32,10 +39,21 @@ pub fn examine(project: &Project, world: &World) -> Vec<Diagnosis> {
     for registration in wired {
         found.extend(registration.diagnose(project));
     }
+    found.extend(git(&project.root, world));
+    found.extend(super::git_hooks::diagnose(&project.root, world));
     settings(project, world, &mut found);
     found.extend(state_folder(&project.root));
     found.extend(exceptions(&project.root));
     found
+}
+
+fn git(root: &Path, world: &World) -> Option<Diagnosis> {
+    let git = world.git(root)?;
+    let cause = git.status().map_or_else(|| git.trouble(), |_| None)?;
+    Some(Diagnosis::broken(
+        format!("{cause}, so rules on commits, pushes and lost work cannot be checked"),
+        "make `git status` work here",
+    ))
 }
 
 fn settings(project: &Project, world: &World, found: &mut Vec<Diagnosis>) {

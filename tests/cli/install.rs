@@ -1,6 +1,8 @@
 //! `install`, `verify` and `reset`.
 
-use crate::support::{BINARY, Scratch};
+#[cfg(unix)]
+use crate::support::BINARY;
+use crate::support::Scratch;
 
 const EVERY_KIND: &str = "- NEVER commit `*.pem`\n- NEVER edit `/vendor`\n- NEVER read \
     `.env`\n- NEVER create `middleware.ts`\n- NEVER run `rm -rf`\n- NEVER push to `main`\n- \
@@ -13,9 +15,18 @@ const EVERY_KIND: &str = "- NEVER commit `*.pem`\n- NEVER edit `/vendor`\n- NEVE
 fn install_wires_and_verifies_every_client_and_reset_undoes_it() {
     let scratch = Scratch::new(EVERY_KIND, &[(".claude/agents/verifier.md", "Mine.\n")]);
     let output = scratch.sh("rulebind install --strict --git-hooks --host claude --host codex \
-        --host gemini --host copilot");
-    for client in ["Claude Code", "Codex", "Gemini CLI", "Copilot CLI"] {
-        output.says(0, &format!("{client}: 28 of 28"));
+        --host gemini --host copilot --host opencode --host pi --host qwen --host cursor");
+    for client in [
+        "Claude Code",
+        "Codex",
+        "Gemini CLI",
+        "Copilot CLI",
+        "OpenCode",
+        "Pi",
+        "Qwen Code",
+        "Cursor",
+    ] {
+        output.says(0, &format!("{client}: 31 of 31"));
     }
     output.says(0, "Still to do for Codex").says(0, "Kept your own");
     assert!(
@@ -35,15 +46,16 @@ fn install_wires_and_verifies_every_client_and_reset_undoes_it() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn verify_fails_when_the_registered_command_does_not_enforce() {
     let scratch = Scratch::new("- NEVER commit `.env`\n", &[]);
     scratch.sh("rulebind verify").says(1, "no hooks are registered");
-    scratch.sh("rulebind compile && rulebind verify").says(0, "13 of 13");
+    scratch.sh("rulebind compile && rulebind verify").says(0, "16 of 16");
     scratch.sh(&format!("PATH=/usr/bin:/bin {BINARY} verify")).says(1, "not on PATH");
     scratch.write(
         ".claude/settings.json",
-        &scratch.read(".claude/settings.json").replace("hook || true", "hook > /dev/null"),
+        &scratch.read(".claude/settings.json").replace("; exit 0", " > /dev/null"),
     );
     scratch.sh("rulebind verify").says(1, "a violation was let through");
 }
@@ -68,7 +80,7 @@ fn git_hooks_join_existing_ones() {
         &files,
     );
     scratch
-        .sh("git init -q --bare ../origin && git config core.hooksPath .husky && rulebind \
+        .sh("chmod +x .husky/*; git init -q --bare ../origin && git config core.hooksPath .husky && rulebind \
         install --git-hooks --no-compile")
         .says(0, "");
     scratch.sh("touch .env && git add .env && git commit -m 'fix: x'").says(1, "never-commit");
@@ -80,6 +92,7 @@ fn git_hooks_join_existing_ones() {
         .says(0, "refs/heads/topic");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_missing_binary_is_announced_at_the_start_and_blocks_nothing() {
     let scratch = Scratch::new("", &[]);
@@ -88,7 +101,7 @@ fn a_missing_binary_is_announced_at_the_start_and_blocks_nothing() {
     for (event, groups) in hooks["hooks"].as_object().unwrap() {
         let output = scratch.run(
             &["/bin/sh", "-c", groups[0]["hooks"][0]["command"].as_str().unwrap()],
-            &[("PATH", "/nowhere")],
+            &[("PATH", "/usr/bin:/bin")],
             b"{}",
         );
         assert_eq!(
