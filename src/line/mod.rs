@@ -4,9 +4,14 @@
 //! executes nothing. Each invocation goes to a [`Machine`], which says what is known of its output.
 
 mod bash;
+mod cmd;
+mod glob;
+mod launch;
 mod limits;
 mod path;
+mod powershell;
 mod proof;
+mod shell;
 mod wrappers;
 
 use std::path::{Path, PathBuf};
@@ -15,6 +20,7 @@ pub use bash::expand_braces;
 pub use limits::Limit;
 pub use path::{resolve, tidy};
 pub use proof::Passed;
+pub use shell::read;
 
 use crate::event::Dialect;
 use crate::program::Call;
@@ -53,11 +59,24 @@ pub trait Machine {
     /// The names in a folder, for globs.
     fn list(&self, dir: &Path) -> Vec<String>;
     fn is_dir(&self, path: &Path) -> bool;
+    /// That something is missing is never sure, since a program earlier in the line may have made it.
+    fn surely_exists(&self, path: &Path) -> bool;
+    /// What a file holds at this point of the line.
+    fn contents(&self, path: &Path) -> Option<String>;
+    /// Later rounds of a loop are not followed.
+    fn note_cut_loop(&self);
+    /// Code cannot be read, and the fault may be ours.
+    fn note_unread_code(&self);
 }
 
 pub enum Redirect {
     Read,
-    Write { text: Option<String>, append: bool },
+    Write {
+        text: Option<String>,
+        append: bool,
+    },
+    /// The text is made from what the file held.
+    Rewrite(Option<String>),
 }
 
 #[derive(Default)]
@@ -96,21 +115,11 @@ pub enum Problem {
     Past(Limit),
 }
 
-pub fn read(
-    text: &str,
-    dialect: Dialect,
-    dir: &Path,
-    home: Option<&Path>,
-    machine: &mut dyn Machine,
-) -> Line {
-    match dialect {
-        Dialect::Bash => bash::read(text, dir, home, machine),
-    }
-}
-
 /// Whether what one command prints may become the words of another. It errs towards yes.
 pub fn may_reuse_output(text: &str) -> bool {
-    ["xargs", "$(", "`", "read ", "-from-file"].iter().any(|sign| text.contains(sign))
+    ["xargs", "$(", "`", "read ", "-from-file", "(git ", "= git "]
+        .iter()
+        .any(|sign| text.contains(sign))
 }
 
 /// Shell-style matching, in which `*` also crosses `/`.

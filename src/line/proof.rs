@@ -3,7 +3,7 @@
 /// Only the newest are kept, so that a very long `&&` chain stays linear.
 const KEPT: usize = 64;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Passed(Vec<usize>);
 
 impl Passed {
@@ -53,6 +53,16 @@ impl Exit {
 
     pub fn either(passed: &Passed) -> Self {
         Self { success: Some(passed.clone()), failure: Some(passed.clone()), output: None }
+    }
+
+    /// The ways out of a test whose answer may be unknown.
+    pub fn of_test(holds: Option<bool>, passed: &Passed) -> Self {
+        let reached = |answer: bool| (holds != Some(!answer)).then(|| passed.clone());
+        Self { success: reached(true), failure: reached(false), output: Some(String::new()) }
+    }
+
+    pub fn negated(self) -> Self {
+        Self { success: self.failure, failure: self.success, ..self }
     }
 
     pub fn onward(&self) -> Reached {

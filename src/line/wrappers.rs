@@ -4,6 +4,7 @@ use super::limits::{EXPANDED_BYTES, ITERATIONS};
 use super::{Child, Invocation};
 use crate::event::Dialect;
 use crate::program::{Call, Meaning, UNKNOWN, Wraps};
+use crate::text::Words;
 
 /// Variables that the invocation sets on the way are added to `env`.
 pub fn children(
@@ -18,6 +19,8 @@ pub fn children(
             commands.map(|words| Child::Words { words, dir: dir.clone() }).collect()
         }
         Some(Wraps::Shell) => script(invocation, stdin).into_iter().collect(),
+        Some(Wraps::PowerShell) => powershell_script(invocation, stdin).into_iter().collect(),
+        Some(Wraps::Cmd) => cmd_script(invocation).into_iter().collect(),
         _ => {
             let Some(mut words) = call.wrapped() else { return Vec::new() };
             while let Some((name, value)) = words.first().and_then(|word| word.split_once('=')) {
@@ -46,6 +49,57 @@ fn script(invocation: &Invocation, stdin: Option<&str>) -> Option<Child> {
         flags.values("-o").iter().map(|option| format!("set -o {option};")).collect();
     let text = format!("{errexit}{options}{text}");
     Some(Child::Script { dialect: Dialect::Bash, text, args: args.to_vec(), dir })
+}
+
+/// Its flags ignore case and may be shortened. All that follows `-Command` is the script.
+fn powershell_script(invocation: &Invocation, stdin: Option<&str>) -> Option<Child> {
+    const VALUED: Words = Words(
+        "executionpolicy ep windowstyle inputformat outputformat configurationname settingsfile",
+    );
+    let (mut words, mut dir) = (invocation.call.typed_args(), invocation.dir.clone());
+    let mut is_file = invocation.call.name() == "pwsh";
+    while let [word, rest @ ..] = words
+        && let Some(flag) = word.strip_prefix('-').filter(|flag| !flag.is_empty())
+    {
+        let flag = flag.to_lowercase();
+        let is = |names: Words| names.iter().any(|name| name.starts_with(&flag));
+        words = rest;
+        if is(Words("command file")) {
+            is_file = flag.starts_with('f');
+            break;
+        } else if is(Words("encodedcommand ec")) {
+            return None;
+        } else if is(VALUED) {
+            words = rest.get(1..)?;
+        } else if is(Words("workingdirectory wd")) {
+            (dir, words) = (dir.join(rest.first()?.replace('\\', "/")), &rest[1..]);
+        }
+    }
+    let text = match words {
+        [] => stdin?.to_owned(),
+        [dash] if dash == "-" => stdin?.to_owned(),
+        _ if is_file => return Some(Child::Words { words: script_file(words), dir }),
+        _ => words.join(" "),
+    };
+    Some(Child::Script { dialect: Dialect::PowerShell, text, args: Vec::new(), dir })
+}
+
+fn cmd_script(invocation: &Invocation) -> Option<Child> {
+    // Git Bash would take `/c` for a path, so there it is typed `//c`.
+    let runs = |word: &String| Words("/c //c /k //k").has(&word.to_lowercase());
+    let words = invocation.call.typed_args();
+    let quoted =
+        |word: &String| if word.contains(' ') { format!("\"{word}\"") } else { word.clone() };
+    let text = match &words[words.iter().position(runs)? + 1..] {
+        [text] => text.clone(),
+        words => words.iter().map(quoted).collect::<Vec<_>>().join(" "),
+    };
+    Some(Child::Script {
+        dialect: Dialect::Cmd,
+        text,
+        args: Vec::new(),
+        dir: invocation.dir.clone(),
+    })
 }
 
 /// `bash deploy.sh` runs `./deploy.sh`, and not a program of that name on PATH.

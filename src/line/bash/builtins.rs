@@ -1,11 +1,14 @@
 //! Commands that change the shell's own state, or whose output follows from their words.
 
 use super::expand::unescape;
-use super::{Shell, compare, cost};
+use super::{Shell, cost};
 use crate::line::limits::COMMAND_BYTES;
 use crate::line::proof::{Exit, Passed, meet};
 use crate::line::{Invocation, tidy};
 use crate::program::{Call, UNKNOWN};
+
+/// No test that is understood has so many words.
+const LONGEST_TEST: usize = 8;
 
 impl Shell<'_> {
     /// `None` if the program is not one of these.
@@ -15,7 +18,7 @@ impl Shell<'_> {
         let mut exit = Exit::passes(Some(passed.clone()));
         match call.name() {
             "true" | ":" => {}
-            "false" => std::mem::swap(&mut exit.success, &mut exit.failure),
+            "false" => exit = exit.negated(),
             "echo" => exit.output = Some(echo(args)),
             "printf" => exit.output = printf(args),
             "pwd" => exit.output = Some(format!("{}\n", self.state.dir.display())),
@@ -30,7 +33,8 @@ impl Shell<'_> {
                 args.iter().for_each(|name| self.set_option(name, call.name() == "setopt"))
             }
             "test" | "[" if !call.is_own_script() => {
-                exit = compare::exit(Some(compare::plain_test(args)?), passed)
+                let words: Vec<_> = args.iter().map(String::as_str).take(LONGEST_TEST).collect();
+                exit = Exit::of_test(Some(self.plain_test(&words)?), passed)
             }
             "continue" | "break" => {
                 self.continued = meet(self.continued.take(), exit.success.take())
@@ -42,7 +46,7 @@ impl Shell<'_> {
                 self.read(call);
                 exit.failure = Some(passed.clone());
             }
-            "eval" => exit = self.script(&args.join(" "), passed),
+            "eval" => exit = self.bash(&args.join(" "), passed),
             "exit" | "return" => {
                 let code = args.first().and_then(|code| code.parse::<u8>().ok());
                 let reached = exit.success.take();

@@ -7,24 +7,24 @@ use crate::line::proof::{Exit, Passed};
 use crate::line::wildcard;
 use crate::program::known;
 
-/// The way out of a test whose answer may be unknown.
-pub(super) fn exit(holds: Option<bool>, passed: &Passed) -> Exit {
-    let reached = |answer: bool| (holds != Some(!answer)).then(|| passed.clone());
-    Exit { success: reached(true), failure: reached(false), output: Some(String::new()) }
-}
-
-/// `test` and `[`.
-pub(super) fn plain_test(words: &[String]) -> Option<bool> {
-    let words: Vec<_> = words.iter().map(String::as_str).filter(|word| *word != "]").collect();
-    match words[..] {
-        [left, sign @ ("=" | "==" | "!="), right] if known(left) && known(right) => {
-            Some((left == right) != (sign == "!="))
-        }
-        _ => None,
-    }
-}
-
 impl Shell<'_> {
+    /// `test` and `[`.
+    pub(super) fn plain_test(&self, words: &[&str]) -> Option<bool> {
+        match *words {
+            [ref inner @ .., "]"] => self.plain_test(inner),
+            ["!", ref inner @ ..] => self.plain_test(inner).map(|holds| !holds),
+            [left, sign @ ("=" | "==" | "!="), right] if known(left) && known(right) => {
+                Some((left == right) != (sign == "!="))
+            }
+            [kind @ ("-e" | "-f" | "-d"), name] if !name.is_empty() => {
+                let path = self.resolve(name);
+                let is_that_kind = || kind == "-e" || self.machine.is_dir(&path) == (kind == "-d");
+                (self.machine.surely_exists(&path) && is_that_kind()).then_some(true)
+            }
+            _ => None,
+        }
+    }
+
     /// `[[ … ]]`.
     pub(super) fn extended_test(
         &mut self,
@@ -35,6 +35,10 @@ impl Shell<'_> {
         match test {
             ExtendedTestExpr::Not(inner) => self.extended_test(inner, passed).map(|holds| !holds),
             ExtendedTestExpr::Parenthesized(inner) => self.extended_test(inner, passed),
+            ExtendedTestExpr::UnaryTest(predicate, word) => {
+                let name = self.text(&word.value, passed);
+                self.plain_test(&[&predicate.to_string(), &name])
+            }
             ExtendedTestExpr::BinaryTest(predicate, word, pattern) => {
                 let word = self.text(&word.value, passed);
                 let fits = self.fits(&word, pattern, passed)?;

@@ -5,7 +5,7 @@ use brush_parser::word::{
     self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource,
 };
 
-use super::glob::split_qualifiers;
+use super::qualifiers::split_qualifiers;
 use super::{Shell, cost, depth, expand_braces, parsed};
 use crate::line::{Limit, Passed};
 use crate::program::{UNKNOWN, known};
@@ -178,7 +178,7 @@ impl Shell<'_> {
     }
 
     fn substitute(&mut self, script: &str, passed: &Passed) -> String {
-        let output = self.capture(|shell| shell.script(script, passed));
+        let output = self.capture(|shell| shell.bash(script, passed));
         output.map_or(UNKNOWN.into(), |output| output.trim_end_matches('\n').into())
     }
 

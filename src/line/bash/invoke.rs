@@ -1,4 +1,4 @@
-//! One simple command: its assignments, redirects and words, and whatever it starts in turn.
+//! One simple command: its assignments, redirects and words.
 
 use std::path::PathBuf;
 
@@ -9,12 +9,10 @@ use brush_parser::ast::{
 
 use super::expand::BETWEEN_ITEMS;
 use super::{Shell, cost};
-use crate::event::Dialect;
-use crate::line::proof::{Exit, Passed, meet};
-use crate::line::{Child, Invocation, Redirect, wrappers};
-use crate::program::{Call, UNKNOWN};
-
-type Env = Vec<(String, String)>;
+use crate::line::Redirect;
+use crate::line::launch::Env;
+use crate::line::proof::{Exit, Passed};
+use crate::program::UNKNOWN;
 
 /// A file that output is sent to.
 struct Sink {
@@ -83,15 +81,6 @@ impl Shell<'_> {
         (assignment.name.to_string(), value)
     }
 
-    /// Runs `body` in a subshell whose output the agent does not see, and returns that output.
-    pub(super) fn capture(&mut self, body: impl FnOnce(&mut Self) -> Exit) -> Option<String> {
-        let exit = self.subshell(|shell| {
-            shell.state.captured = true;
-            body(shell)
-        });
-        exit.output
-    }
-
     pub(super) fn redirected(
         &mut self,
         redirects: &[&IoRedirect],
@@ -158,11 +147,12 @@ impl Shell<'_> {
         self.resolve(&name)
     }
 
-    pub(super) fn resolve(&self, name: &str) -> PathBuf {
-        crate::line::resolve(&self.state.dir, name)
-    }
-
-    fn invoke(&mut self, words: Vec<String>, own_env: Env, passed: &Passed) -> Exit {
+    pub(in crate::line) fn invoke(
+        &mut self,
+        words: Vec<String>,
+        own_env: Env,
+        passed: &Passed,
+    ) -> Exit {
         if words.is_empty() || !self.spend(words.iter().map(|word| word.len() + cost::WORD).sum()) {
             return Exit::either(passed);
         }
@@ -174,74 +164,7 @@ impl Shell<'_> {
             self.state.functions.insert(words[0].clone(), body);
             return exit;
         }
-        self.spend(cost::EXPORTED_VARIABLE * self.state.exported.len());
-        let exported = self.state.exported.iter();
-        let value =
-            |name: &String| Some((name.clone(), self.state.variables.get(name)?.to_string()));
-        let invocation = Invocation {
-            call: Call::new(words),
-            env: exported.filter_map(value).chain(own_env).collect(),
-            dir: self.state.dir.clone(),
-            parent: self.state.parent,
-            after: passed.clone(),
-            background: self.state.background,
-            captured: self.state.captured,
-            piped_into: self.state.piped_into,
-            feeds: None,
-        };
-        let index = self.line.invocations.len();
-        self.line.invocations.push(invocation.clone());
-        if let Some(exit) = self.builtin(&invocation, passed) {
-            return exit;
-        }
-        let stdin = self.state.stdin.clone();
-        let response = self.machine.run(index, &invocation, stdin.as_deref());
-        self.spend(response.output.as_ref().map_or(0, String::len));
-        let mut env = invocation.env.clone();
-        let mut children = response.children;
-        children.extend(wrappers::children(&invocation, stdin.as_deref(), &mut env));
-        let mut exit = if children.is_empty() {
-            Exit { output: response.output, ..Exit::either(passed) }
-        } else {
-            self.nested(|shell| shell.start(children, index, &env, passed))
-        };
-        exit.success = exit.success.map(|passed| passed.with(index));
-        exit
-    }
-
-    fn start(&mut self, children: Vec<Child>, parent: usize, env: &Env, passed: &Passed) -> Exit {
-        let mut exit = Exit::passes(Some(passed.clone()));
-        for child in children {
-            let Some(passed) = exit.success.take() else { break };
-            let next = self.subshell(|shell| {
-                let state = &mut shell.state;
-                state.variables.retain(|name, _| name == "HOME");
-                state
-                    .variables
-                    .extend(env.iter().map(|(name, value)| (name.clone(), value.as_str().into())));
-                state.exported = env.iter().map(|(name, _)| name.clone()).collect();
-                state.functions.clear();
-                (state.errexit, state.pipefail, state.tested) = (false, false, false);
-                state.parent = Some(parent);
-                match child {
-                    Child::Words { words, dir } => {
-                        state.dir = dir;
-                        shell.invoke(words, Env::new(), &passed)
-                    }
-                    Child::Script { dialect: Dialect::Bash, text, args, dir } => {
-                        (state.dir, state.positional, state.stdin) = (dir, args, None);
-                        shell.script(&text, &passed)
-                    }
-                }
-            });
-            let failure = meet(exit.failure, next.failure.clone());
-            exit = Exit { failure, ..next.following(exit.output) };
-        }
-        // The parent can fail on its own, and what it starts may be a stand-in such as `exit 1`.
-        Exit {
-            success: exit.success.or(Some(passed.clone())),
-            failure: Some(passed.clone()),
-            ..exit
-        }
+        let (index, invocation) = self.record(words, own_env, passed);
+        self.builtin(&invocation, passed).unwrap_or_else(|| self.execute(index, &invocation))
     }
 }

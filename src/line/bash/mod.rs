@@ -6,167 +6,26 @@ mod builtins;
 mod compare;
 mod depth;
 mod expand;
-mod glob;
 mod invoke;
-
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
+mod qualifiers;
 
 pub use braces::expand_braces;
 use brush_parser::ast::{self, CompoundCommand};
-use brush_parser::{ParserOptions, parse_tokens, uncached_tokenize_str};
+use brush_parser::{parse_tokens, uncached_tokenize_str};
 
+use super::Problem;
 use super::limits::{self, Limit};
 use super::proof::{Exit, Passed, Reached, meet};
-use super::{Line, Machine, Problem};
+use super::shell::{Shell, cost};
 use crate::program::UNKNOWN;
-
-/// A shorter line cannot nest deeply enough to need a larger stack.
-const SHORT_BYTES: usize = 256;
-const STACK_BYTES: usize = 256 << 20;
-
-/// What work other than copying text counts for, in bytes, against the limit on expansion.
-mod cost {
-    pub const COMMAND: usize = 64;
-    pub const LISTING: usize = 256;
-    pub const NAME: usize = 16;
-    pub const PARSED_BYTE: usize = 4;
-    pub const VARIABLE: usize = 16;
-    pub const EXPORTED_VARIABLE: usize = 32;
-    pub const WORD: usize = 8;
-    /// `read` copies what is left of its input, at one part in this many.
-    pub const UNREAD_SHARE: usize = 16;
-}
-
-pub fn read(text: &str, dir: &Path, home: Option<&Path>, machine: &mut dyn Machine) -> Line {
-    let mut walk = || Shell::new(dir, home, machine).line(text);
-    if text.len() < SHORT_BYTES { walk() } else { stacker::grow(STACK_BYTES, walk) }
-}
-
-/// What a subshell copies.
-#[derive(Clone, Default)]
-struct State {
-    dir: PathBuf,
-    /// Where `popd` goes back to.
-    pushed_dirs: Vec<PathBuf>,
-    /// An array is kept as its items joined by [`expand::BETWEEN_ITEMS`].
-    variables: HashMap<String, Rc<str>>,
-    exported: Vec<String>,
-    functions: HashMap<String, Rc<ast::FunctionBody>>,
-    positional: Vec<String>,
-    stdin: Option<Rc<str>>,
-    errexit: bool,
-    pipefail: bool,
-    noglob: bool,
-    /// Inside a condition, where `set -e` does not apply.
-    tested: bool,
-    /// To the right of `||`.
-    recovering: bool,
-    background: bool,
-    captured: bool,
-    piped_into: bool,
-    parent: Option<usize>,
-}
-
-struct Shell<'a> {
-    machine: &'a mut dyn Machine,
-    options: ParserOptions,
-    state: State,
-    line: Line,
-    /// The ways in which `exit`, `return` and `set -e` have left the current shell or function.
-    left: Exit,
-    /// The ways in which `continue` and `break` have left a loop's body.
-    continued: Reached,
-    /// How many folders `**` has entered.
-    deep_folders: usize,
-    depth: usize,
-    expanded: usize,
-}
 
 /// The parser panics on a number too large for it, which is only one more way not to parse.
 fn parsed<T, E>(parse: impl FnOnce() -> Result<T, E>) -> Option<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(parse)).ok()?.ok()
 }
 
-impl<'a> Shell<'a> {
-    fn new(dir: &Path, home: Option<&Path>, machine: &'a mut dyn Machine) -> Self {
-        let home = home.map(|home| ("HOME".to_owned(), home.to_string_lossy().into()));
-        let state =
-            State { dir: dir.into(), variables: home.into_iter().collect(), ..State::default() };
-        let (options, line, left) = Default::default();
-        Self {
-            machine,
-            options,
-            state,
-            line,
-            left,
-            continued: None,
-            deep_folders: 0,
-            depth: 0,
-            expanded: 0,
-        }
-    }
-
-    fn line(mut self, command: &str) -> Line {
-        if command.len() > limits::COMMAND_BYTES {
-            self.exceed(Limit::Size);
-        }
-        let exit = self.subshell(|shell| shell.script(command, &Passed::default()));
-        self.line.proven_by_success = exit.success.unwrap_or_default();
-        self.line
-    }
-
-    fn exceed(&mut self, limit: Limit) {
-        if !self.halted() {
-            self.line.problem = Some(Problem::Past(limit));
-        }
-    }
-
-    fn halted(&self) -> bool {
-        matches!(self.line.problem, Some(Problem::Past(_)))
-    }
-
-    /// Counts produced text against the limit, and says whether to go on.
-    fn spend(&mut self, bytes: usize) -> bool {
-        self.expanded += bytes;
-        if self.expanded > limits::EXPANDED_BYTES
-            || self.line.invocations.len() > limits::INVOCATIONS
-        {
-            self.exceed(Limit::Expansion);
-        }
-        !self.halted()
-    }
-
-    fn nested(&mut self, body: impl FnOnce(&mut Self) -> Exit) -> Exit {
-        if self.depth > limits::NESTING {
-            self.exceed(Limit::Nesting);
-        }
-        if !self.spend(cost::COMMAND) {
-            return Exit::default();
-        }
-        self.depth += 1;
-        let exit = body(self);
-        self.depth -= 1;
-        exit
-    }
-
-    fn subshell(&mut self, body: impl FnOnce(&mut Self) -> Exit) -> Exit {
-        self.spend(cost::VARIABLE * (self.state.variables.len() + self.state.functions.len()));
-        let outer = self.state.clone();
-        let exit = self.until_left(body);
-        self.state = outer;
-        exit
-    }
-
-    fn until_left(&mut self, body: impl FnOnce(&mut Self) -> Exit) -> Exit {
-        let outer = std::mem::take(&mut self.left);
-        let exit = body(self);
-        let left = std::mem::replace(&mut self.left, outer);
-        Exit { output: exit.output.clone(), ..exit.or(left) }
-    }
-
-    fn script(&mut self, text: &str, passed: &Passed) -> Exit {
+impl Shell<'_> {
+    pub(super) fn bash(&mut self, text: &str, passed: &Passed) -> Exit {
         let Some(program) = self.parse(text) else { return Exit::either(passed) };
         let items = program.complete_commands.iter().flat_map(|list| &list.0);
         self.nested(|shell| shell.items(items, Some(passed.clone())))
@@ -180,7 +39,7 @@ impl<'a> Shell<'a> {
             return None;
         }
         let tokens = parsed(|| uncached_tokenize_str(text, &self.options.tokenizer_options()))
-            .map(glob::join_qualifiers);
+            .map(qualifiers::join_qualifiers);
         if depth::too_deep_to_parse(tokens.iter().flatten().map(|token| token.to_str())) {
             self.exceed(Limit::Nesting);
             return None;
@@ -247,7 +106,7 @@ impl<'a> Shell<'a> {
         self.state.tested |= tested || pipeline.bang;
         let mut exit = self.pipeline(&pipeline.seq, passed);
         if pipeline.bang {
-            std::mem::swap(&mut exit.success, &mut exit.failure);
+            exit = exit.negated();
         }
         if self.state.errexit && !self.state.tested {
             self.left.failure = meet(self.left.failure.take(), exit.failure.take());
@@ -297,7 +156,7 @@ impl<'a> Shell<'a> {
                 Exit::passes(Some(passed.clone()))
             }
             ast::Command::ExtendedTest(test, _) => {
-                compare::exit(self.extended_test(&test.expr, passed), passed)
+                Exit::of_test(self.extended_test(&test.expr, passed), passed)
             }
         }
     }
@@ -369,11 +228,14 @@ impl<'a> Shell<'a> {
     }
 
     fn for_loop(&mut self, clause: &ast::ForClauseCommand, passed: &Passed) -> Exit {
-        let values = match &clause.values {
+        let values: Vec<String> = match &clause.values {
             Some(words) => words.iter().flat_map(|word| self.fields(&word.value, passed)).collect(),
             None => self.state.positional.clone(),
         };
         let mut exit = Exit::passes(Some(passed.clone()));
+        if values.len() > limits::ITERATIONS {
+            self.machine.note_cut_loop();
+        }
         for value in values.into_iter().take(limits::ITERATIONS) {
             self.state.variables.insert(clause.variable_name.clone(), value.into());
             exit = self.list(&clause.body.list, exit.onward()).following(exit.output);

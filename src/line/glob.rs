@@ -1,55 +1,28 @@
 //! File name patterns, with zsh's `**` and glob qualifiers.
 
-use brush_parser::Token;
-
-use super::{Shell, cost};
-use crate::line::wildcard;
+use super::shell::{Shell, cost};
+use super::wildcard;
 
 /// `**` enters so many folders, and gives so many names.
 const DEEP_FOLDERS: usize = 1000;
 const DEEP_NAMES: usize = 2000;
-/// The letters of the qualifiers that are understood.
-const QUALIFIERS: [char; 4] = ['.', '/', 'N', 'D'];
-
-/// `*.py(N)` as its pattern and its qualifiers.
-pub(super) fn split_qualifiers(word: &str) -> (&str, &str) {
-    let split = word.strip_suffix(')').and_then(|word| word.rsplit_once('('));
-    let is_qualified = |(pattern, letters): &(&str, &str)| {
-        pattern.contains(['*', '?'])
-            && !pattern.contains(['"', '\'', '$'])
-            && !letters.is_empty()
-            && letters.trim_matches(QUALIFIERS).is_empty()
-    };
-    split.filter(is_qualified).unwrap_or((word, ""))
-}
-
-/// Bash's tokeniser breaks `*.py(N)` into four.
-pub(super) fn join_qualifiers(tokens: Vec<Token>) -> Vec<Token> {
-    let mut joined: Vec<Token> = Vec::with_capacity(tokens.len());
-    for token in tokens {
-        if let [.., Token::Word(pattern, _), open, letters] = &mut joined[..]
-            && (open.to_str(), token.to_str()) == ("(", ")")
-            && let word = format!("{pattern}({})", letters.to_str())
-            && !split_qualifiers(&word).1.is_empty()
-        {
-            *pattern = word;
-            joined.truncate(joined.len() - 2);
-        } else {
-            joined.push(token);
-        }
-    }
-    joined
-}
+/// The qualifiers of a glob, as zsh spells them.
+pub const ONLY_FILES: &str = ".";
+pub const ONLY_FOLDERS: &str = "/";
+pub const HIDDEN_TOO: &str = "D";
+pub const MAY_BE_EMPTY: &str = "N";
 
 impl Shell<'_> {
     /// The names that match, or `None` if the word stays as it is.
     pub(super) fn glob(&mut self, glob: &str, qualifiers: &str) -> Option<Vec<String>> {
         let (mut found, is_deep) = (vec![String::new()], glob.contains("**/"));
-        let shows_hidden = qualifiers.contains('D');
+        let shows_hidden = qualifiers.contains(HIDDEN_TOO);
         for piece in glob.split_inclusive('/') {
             let (pattern, slash) = piece.strip_suffix('/').map_or((piece, ""), |name| (name, "/"));
             found = match pattern {
-                "" | "." | ".." => found.into_iter().map(|prefix| prefix + piece).collect(),
+                _ if matches!(pattern, "" | "." | "..") || pattern.ends_with(':') => {
+                    found.into_iter().map(|prefix| prefix + piece).collect()
+                }
                 "**" if !slash.is_empty() => self.with_folders_below(found, shows_hidden),
                 _ => {
                     let mut next = Vec::new();
@@ -70,11 +43,11 @@ impl Shell<'_> {
             };
         }
         found.truncate(if is_deep { DEEP_NAMES } else { usize::MAX });
-        let wants_folders = glob.ends_with('/') || qualifiers.contains('/');
-        if wants_folders || qualifiers.contains('.') {
+        let wants_folders = glob.ends_with('/') || qualifiers.contains(ONLY_FOLDERS);
+        if wants_folders || qualifiers.contains(ONLY_FILES) {
             found.retain(|name| self.machine.is_dir(&self.state.dir.join(name)) == wants_folders);
         }
-        (!found.is_empty() || qualifiers.contains('N')).then_some(found)
+        (!found.is_empty() || qualifiers.contains(MAY_BE_EMPTY)).then_some(found)
     }
 
     fn with_folders_below(&mut self, mut folders: Vec<String>, shows_hidden: bool) -> Vec<String> {
@@ -83,7 +56,7 @@ impl Shell<'_> {
             let dir = self.state.dir.join(&folders[at]);
             let is_entered = |name: &String| {
                 (shows_hidden || !name.starts_with('.'))
-                    && name != "node_modules"
+                    && !matches!(name.as_str(), "node_modules" | ".git")
                     && self.machine.is_dir(&dir.join(name))
             };
             let below = self.machine.list(&dir).into_iter().filter(is_entered);

@@ -1,0 +1,99 @@
+//! Starting a program, in any shell, and whatever that starts in turn.
+
+use super::proof::{Exit, Passed, meet};
+use super::shell::{Shell, cost};
+use super::{Child, Invocation, wrappers};
+use crate::program::Call;
+
+pub type Env = Vec<(String, String)>;
+
+impl Shell<'_> {
+    /// Adds an invocation to the line, and gives its index.
+    pub fn record(
+        &mut self,
+        words: Vec<String>,
+        own_env: Env,
+        passed: &Passed,
+    ) -> (usize, Invocation) {
+        self.spend(cost::EXPORTED_VARIABLE * self.state.exported.len());
+        let exported = self.state.exported.iter();
+        let value =
+            |name: &String| Some((name.clone(), self.state.variables.get(name)?.to_string()));
+        let invocation = Invocation {
+            call: Call::new(words),
+            env: exported.filter_map(value).chain(own_env).collect(),
+            dir: self.state.dir.clone(),
+            parent: self.state.parent,
+            after: passed.clone(),
+            background: self.state.background,
+            captured: self.state.captured,
+            piped_into: self.state.piped_into,
+            feeds: None,
+        };
+        let index = self.line.invocations.len();
+        self.line.invocations.push(invocation.clone());
+        (index, invocation)
+    }
+
+    pub fn execute(&mut self, index: usize, invocation: &Invocation) -> Exit {
+        let passed = &invocation.after;
+        let stdin = self.state.stdin.clone();
+        let response = self.machine.run(index, invocation, stdin.as_deref());
+        self.spend(response.output.as_ref().map_or(0, String::len));
+        let mut env = invocation.env.clone();
+        let mut children = response.children;
+        children.extend(wrappers::children(invocation, stdin.as_deref(), &mut env));
+        if children.len() == super::limits::ITERATIONS {
+            self.machine.note_cut_loop();
+        }
+        let mut exit = if children.is_empty() {
+            Exit { output: response.output, ..Exit::either(passed) }
+        } else {
+            self.nested(|shell| shell.start(children, index, &env, passed))
+        };
+        exit.success = exit.success.map(|passed| passed.with(index));
+        exit
+    }
+
+    pub fn start(
+        &mut self,
+        children: Vec<Child>,
+        parent: usize,
+        env: &Env,
+        passed: &Passed,
+    ) -> Exit {
+        let mut exit = Exit::passes(Some(passed.clone()));
+        for child in children {
+            let Some(passed) = exit.success.take() else { break };
+            let next = self.subshell(|shell| {
+                let state = &mut shell.state;
+                state.variables.retain(|name, _| name == "HOME");
+                state
+                    .variables
+                    .extend(env.iter().map(|(name, value)| (name.clone(), value.as_str().into())));
+                state.exported = env.iter().map(|(name, _)| name.clone()).collect();
+                state.functions.clear();
+                (state.errexit, state.pipefail, state.tested) = (false, false, false);
+                state.parent = Some(parent);
+                match child {
+                    Child::Words { words, dir } => {
+                        state.dir = dir;
+                        shell.invoke(words, Env::new(), &passed)
+                    }
+                    Child::Script { dialect, text, args, dir } => {
+                        (state.dir, state.positional, state.stdin) = (dir, args, None);
+                        shell.script(dialect, &text, &passed)
+                    }
+                }
+            });
+            let failure = meet(exit.failure, next.failure.clone());
+            exit = Exit { failure, ..next.following(exit.output) };
+        }
+        // The parent can fail on its own, and what it starts may be a stand-in such as `exit 1`.
+        Exit {
+            success: exit.success.or(Some(passed.clone())),
+            failure: Some(passed.clone()),
+            ..exit
+        }
+    }
+}
