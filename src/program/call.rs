@@ -60,7 +60,7 @@ impl Call {
     }
 
     pub fn is(&self, role: Role) -> bool {
-        self.rows.iter().any(|row| row.roles.contains(&role))
+        self.rows.iter().any(|row| row.roles.contains(&role)) || self.all().has(Meaning::Acts(role))
     }
 
     pub fn effects(&self) -> &'static [Effect] {
@@ -104,12 +104,16 @@ impl Call {
         let args = self.args();
         // `-20` is read as the flags `-2` and `-0`.
         let digits: String = args.flags().map(|flag| &flag[1..]).collect();
-        match args.value("-n") {
+        match args.value("-n -First -Last") {
             Some(count) if count.starts_with(['+', '-']) => None,
             Some(count) => count.parse().ok(),
             None if digits.is_empty() => Some(USUAL),
             None => digits.parse().ok(),
         }
+    }
+
+    pub fn knows_flag(&self, name: &str) -> bool {
+        self.rows.iter().flat_map(|row| row.flags).any(|flag| flag.spellings.has(name))
     }
 
     /// Whether the program has a flag of this meaning at all.
@@ -234,7 +238,9 @@ impl Call {
                 &self.words[self.words.iter().position(|word| word == "--")? + 1..]
             }
             Wraps::Module if leading.has("-m") => self.rest(),
-            Wraps::Module | Wraps::Shell | Wraps::PerInput => return None,
+            Wraps::Module | Wraps::Shell | Wraps::PowerShell | Wraps::Cmd | Wraps::PerInput => {
+                return None;
+            }
         };
         (!words.is_empty()).then_some(words)
     }
@@ -285,6 +291,10 @@ impl Reader {
         {
             self.awaited_values -= 1;
             *value = Some(word.to_owned());
+        } else if self.spelling() == Spelling::Slash && word.rfind('/') == Some(0) {
+            let (name, value) =
+                word.split_once(':').map_or((word, None), |(name, value)| (name, Some(value)));
+            self.push_flag(&name.to_lowercase(), value);
         } else if word == "--" && !self.flags_ended {
             self.args.push(Arg::Separator);
             self.flags_ended = self.spelling() == Spelling::Getopt;
@@ -326,7 +336,7 @@ impl Reader {
                 letters.len() <= CUSTOMARY_CLUSTER
                     && letters.chars().all(|letter| letter.is_ascii_alphabetic())
             }
-            Spelling::SingleDash => false,
+            Spelling::SingleDash | Spelling::Slash => false,
         };
         if !is_cluster {
             return match word.split_once('=') {
@@ -373,7 +383,10 @@ impl Reader {
         let all = self.rows.iter().rev().flat_map(|row| row.flags);
         let mut flags = all.filter(|flag| is_in_front || !flag.is_leading);
         let exact = flags.clone().find(|flag| flag.spellings.has(name));
-        exact.or_else(|| flags.find(|flag| flag.spellings.iter().any(|it| abbreviates(name, it))))
+        let is_short_for = |flag: &&Flag| {
+            flag.spellings.0.contains(name) && flag.spellings.iter().any(|it| abbreviates(name, it))
+        };
+        exact.or_else(|| flags.find(is_short_for))
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a row says of a program's flags.
 
+use super::Role;
 use crate::text::Words;
 
 /// Flags that are read alike.
@@ -64,6 +65,8 @@ pub enum Meaning {
     Selects,
     /// It installs for the whole machine.
     Global,
+    /// With it the program has this role.
+    Acts(Role),
 }
 
 pub(super) const fn switch(spellings: &'static str) -> Flag {

@@ -70,7 +70,7 @@ impl CheckKind {
     }
 
     /// The kind that a name suggests, as in `test:unit` or `run_tests.sh`.
-    fn by_name(name: &str) -> Option<Self> {
+    pub fn by_name(name: &str) -> Option<Self> {
         let name = name.rsplit('/').next().unwrap_or(name).to_ascii_lowercase();
         let parts = || name.split(|c: char| !c.is_ascii_alphanumeric());
         let row = TASK_NAMES.iter().find(|(words, _)| parts().any(|part| words.has(part)));

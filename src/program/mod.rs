@@ -6,8 +6,10 @@
 
 mod args;
 mod call;
+pub mod cmdlet;
 mod flag;
 mod kind;
+pub mod receipt;
 mod selection;
 pub mod summary;
 mod table;
@@ -22,6 +24,7 @@ pub use args::{Arg, Args};
 pub use call::Call;
 pub use flag::{Flag, Meaning};
 pub use kind::CheckKind;
+pub use table::cmd::{CMD_BUILTINS, CmdBuiltin};
 
 /// A program, or one of its subcommands.
 #[derive(Debug, Clone, Copy)]
@@ -65,6 +68,8 @@ enum Spelling {
     Customary,
     /// `-race` is one flag, not four.
     SingleDash,
+    /// As in `/S` and `/c:text`, in any case.
+    Slash,
 }
 
 /// Where a program finds the command that it runs.
@@ -79,6 +84,10 @@ pub enum Wraps {
     Module,
     /// In a script: given by `-c`, as a file, or on standard input.
     Shell,
+    /// In a PowerShell script: given by `-Command`, as a file, or on standard input.
+    PowerShell,
+    /// After `/c`.
+    Cmd,
     /// In its operands, completed from standard input as by `xargs`.
     PerInput,
 }
@@ -92,6 +101,8 @@ pub enum Effect {
     Copy,
     /// Like a copy, but a source that ends in `/` stands for its contents.
     Sync,
+    /// Copies what its first operand holds into its second, and has patterns for the rest.
+    CopyTree,
     Move,
     Link,
     Tee,
@@ -116,6 +127,8 @@ pub enum Effect {
     /// Takes the `*** Begin Patch` format.
     ApplyPatch,
     PullRequest,
+    /// Calls GitHub's API, which may do what another command does.
+    Api,
     /// Runs a script given by a flag or on standard input, in the language of this extension.
     Inline(&'static str),
     /// Runs a script from `package.json`.
@@ -139,6 +152,8 @@ pub enum Rewriting {
     /// With `-p`, its substitutions are sed's.
     Perl,
     Format,
+    /// What the file held is cut off.
+    Empty,
     Unknown,
 }
 
@@ -189,6 +204,10 @@ pub enum Role {
     RunsGitHooks,
     Commits,
     Pushes,
+    Stashes,
+    /// Brings the commits of another branch into this one, or merges a pull request.
+    Merges,
+    OpensRequest,
     /// Given a range or `-p`, it shows code from other revisions.
     ShowsRevisions,
     /// In a pipe it does another job than on files.
@@ -282,10 +301,22 @@ impl Program {
 }
 
 pub fn lookup(name: &str) -> &'static Program {
+    // Each hook builds this anew, and growing it would double the cost.
+    const ROOM_FOR_NAMES: usize = 800;
     static BY_NAME: LazyLock<HashMap<&str, &Program>> = LazyLock::new(|| {
-        table::rows().flat_map(|row| row.names.iter().map(move |name| (name, row))).collect()
+        let mut by_name = HashMap::with_capacity(ROOM_FOR_NAMES);
+        by_name.extend(table::rows().flat_map(|row| row.names.iter().map(move |name| (name, row))));
+        by_name
     });
-    BY_NAME.get(name).unwrap_or(&&PLAIN)
+    BY_NAME.get(name).copied().or_else(|| cmdlet::program(name)).unwrap_or(&PLAIN)
+}
+
+/// Whether a word of a rule may mean the program of this word. It errs towards yes, and is quick.
+pub fn may_be_same(word: &str, program: &str) -> bool {
+    let spelled_out =
+        |name| Some(lookup(name).stands_for.first()).filter(|it| !it.is_empty()).unwrap_or(name);
+    let program = spelled_out(name_of(program));
+    word.contains(program) || spelled_out(word) == program
 }
 
 pub fn lock_files() -> impl Iterator<Item = &'static str> {
@@ -306,10 +337,13 @@ pub fn is_checker(word: &str) -> bool {
     SUBCOMMANDS_KNOWN_BY_NAME.has(word) || lookup(word).check.is_some()
 }
 
-/// `/usr/bin/python3.12` is `python`, and `prisma@latest` is `prisma`.
+/// `/usr/bin/python3.12` is `python`, `npm.cmd` is `npm`, and `prisma@latest` is `prisma`.
 pub fn name_of(word: &str) -> &str {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
-    let name = name.split('@').next().unwrap_or(name).trim_end_matches(".exe");
+    let name = name.split('@').next().unwrap_or(name);
+    let on_windows =
+        name.rsplit_once('.').filter(|(_, ending)| Words("exe cmd bat EXE CMD BAT").has(ending));
+    let name = on_windows.map_or(name, |(stem, _)| stem);
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     if matches!(stem, "python" | "pip") { stem } else { name }
 }

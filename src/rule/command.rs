@@ -163,7 +163,7 @@ impl CommandPattern {
     /// Whether the call's own words do what the pattern names.
     pub fn matches(&self, call: &Call) -> bool {
         // Most rules are about other programs, and need not be read any further.
-        if !self.words[0].contains(call.name()) {
+        if !program::may_be_same(&self.words[0], call.name()) {
             return false;
         }
         let wanted = Call::of(&self.words);
@@ -187,7 +187,7 @@ impl CommandPattern {
     /// Like [`Self::matches`], but lenient, as befits a command that must be run: `npx tsc` is
     /// met by `tsc`, and `ruff check .` by `ruff check`.
     pub fn is_met_by(&self, call: &Call) -> bool {
-        if !self.words.iter().any(|word| word.contains(call.name())) {
+        if !self.words.iter().any(|word| program::may_be_same(word, call.name())) {
             return false;
         }
         // The record of a run holds its words, and not its variables or its wrappers.

@@ -31,6 +31,12 @@ const NODE: Program =
 pub(super) static ROWS: &[Program] = &[
     SHELL.well_known("bash sh zsh"),
     SHELL.named("dash ksh"),
+    PLAIN
+        .well_known("pwsh powershell")
+        .spelling(Spelling::SingleDash)
+        .wraps(Wraps::PowerShell)
+        .roles(&[Interpreter]),
+    PLAIN.named("cmd").wraps(Wraps::Cmd).roles(&[Chore]),
     // Interpreters.
     GETOPT
         .also_a_word("python")
@@ -39,6 +45,7 @@ pub(super) static ROWS: &[Program] = &[
         .roles(&[Interpreter, Filter])
         .flags(&[valued("-c").means(Script), valued("-W -X")]),
     PLAIN.well_known("python3"),
+    PLAIN.named("py").stands_for("python"),
     NODE.also_a_word("node").reports(&[&formats::NODE_TEST]).roles(&[
         Interpreter,
         Filter,
@@ -72,6 +79,10 @@ pub(super) static ROWS: &[Program] = &[
     WRAPPER.named(
         "exec builtin nohup setsid chronic unbuffer caffeinate xvfb-run cross-env corepack busybox",
     ),
+    WRAPPER
+        .named("wsl")
+        .roles(&[Chore])
+        .flags(&[valued("-d -u --distribution --user"), valued("--cd").means(Folder)]),
     WRAPPER.named("rtk").subcommands(&[WRAPPER.named("proxy err test summary")]),
     GETOPT.named("xargs").wraps(Wraps::PerInput).roles(&[Chore]).flags(&[
         valued("-I -n -P -d -L -s -a -E --max-args --max-procs --delimiter"),

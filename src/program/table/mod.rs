@@ -1,6 +1,8 @@
 //! The rows, in one file for each family of programs.
 
 mod checkers;
+pub(super) mod cmd;
+pub(super) mod cmdlets;
 mod files;
 mod git;
 mod launchers;

@@ -40,12 +40,12 @@ pub(super) static ROWS: &[Program] = &[
     LOOKS.named(
         "tr cmp which type whereis file stat tree du df date basename dirname realpath \
     readlink ps pgrep lsof uname whoami cloc tokei scc eza exa lsd ack seq man tldr id \
-    hostname printenv locate nproc free uptime clear",
+    where hostname printenv locate nproc free uptime clear",
     ),
     CHORE
         .named("rulebind")
         .spelling(Spelling::Getopt)
-        .flags(&[valued("--file --hash --with --answer --host")]),
+        .flags(&[valued("--file --hash --with --answer --host --for")]),
     PLAIN.also_a_word("shutdown").roles(&[HaltsWithH]),
     PLAIN.well_known("mkfs reboot vim nano scp"),
     // Containers and clouds.

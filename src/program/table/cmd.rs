@@ -1,0 +1,32 @@
+//! The commands that are built into Windows' `cmd`, by what they are in bash.
+
+use crate::text::Words;
+
+pub struct CmdBuiltin {
+    pub names: Words<'static>,
+    /// Empty if it only runs the command that follows it.
+    pub in_bash: &'static str,
+    /// Its switches that matter, as bash spells them. The others are dropped.
+    pub switches: &'static [(&'static str, &'static str)],
+}
+
+const fn row(
+    names: &'static str,
+    in_bash: &'static str,
+    switches: &'static [(&'static str, &'static str)],
+) -> CmdBuiltin {
+    CmdBuiltin { names: Words(names), in_bash, switches }
+}
+
+pub static CMD_BUILTINS: &[CmdBuiltin] = &[
+    row("rmdir rd", "rm", &[("/s", "-r"), ("/q", "-f")]),
+    row("del erase", "rm", &[("/s", "-r"), ("/f", "-f")]),
+    row("copy", "cp", &[]),
+    row("move", "mv", &[]),
+    row("type", "cat", &[]),
+    row("dir", "ls", &[]),
+    row("mkdir md", "mkdir", &[]),
+    row("cd chdir", "cd", &[]),
+    row("set", "export", &[]),
+    row("call start", "", &[]),
+];

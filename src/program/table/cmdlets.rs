@@ -1,0 +1,256 @@
+//! PowerShell's cmdlets, and the methods of .NET that stand in for them.
+
+use crate::program::CheckKind::Test;
+use crate::program::Effect::{Grep, Load, Show, Tee, Unpack};
+use crate::program::Meaning::{Acts, Output, Script, Silent, Target};
+use crate::program::Role::{
+    Chore, Digest, Filter, KeepsEnd, KeepsStart, Looks, PassesInputOn, RarelyFails, Requests,
+    Unrecorded,
+};
+use crate::program::cmdlet::{Cmdlet, Job, Method};
+use crate::program::flag::{same, switch, valued};
+use crate::program::{PLAIN, Program, Spelling};
+use crate::text::Words;
+
+const CHORE: Program = PLAIN.spelling(Spelling::SingleDash).roles(&[Chore, RarelyFails]);
+pub(in crate::program) const LOOKS: Program = CHORE.roles(&[Chore, Looks, RarelyFails]);
+const OF_THE_SHELL: Program = CHORE.roles(&[Chore, Looks, Unrecorded]);
+const PASSES_ON: Program = CHORE.does(&[Show]).roles(&[Chore, Filter, RarelyFails, PassesInputOn]);
+const DIGESTS: Program = CHORE.roles(&[Chore, Looks, Digest, Filter, RarelyFails]);
+const PICKING: &str = "LiteralPath Filter Include Exclude";
+const WRITING: &str = "LiteralPath Path InputObject Width Variable Delimiter";
+
+const fn row(program: Program, aliases: &'static str, job: Job) -> Cmdlet {
+    Cmdlet {
+        program: program.well_known(program.names.0),
+        aliases: Words(aliases),
+        positional: Words("…"),
+        valued: Words(""),
+        switches: Words(""),
+        job,
+    }
+}
+
+impl Cmdlet {
+    const fn takes(
+        self,
+        positional: &'static str,
+        valued: &'static str,
+        switches: &'static str,
+    ) -> Self {
+        Self {
+            positional: Words(positional),
+            valued: Words(valued),
+            switches: Words(switches),
+            ..self
+        }
+    }
+}
+
+pub(in crate::program) static CMDLETS: &[Cmdlet] = &[
+    // Changing files.
+    row(CHORE.named("Remove-Item").stands_for("rm"), "rm del erase rd rmdir ri", Job::OnFiles)
+        .takes("Path", PICKING, "Recurse Force"),
+    row(CHORE.named("Copy-Item").stands_for("cp"), "cp copy cpi", Job::Transfer).takes(
+        "Path Destination",
+        PICKING,
+        "Recurse Force PassThru Container",
+    ),
+    row(CHORE.named("Move-Item").stands_for("mv"), "mv move mi", Job::Transfer).takes(
+        "Path Destination",
+        PICKING,
+        "Force PassThru",
+    ),
+    row(CHORE.named("Rename-Item").stands_for("mv"), "ren rni", Job::Rename).takes(
+        "Path NewName",
+        "LiteralPath",
+        "Force PassThru",
+    ),
+    row(OF_THE_SHELL.named("New-Item"), "ni", Job::Create).takes(
+        "Path",
+        "Name ItemType Value Target",
+        "Force",
+    ),
+    row(OF_THE_SHELL.named("Set-Content"), "sc", Job::Write).takes(
+        "Path Value",
+        PICKING,
+        "NoNewline Force PassThru AsByteStream",
+    ),
+    row(OF_THE_SHELL.named("Add-Content"), "ac", Job::Append).takes(
+        "Path Value",
+        PICKING,
+        "NoNewline Force PassThru AsByteStream",
+    ),
+    row(OF_THE_SHELL.named("Clear-Content"), "clc", Job::Write).takes("Path", PICKING, "Force"),
+    row(OF_THE_SHELL.named("Out-File"), "", Job::Write).takes(
+        "FilePath Encoding",
+        WRITING,
+        "Append Force NoNewline NoClobber",
+    ),
+    row(OF_THE_SHELL.named("Export-Csv"), "epcsv Export-Clixml", Job::Write).takes(
+        "Path",
+        WRITING,
+        "Append Force NoTypeInformation",
+    ),
+    row(OF_THE_SHELL.named("Tee-Object").does(&[Tee]), "tee", Job::Write)
+        .takes("FilePath", WRITING, "Append"),
+    row(
+        CHORE
+            .named("Expand-Archive")
+            .does(&[Unpack])
+            .flags(&[valued("-DestinationPath").means(Target)]),
+        "",
+        Job::Silent,
+    )
+    .takes("Path DestinationPath", "LiteralPath", "Force"),
+    row(CHORE.named("Compress-Archive").flags(&[valued("-DestinationPath").means(Output)]), "", Job::Silent).takes("Path DestinationPath", "LiteralPath CompressionLevel", "Force Update PassThru"),
+    // Reading and finding them.
+    row(CHORE.named("Get-Content").does(&[Show]), "gc cat type", Job::Read).takes(
+        "Path",
+        "LiteralPath Filter Include Exclude TotalCount Tail Head First Last ReadCount Delimiter",
+        "Raw Force Wait AsByteStream",
+    ),
+    row(CHORE.named("Import-Csv").does(&[Load]), "ipcsv Format-Hex Import-Clixml", Job::OnFiles).takes(
+        "Path",
+        "LiteralPath Delimiter Header",
+        "",
+    ),
+    row(
+        CHORE.named("Select-String").does(&[Grep]).flags(&[
+            valued("-Pattern").means(Script),
+            switch("-Quiet").means(Silent),
+            same("-v -NotMatch"),
+        ]),
+        "sls",
+        Job::Search,
+    )
+    .takes(
+        "Pattern Path",
+        "LiteralPath Include Exclude Context InputObject",
+        "SimpleMatch CaseSensitive Quiet List NotMatch AllMatches Raw NoEmphasis",
+    ),
+    row(LOOKS.named("Get-ChildItem"), "gci ls dir", Job::List).takes(
+        "Path Filter",
+        "LiteralPath Include Exclude Depth Attributes",
+        "Recurse Force File Directory Name Hidden FollowSymlink",
+    ),
+    row(LOOKS.named("Get-Item"), "gi", Job::Locate).takes("Path", PICKING, "Force"),
+    row(LOOKS.named("Resolve-Path"), "rvpa Convert-Path", Job::Locate).takes(
+        "Path",
+        "LiteralPath",
+        "Relative",
+    ),
+    row(OF_THE_SHELL.named("Test-Path"), "", Job::TestPath).takes("Path", "LiteralPath PathType Filter Include \
+        Exclude", "IsValid"),
+    row(OF_THE_SHELL.named("Join-Path"), "", Job::JoinPath).takes(
+        "Path ChildPath AdditionalChildPath …",
+        "",
+        "Resolve",
+    ),
+    row(OF_THE_SHELL.named("Split-Path"), "", Job::SplitPath).takes(
+        "Path",
+        "LiteralPath",
+        "Parent Leaf Resolve",
+    ),
+    // Pipelines.
+    row(LOOKS.named("Where-Object"), "? where", Job::Filter).takes(
+        "Property Value",
+        "FilterScript",
+        "eq ne like notlike match notmatch in notin gt ge lt le Not",
+    ),
+    row(LOOKS.named("ForEach-Object"), "% foreach", Job::ForEach).takes(
+        "Process …",
+        "Begin End Parallel ThrottleLimit",
+        "",
+    ),
+    row(
+        LOOKS.named("Select-Object").flags(&[
+            valued("-First").means(Acts(KeepsStart)),
+            valued("-Last").means(Acts(KeepsEnd)),
+        ]),
+        "select",
+        Job::Select,
+    )
+    .takes(
+        "Property",
+        "First Last Skip SkipLast Index ExpandProperty ExcludeProperty",
+        "Unique",
+    ),
+    row(LOOKS.named("Sort-Object"), "sort", Job::PassOn).takes("Property", "", "Descending Unique"),
+    row(PASSES_ON.named("Out-String"), "", Job::PassOn).takes("", "Width", "Stream NoNewline"),
+    row(PASSES_ON.named("Out-Host"), "oh Out-Default", Job::Silent),
+    row(DIGESTS.named("Out-Null"), "", Job::Silent),
+    row(DIGESTS.named("Measure-Object"), "measure", Job::Other),
+    row(LOOKS.named("Format-Table"), "ft fl fw", Job::Other),
+    // The shell itself.
+    row(OF_THE_SHELL.named("Write-Output"), "echo write", Job::Print).takes(
+        "InputObject …",
+        "",
+        "NoEnumerate",
+    ),
+    row(OF_THE_SHELL.named("Write-Host"), "Write-Warning Write-Verbose", Job::Silent),
+    row(OF_THE_SHELL.named("Set-Location").stands_for("cd"), "cd chdir sl", Job::ChangeDir).takes(
+        "Path",
+        "LiteralPath",
+        "PassThru",
+    ),
+    row(OF_THE_SHELL.named("Push-Location"), "pushd", Job::PushDir).takes(
+        "Path",
+        "LiteralPath",
+        "PassThru",
+    ),
+    row(OF_THE_SHELL.named("Pop-Location"), "popd", Job::PopDir),
+    row(OF_THE_SHELL.named("Get-Location"), "pwd gl", Job::CurrentDir),
+    row(OF_THE_SHELL.named("Invoke-Expression"), "iex", Job::Evaluate).takes("Command", "", ""),
+    row(OF_THE_SHELL.named("Measure-Command"), "", Job::Evaluate).takes("Expression", "", ""),
+    row(OF_THE_SHELL.named("Invoke-Command"), "icm", Job::Evaluate).takes("ScriptBlock", "ArgumentList", ""),
+    row(OF_THE_SHELL.named("Start-Job"), "sajb Start-ThreadJob", Job::StartJob).takes("ScriptBlock", "ArgumentList \
+        Name", ""),
+    row(
+        OF_THE_SHELL.named("Set-StrictMode"),
+        "New-Object Import-Module Add-Type Set-ExecutionPolicy",
+        Job::Other,
+    ),
+    row(LOOKS.named("Start-Sleep"), "sleep", Job::Silent),
+    // Other programs.
+    row(CHORE.named("Start-Process"), "saps start", Job::StartProcess).takes(
+        "FilePath ArgumentList",
+        "WorkingDirectory WindowStyle Verb RedirectStandardOutput RedirectStandardError",
+        "Wait NoNewWindow PassThru UseNewEnvironment",
+    ),
+    row(CHORE.named("Stop-Process"), "spps", Job::Silent),
+    row(PLAIN.named("Invoke-Pester").checks(Test), "", Job::Other),
+    row(
+        CHORE
+            .named("Invoke-WebRequest")
+            .roles(&[Requests])
+            .flags(&[valued("-OutFile").means(Output), valued("-Uri")]),
+        "iwr irm Invoke-RestMethod",
+        Job::Other,
+    ).takes("Uri", "OutFile Method Body Headers ContentType TimeoutSec InFile Form WebSession SessionVariable \
+        UserAgent Authentication Token Credential MaximumRedirection MaximumRetryCount StatusCodeVariable \
+        Proxy", "UseBasicParsing PassThru SkipCertificateCheck SkipHttpErrorCheck NoProxy"),
+];
+
+const fn method(names: &'static str, cmdlet: &'static str, parameters: &'static str) -> Method {
+    Method { names: Words(names), cmdlet, parameters: Words(parameters) }
+}
+
+pub(in crate::program) static METHODS: &[Method] = &[
+    method(
+        "io.file::writealltext io.file::writealllines io.file::writeallbytes",
+        "Set-Content",
+        "LiteralPath Value",
+    ),
+    method("io.file::appendalltext io.file::appendalllines", "Add-Content", "LiteralPath Value"),
+    method(
+        "io.file::readalltext io.file::readalllines io.file::readlines io.file::readallbytes",
+        "Get-Content",
+        "LiteralPath",
+    ),
+    method("io.file::delete io.directory::delete", "Remove-Item", "LiteralPath Recurse"),
+    method("io.file::copy", "Copy-Item", "LiteralPath Destination"),
+    method("io.file::move io.directory::move", "Move-Item", "LiteralPath Destination"),
+    method("io.path::combine", "Join-Path", "Path ChildPath AdditionalChildPath"),
+    method("io.path::getfullpath", "Resolve-Path", "LiteralPath"),
+];
