@@ -1,0 +1,120 @@
+//! Which argument goes to which parameter of a cmdlet.
+
+use super::value::{self, Item, Value, boolean, string};
+use crate::program::cmdlet::{Cmdlet, Method};
+
+/// Stands after the positional parameter that takes all that is left.
+const THE_REST: &str = "…";
+
+#[derive(Clone)]
+pub enum Argument {
+    /// `-Name`, or `-Name:value`.
+    Named(String, Option<Value>),
+    Plain(Value),
+    /// Bare words with commas between them.
+    Listed(Value),
+}
+
+impl Argument {
+    /// What a program is given for it.
+    pub fn words(&self) -> Vec<String> {
+        let texts = |items: &Value| items.iter().map(Item::text).collect::<Vec<_>>();
+        match self {
+            Self::Named(name, None) => vec![format!("-{name}")],
+            Self::Named(name, Some(given)) => vec![format!("-{name}:{}", texts(given).join(","))],
+            Self::Plain(given) => texts(given),
+            Self::Listed(given) => vec![texts(given).join(",")],
+        }
+    }
+
+    pub fn value(&self) -> Value {
+        match self {
+            Self::Plain(given) | Self::Listed(given) => given.clone(),
+            named => string(named.words().concat()),
+        }
+    }
+}
+
+pub struct Bound {
+    pub cmdlet: &'static Cmdlet,
+    /// By their whole names. A switch has a truth.
+    pub parameters: Vec<(&'static str, Value)>,
+    /// What a cmdlet was given whose row lists no parameters.
+    pub as_typed: Vec<String>,
+}
+
+impl Bound {
+    /// Named parameters bind first, wherever they stand. `None` if the cmdlet takes no such arguments.
+    pub fn new(cmdlet: &'static Cmdlet, arguments: &[Argument]) -> Option<Self> {
+        let mut bound = Self { cmdlet, parameters: Vec::new(), as_typed: Vec::new() };
+        if cmdlet.positional.first() == THE_REST {
+            bound.as_typed = arguments.iter().flat_map(Argument::words).collect();
+            return Some(bound);
+        }
+        let (mut arguments, mut unnamed) = (arguments.iter(), Vec::new());
+        while let Some(argument) = arguments.next() {
+            let Argument::Named(typed, attached) = argument else {
+                unnamed.push(argument.value());
+                continue;
+            };
+            let (name, takes_value) = cmdlet.parameter(typed)?;
+            bound.parameters.push((
+                name,
+                match attached {
+                    Some(given) => given.clone(),
+                    None if takes_value => arguments.next()?.value(),
+                    None => boolean(Some(true)),
+                },
+            ));
+        }
+        let is_free = |name: &&str| {
+            bound.get(name).is_none()
+                && !(name.ends_with("Path") && bound.get("LiteralPath").is_some())
+        };
+        let mut free =
+            cmdlet.positional.iter().filter(is_free).collect::<Vec<_>>().into_iter().peekable();
+        for given in unnamed {
+            match free.next_if(|name| *name != THE_REST) {
+                Some(name) => bound.parameters.push((name, given)),
+                None => {
+                    bound.parameters.last_mut().filter(|_| free.peek().is_some())?.1.extend(given)
+                }
+            }
+        }
+        Some(bound)
+    }
+
+    pub fn of_method(method: &Method, arguments: Vec<Value>) -> Option<Self> {
+        let parameters = method.parameters.iter().zip(arguments).collect();
+        Some(Self { cmdlet: Cmdlet::named(method.cmdlet)?, parameters, as_typed: Vec::new() })
+    }
+
+    /// The value of the first of these parameters that is given.
+    pub fn get(&self, names: &str) -> Option<&Value> {
+        let is_named = |name: &str| names.split(' ').any(|it| it == name);
+        self.parameters.iter().find(|(name, _)| is_named(name)).map(|(_, given)| given)
+    }
+
+    pub fn text(&self, names: &str) -> Option<String> {
+        self.get(names).map(|given| value::text(given))
+    }
+
+    pub fn is_on(&self, switch: &str) -> bool {
+        self.get(switch).is_some_and(|given| value::holds(given) != Some(false))
+    }
+
+    /// The call as the checks see it: the cmdlet's name, the parameters that its row knows as flags, and the files.
+    pub fn words(&self, files: Vec<String>) -> Vec<String> {
+        let flag = |(name, given): &(&str, Value)| match self.cmdlet.parameter(name)? {
+            _ if !self.cmdlet.shows(name) => None,
+            (_, true) => Some(vec![format!("-{name}"), value::text(given)]),
+            (_, false) => self.is_on(name).then(|| vec![format!("-{name}")]),
+        };
+        let flags = self.parameters.iter().filter_map(flag).flatten();
+        std::iter::once(self.cmdlet.name().to_owned())
+            .chain(flags)
+            .chain(self.as_typed.clone())
+            .chain(files)
+            .collect()
+    }
+}
