@@ -8,10 +8,9 @@ use serde_json::{Value, json};
 
 use super::output::{self, plain, say};
 use super::tally::Tallies;
-use super::{Answer, sound_project};
+use super::{Answer, root, sound_project};
 use crate::check::{Evidence, table};
-use crate::client;
-use crate::client::transcript::{self};
+use crate::client::transcript;
 use crate::event::Action;
 use crate::project::ProjectRule;
 use crate::project::settings::Mode;
@@ -22,7 +21,7 @@ use crate::wiring::replay::{Report, Stop};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Claude Code transcripts [default: all of this project's]
+    /// Transcripts of Claude Code, Codex or Gemini CLI [default: all of this project's]
     #[arg(value_name = "TRANSCRIPT")]
     transcripts: Vec<PathBuf>,
     /// List every stop and warning, and not only the newest of each rule
@@ -34,13 +33,17 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Answer {
-    let mut project = sound_project(&[client::DEFAULT], &World::live())?;
-    project.settings.mode = Mode::Enforce;
+    let world = World::live();
     let paths = if arguments.transcripts.is_empty() {
-        transcript::of_project(&project.root)
+        transcript::of_project(&root(&world)?)
     } else {
         arguments.transcripts.clone()
     };
+    let mut clients: Vec<_> = paths.iter().filter_map(|path| transcript::client_of(path)).collect();
+    clients.sort_by_key(|client| client.info().name);
+    clients.dedup_by_key(|client| client.info().name);
+    let mut project = sound_project(&clients, &world)?;
+    project.settings.mode = Mode::Enforce;
     let mut report = Report::default();
     for (position, path) in paths.iter().enumerate() {
         let label = format!("transcript {} of {}", position + 1, paths.len());
@@ -52,7 +55,9 @@ pub fn run(arguments: &Arguments) -> Answer {
     }
     output::progress("");
     if report.rows > 0 && report.rows == report.skipped {
-        output::warn("no row was understood, so this is probably no Claude Code transcript");
+        output::warn(
+            "no row was understood, so this is probably no transcript of Claude Code, a recent Codex or Gemini CLI",
+        );
     }
     let mut rules = project.distinct_rules();
     rules.retain(|stated| project.action(stated) != Action::Off);
@@ -61,8 +66,10 @@ pub fn run(arguments: &Arguments) -> Answer {
             rules.iter().map(|it| record::describe(&project, it, project.action(it))).collect();
         output::say_json(&report.as_json(paths.len(), &rules));
     } else if paths.is_empty() {
-        say("No Claude Code transcripts were found for this project. You can name some: \
-            rulebind replay FILE...");
+        say(
+            "No transcripts of Claude Code, Codex or Gemini CLI were found for this project. You can name some: \
+            rulebind replay FILE...",
+        );
     } else {
         let line = |it: &&ProjectRule| {
             format!("- {} ({})", plain(&it.rule.canonical()), plain(&project.source_of(it)))
@@ -143,6 +150,9 @@ fn left_out() -> Vec<(String, &'static str)> {
             }
             Evidence::OldContent => {
                 (", for changes made through the shell", "what the file held before is unknown")
+            }
+            Evidence::Uncommitted => {
+                (", but for whole projects", "what was uncommitted then is unknown")
             }
             Evidence::Disk => ("", "they compare the message with the disk"),
         };

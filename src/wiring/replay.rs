@@ -1,8 +1,7 @@
 //! Playing past conversations through today's rules.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{self, BufReader};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::check::table;
@@ -46,10 +45,11 @@ impl Report {
         let files = [vec![path.to_owned()], transcript::of_subagents(path)].concat();
         let main = if files.len() > 1 { Speaker::Main } else { Speaker::MainAlone };
         let open = |file: &PathBuf| {
-            Ok(Transcript::new(
-                BufReader::new(File::open(file)?),
+            Transcript::open(
+                file,
                 if file == path { main } else { Speaker::Subagent },
-            ))
+                &project.root,
+            )
         };
         let mut transcripts = files.iter().map(open).collect::<io::Result<Vec<_>>>()?;
         let (world, ledger, root) = (World::past(), Ledger::in_memory(), project.root.clone());

@@ -17,7 +17,7 @@ fn a_transcript_of_the_real_client_is_judged_and_nothing_changes() {
     );
     scratch.sh("rulebind replay ../old.jsonl").says(0, "they never ran");
     assert!(!scratch.state().exists());
-    scratch.sh("rulebind replay").says(0, "No Claude Code transcripts");
+    scratch.sh("rulebind replay").says(0, "No transcripts");
     scratch.sh("rulebind replay gone.jsonl").says(2, "cannot read gone.jsonl");
 }
 

@@ -4,15 +4,15 @@ mod asking;
 mod memory;
 mod schema;
 mod settings;
-pub mod transcript;
+pub(super) mod transcript;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::hooks::{HookStyle, number_after, tail, text, words};
-use super::{Info, Instructions, Moment, Registration};
-use crate::event::{Dialect, Event, EventKind, Replacement, Status, Tool, ToolResult};
+use super::hooks::{HookStyle, exchanges, number_after, replacement, tail, text, words};
+use super::{Info, Instructions, Layout, Moment, Registration};
+use crate::event::{Dialect, Event, EventKind, Exchange, Replacement, Status, Tool, ToolResult};
 use crate::text::Words;
 
 pub const FOLDER: &str = ".claude";
@@ -35,11 +35,11 @@ impl HookStyle for Claude {
         title: "Claude Code",
         home_folder: FOLDER,
         home_variable: "CLAUDE_CONFIG_DIR",
-        variable_holds_parent: false,
-        uses_powershell: false,
+        below_variable: "",
+        windows_hook_shell: Dialect::PowerShell,
         project_hooks: ".claude/settings.json",
         user_hooks: "settings.json",
-        allows_comments: false,
+        layout: Layout::Plain,
         events: &[
             (Moment::SessionStart, "SessionStart"),
             (Moment::SubagentStart, "SubagentStart"),
@@ -63,22 +63,12 @@ impl HookStyle for Claude {
     };
 
     const REGISTRATION: &'static dyn Registration = &settings::Settings;
-    const MAIN_TOOLS: Words<'static> = Words("Bash Edit Write Read");
-
-    /// It is the sender of whatever no other client recognises.
-    fn is_sender(_: &Value) -> bool {
-        false
-    }
+    const MAIN_TOOLS: Words<'static> = Words("Bash PowerShell Edit Write Read");
 
     fn tool(name: &str, input: &Value) -> Option<Tool> {
         let path = |key: &str| input[key].as_str().map(PathBuf::from);
-        let replacement = |edit: &Value| {
-            Some(Replacement {
-                old: text(&edit["old_string"])?,
-                new: text(&edit["new_string"])?,
-                all: edit["replace_all"] == true,
-            })
-        };
+        let replacement =
+            |edit: &Value| replacement(edit, ["old_string", "new_string", "replace_all"]);
         Some(match name {
             "Bash" if input["rerun"].is_string() => Tool::Rerun(text(&input["rerun"])?),
             "Bash" | "Monitor" => Tool::Shell {
@@ -86,6 +76,7 @@ impl HookStyle for Claude {
                 dialect: Dialect::Bash,
                 grep_skips_ignored: true,
             },
+            "PowerShell" => Tool::shell(Dialect::PowerShell, input["command"].as_str()?),
             // Some MCP servers run shell code, to keep its output out of the model's context.
             _ if name.starts_with("mcp__")
                 && matches!(input["language"].as_str(), Some("shell" | "bash")) =>
@@ -147,6 +138,11 @@ impl HookStyle for Claude {
         Some(event)
     }
 
+    fn answers(payload: &Value) -> Option<Vec<Exchange>> {
+        (payload["tool_name"] == "AskUserQuestion")
+            .then(|| answers_in(&payload["tool_response"]))?
+    }
+
     fn remark(row: &Value) -> Option<String> {
         (row["type"] == "assistant").then(|| words(&row["message"]["content"]))
     }
@@ -206,6 +202,10 @@ fn with_rerun_id(status: Status, output: String) -> ToolResult {
     ToolResult { status, output, rerun_id }
 }
 
+fn answers_in(response: &Value) -> Option<Vec<Exchange>> {
+    exchanges(response, |_, asked| text(&response["answers"][asked["question"].as_str()?]))
+}
+
 /// A background result that the model fetched, with `TaskOutput` or by reading the task's file.
 fn fetched_result(response: &Value) -> Option<EventKind> {
     let (task, code, output) = if let Some(task) = response.get("task") {
@@ -225,12 +225,14 @@ fn fetched_result(response: &Value) -> Option<EventKind> {
     Some(EventKind::BackgroundResult { task: task.to_owned(), result })
 }
 
+fn tag<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    Some(text.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0)
+}
+
 /// A background result arrives dressed as a prompt.
 fn notification(prompt: &str) -> Option<EventKind> {
     let body = prompt.trim_start().strip_prefix("<task-notification>")?;
-    let tag = |name: &str| {
-        Some(body.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0)
-    };
+    let tag = |name: &str| tag(body, name);
     let status = match (
         tag("summary").and_then(|summary| number_after(summary, "exit code ")),
         tag("status"),

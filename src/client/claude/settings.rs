@@ -8,16 +8,13 @@ use serde_json::Value;
 use super::schema::dropped_because;
 use super::{Claude, FOLDER, LOCAL_SETTINGS};
 use crate::client::hooks::{HookFile, HookStyle, JsonHooks};
-use crate::client::{Diagnosis, Level, Moment, Registration};
+use crate::client::{Diagnosis, Level, Moment, Registration, copies};
 use crate::project::{FileEdits, Project};
 use crate::repo::World;
 use crate::text::counted;
 
 const HOOKS: JsonHooks = JsonHooks(Claude::INFO);
 const EXCLUDE_LINES: &str = "# rulebind\n/.claude/settings.local.json\n";
-/// Ends each copy of a plugin file, so that a user's own file of the same name is never touched.
-const COPY_MARK: &str = "\n<!-- Copied by `rulebind install`; `rulebind reset` removes it. -->\n";
-
 /// The plugin's commands, agent and skills, and where they go in a `.claude` folder.
 const EXTRAS: [(&str, &str); 6] = [
     ("commands/rulebind/checklist.md", include_str!("../../../plugin/commands/checklist.md")),
@@ -58,12 +55,7 @@ impl Registration for Settings {
             return Ok(());
         }
         for (name, text) in EXTRAS {
-            let path = folder(level)?.join(name);
-            if edits.read(&path)?.is_none_or(|old| old.contains(COPY_MARK.trim())) {
-                edits.set(&path, Some(format!("{text}{COPY_MARK}")))?;
-            } else {
-                edits.notes.push(format!("Kept your own {}.", path.display()));
-            }
+            copies::add(edits, &folder(level)?.join(name), text, copies::IN_MARKDOWN)?;
         }
         Ok(())
     }
@@ -74,10 +66,7 @@ impl Registration for Settings {
             remove_local(edits, root, world)?;
         }
         for (name, _) in EXTRAS {
-            let path = folder(level)?.join(name);
-            if edits.read(&path)?.is_some_and(|text| text.contains(COPY_MARK.trim())) {
-                edits.set(&path, None)?;
-            }
+            copies::remove(edits, &folder(level)?.join(name))?;
         }
         Ok(())
     }
@@ -85,7 +74,7 @@ impl Registration for Settings {
     fn commands(&self, root: &Path) -> anyhow::Result<Option<Vec<(Moment, String)>>> {
         let files = paths(root).map(|path| HookFile::open(&path, Claude::INFO));
         let mut files = files.collect::<anyhow::Result<Vec<_>>>()?;
-        if files.iter().any(disables_hooks) {
+        if files.iter().any(HookFile::disables_hooks) {
             return Ok(None);
         }
         files.retain(|file| dropped_because(&file.settings()).is_none());
@@ -108,12 +97,6 @@ impl Registration for Settings {
                     "correct that key",
                 ));
                 continue;
-            }
-            if disables_hooks(&file) {
-                found.push(Diagnosis::broken(
-                    format!("disableAllHooks in {name} switches every hook off"),
-                    "remove that key",
-                ));
             }
             files.push(file);
         }
@@ -145,10 +128,6 @@ fn folder(level: Level) -> anyhow::Result<PathBuf> {
         Level::Project(root) => Ok(root.join(FOLDER)),
         Level::User => Claude::INFO.home().context("there is no home folder"),
     }
-}
-
-fn disables_hooks(file: &HookFile) -> bool {
-    file.settings()["disableAllHooks"] == true
 }
 
 /// Local settings win over the project's, and those over the user's.
@@ -192,12 +171,12 @@ fn is_wisps(hook: &Value) -> bool {
 fn add_local(edits: &mut FileEdits, root: &Path, world: &World) -> anyhow::Result<()> {
     add_to(edits, &root.join(LOCAL_SETTINGS))?;
     let Some(exclude) = exclude_file(root, world) else { return Ok(()) };
-    let old = edits.read(&exclude)?.unwrap_or_default();
-    if old.contains(EXCLUDE_LINES) {
+    let old = edits.read_bytes(&exclude)?.unwrap_or_default();
+    if String::from_utf8_lossy(&old).contains(EXCLUDE_LINES) {
         return Ok(());
     }
-    let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
-    edits.set(&exclude, Some(format!("{old}{gap}{EXCLUDE_LINES}")))
+    let gap = if old.is_empty() || old.ends_with(b"\n") { "" } else { "\n" };
+    edits.set(&exclude, Some([&old, gap.as_bytes(), EXCLUDE_LINES.as_bytes()].concat()))
 }
 
 fn remove_local(edits: &mut FileEdits, root: &Path, world: &World) -> anyhow::Result<()> {

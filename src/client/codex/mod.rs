@@ -1,19 +1,21 @@
 //! Codex CLI. It reads through the shell, edits with patches, and keeps exit codes in its transcript.
 
+pub(super) mod transcript;
+
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 
-use super::hooks::{HookStyle, tail, text, words};
-use super::{Asking, Folders, Info, Instructions, Moment};
-use crate::event::{Status, Tool, ToolResult};
+use super::hooks::{HookStyle, exchanges, tail, text, words};
+use super::{Asking, Folders, Info, Instructions, Layout, Moment};
+use crate::event::{Dialect, Exchange, Status, Tool, ToolResult};
 use crate::repo::write_atomically;
 use crate::text::Words;
 
 /// It replaces the `AGENTS.md` beside it.
-const OVERRIDE: &str = "AGENTS.override.md";
+pub(super) const OVERRIDE: &str = "AGENTS.override.md";
 
 pub struct Codex;
 
@@ -23,11 +25,11 @@ impl HookStyle for Codex {
         title: "Codex",
         home_folder: ".codex",
         home_variable: "CODEX_HOME",
-        variable_holds_parent: false,
-        uses_powershell: false,
+        below_variable: "",
+        windows_hook_shell: Dialect::Cmd,
         project_hooks: ".codex/hooks.json",
         user_hooks: "hooks.json",
-        allows_comments: false,
+        layout: Layout::Sealed,
         events: &[
             (Moment::SessionStart, "SessionStart"),
             (Moment::Prompt, "UserPromptSubmit"),
@@ -38,7 +40,7 @@ impl HookStyle for Codex {
         instructions: Instructions {
             in_any_folder: &[OVERRIDE],
             in_home: &["AGENTS.md", OVERRIDE],
-            skips: |file, _| file.ends_with("AGENTS.md") && file.with_file_name(OVERRIDE).is_file(),
+            skips: is_overridden,
             ..Instructions::NONE
         },
         trust: Some(
@@ -58,7 +60,8 @@ impl HookStyle for Codex {
 
     fn tool(name: &str, input: &Value) -> Option<Tool> {
         match name {
-            "Bash" => text(&input["command"]).map(Tool::bash),
+            // On Windows its shell is PowerShell under this name too.
+            "Bash" => Some(Tool::shell(Dialect::NATIVE, input["command"].as_str()?)),
             "apply_patch" => text(&input["command"]).map(Tool::Patch),
             _ => None,
         }
@@ -69,6 +72,16 @@ impl HookStyle for Codex {
         let code = if payload["tool_name"] == "apply_patch" { Some(0) } else { exit_code(payload) };
         let output = text(&payload["tool_response"]).unwrap_or_default();
         ToolResult::new(code.map_or(Status::Unknown, Status::Exit), output)
+    }
+
+    fn answers(payload: &Value) -> Option<Vec<Exchange>> {
+        let printed = payload["tool_response"]
+            .as_str()
+            .filter(|_| payload["tool_name"] == "request_user_input")?;
+        let response: Value = serde_json::from_str(printed).ok()?;
+        exchanges(&payload["tool_input"], |_, asked| {
+            text(&response["answers"][asked["id"].as_str()?]["answers"][0])
+        })
     }
 
     fn remark(row: &Value) -> Option<String> {
@@ -99,6 +112,10 @@ impl HookStyle for Codex {
         write_atomically(transcript, json!({"payload": {"item": item}}).to_string())?;
         Ok(json!({"transcript_path": transcript, "tool_response": output}))
     }
+}
+
+pub(super) fn is_overridden(file: &Path, _: &str) -> bool {
+    file.ends_with("AGENTS.md") && file.with_file_name(OVERRIDE).is_file()
 }
 
 fn exit_code(payload: &Value) -> Option<i32> {

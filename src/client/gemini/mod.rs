@@ -1,5 +1,7 @@
 //! Gemini CLI. Its exit status is a line of text, and its final message is the whole turn's text.
 
+pub(super) mod transcript;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -8,9 +10,9 @@ use serde_json::{Value, json};
 
 use super::asking::SYSTEM_PROMPT;
 use super::claude::Claude;
-use super::hooks::{HookStyle, text};
-use super::{Asking, Folders, Info, Instructions, Moment};
-use crate::event::{Action, Event, EventKind, Status, Tool, ToolResult};
+use super::hooks::{HookStyle, exchanges, text};
+use super::{Asking, Folders, Info, Instructions, Layout, Moment};
+use crate::event::{Action, Dialect, Event, EventKind, Exchange, Status, Tool, ToolResult};
 use crate::repo::write_atomically;
 use crate::text::Words;
 
@@ -30,11 +32,11 @@ impl HookStyle for Gemini {
         title: "Gemini CLI",
         home_folder: ".gemini",
         home_variable: "GEMINI_CLI_HOME",
-        variable_holds_parent: true,
-        uses_powershell: true,
+        below_variable: ".gemini",
+        windows_hook_shell: Dialect::PowerShell,
         project_hooks: ".gemini/settings.json",
         user_hooks: "settings.json",
-        allows_comments: true,
+        layout: Layout::WithComments,
         events: &[
             (Moment::SessionStart, "SessionStart"),
             (Moment::Prompt, "BeforeAgent"),
@@ -66,7 +68,7 @@ impl HookStyle for Gemini {
 
     fn tool(name: &str, input: &Value) -> Option<Tool> {
         if name == "run_shell_command" {
-            return text(&input["command"]).map(Tool::bash);
+            return Some(Tool::shell(Dialect::NATIVE, input["command"].as_str()?));
         }
         if matches!(name, "grep_search" | "search_file_content") && input["names_only"] != true {
             let path = input["dir_path"].as_str().map(PathBuf::from).unwrap_or_default();
@@ -110,6 +112,14 @@ impl HookStyle for Gemini {
             _ => {}
         }
         Some(event)
+    }
+
+    fn answers(payload: &Value) -> Option<Vec<Exchange>> {
+        let printed = payload["tool_response"]["llmContent"]
+            .as_str()
+            .filter(|_| payload["tool_name"] == "ask_user")?;
+        let response: Value = serde_json::from_str(printed).ok()?;
+        exchanges(&payload["tool_input"], |at, _| text(&response["answers"][at.to_string()]))
     }
 
     fn denial(_: &str, _: Action, reason: &str) -> Value {

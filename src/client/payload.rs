@@ -1,0 +1,53 @@
+//! A hook's input as JSON.
+
+use serde_json::Value;
+
+pub const BYTES: u64 = 64 << 20;
+/// Each takes some hundred bytes of memory, however short its text.
+const VALUES: usize = 500_000;
+
+/// The error says why it cannot be read.
+pub fn parse(raw: &[u8]) -> Result<Value, String> {
+    let text = String::from_utf8_lossy(raw);
+    let text = text.trim_start_matches('\u{feff}');
+    if text.len() > VALUES && count_values(text) > VALUES {
+        return Err("it is past the limit of 500,000 JSON values".to_owned());
+    }
+    serde_json::from_str(text)
+        .or_else(|_| serde_json::from_str(&without_half_pairs(text)))
+        .map_err(|_| "it is not JSON".to_owned())
+}
+
+fn count_values(text: &str) -> usize {
+    let (mut count, mut in_string, mut bytes) = (0, false, text.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b',' | b'{' | b'[' if !in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
+}
+
+/// Node writes half of a surrogate pair where it has cut a string.
+fn without_half_pairs(text: &str) -> String {
+    const ESCAPE: usize = r"\ud800".len();
+    let unit = |rest: &str| u16::from_str_radix(rest.strip_prefix(r"\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some(at) = rest.find('\\') {
+        mended += &rest[..at];
+        rest = &rest[at..];
+        let (length, is_half) = match unit(rest) {
+            Some(0xd800..0xdc00) if matches!(unit(&rest[ESCAPE..]), Some(0xdc00..0xe000)) => {
+                (2 * ESCAPE, false)
+            }
+            Some(0xd800..0xe000) => (ESCAPE, true),
+            _ => (1 + usize::from(rest.starts_with(r"\\")), false),
+        };
+        mended += if is_half { "\u{fffd}" } else { &rest[..length] };
+        rest = &rest[length..];
+    }
+    mended + rest
+}

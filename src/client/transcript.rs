@@ -1,0 +1,196 @@
+//! A client's transcript as the events that its hooks would have received.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::hooks::time_of;
+use super::{Client, DEFAULT, claude, codex, gemini};
+use crate::event::{Delivery, Event, EventKind, Remark, ToolCall, ToolResult};
+use crate::repo::{RecalledFile, World};
+
+/// A longer row is a picture or the like, and is skipped unread.
+const ROW_BYTES: u64 = 8 << 20;
+
+/// An event, and what else the transcript tells of it.
+pub struct PastEvent {
+    pub event: Event,
+    /// Counted from 1.
+    pub line: usize,
+    pub file: Option<RecalledFile>,
+}
+
+#[derive(Clone, Copy, PartialEq, Default)]
+pub enum Speaker {
+    #[default]
+    Main,
+    /// The main agent, whose subagents' transcripts are gone.
+    MainAlone,
+    Subagent,
+}
+
+/// One client's rows.
+pub(super) trait Format {
+    /// `None` for a row that is no part of the conversation.
+    fn take_in(&mut self, row: &Value, story: &mut Story) -> Option<()>;
+}
+
+/// What the rows have told so far.
+#[derive(Default)]
+pub(super) struct Story {
+    pub speaker: Speaker,
+    pub conversation: String,
+    pub cwd: PathBuf,
+    pub line: usize,
+    pub ready: VecDeque<PastEvent>,
+    /// The latest text of the model, which is a final message unless a tool call follows.
+    pub last_words: Option<PastEvent>,
+    pub remarks: Vec<Remark>,
+}
+
+impl Story {
+    pub fn at_row(&self, row: &Value, kind: EventKind) -> PastEvent {
+        let event = Event {
+            conversation: self.conversation.clone(),
+            cwd: self.cwd.clone(),
+            at: time_of(row).unwrap_or(0),
+            delivery: Delivery::default(),
+            kind,
+            remarks: Vec::new(),
+        };
+        PastEvent { event, line: self.line, file: None }
+    }
+
+    pub fn say(&mut self, row: &Value, text: String) {
+        self.remarks.push(Remark { at: time_of(row).unwrap_or(0), text: text.clone() });
+        self.last_words = Some(self.at_row(row, EventKind::Stop(Some(text))));
+    }
+
+    pub fn prompt(&mut self, row: &Value, text: String) {
+        self.end_turn();
+        self.ready.push_back(self.at_row(row, EventKind::Prompt(text)));
+    }
+
+    /// A call that ran, in the folder `inside` if it names one.
+    pub fn call(&mut self, row: &Value, call: ToolCall, result: ToolResult, inside: Option<&str>) {
+        self.last_words = None;
+        for kind in [EventKind::BeforeTool(call.clone()), EventKind::AfterTool(call, result)] {
+            let mut past = self.at_row(row, kind);
+            past.event.cwd.extend(inside);
+            self.ready.push_back(past);
+        }
+    }
+
+    pub fn end_turn(&mut self) {
+        if let Some(mut stop) = self.last_words.take() {
+            stop.event.remarks = std::mem::take(&mut self.remarks);
+            self.ready.push_back(stop);
+        }
+    }
+}
+
+pub struct Transcript {
+    reader: BufReader<File>,
+    /// It is told by the first row.
+    pub client: &'static dyn Client,
+    format: Box<dyn Format>,
+    story: Story,
+    pub bytes: u64,
+    pub rows: usize,
+    pub skipped: usize,
+}
+
+impl Transcript {
+    /// `folder` is where it took place, unless it says otherwise.
+    pub fn open(path: &Path, speaker: Speaker, folder: &Path) -> io::Result<Self> {
+        let cwd = gemini::transcript::project_of(path).unwrap_or(folder.into());
+        let (story, format) = (
+            Story { speaker, cwd, ..Story::default() },
+            Box::new(claude::transcript::Rows::default()),
+        );
+        Ok(Self {
+            reader: BufReader::new(File::open(path)?),
+            client: DEFAULT,
+            format,
+            story,
+            bytes: 0,
+            rows: 0,
+            skipped: 0,
+        })
+    }
+
+    /// The time of the next event, if there is one.
+    pub fn peek(&mut self) -> io::Result<Option<i64>> {
+        while self.story.ready.is_empty() {
+            let mut line = Vec::new();
+            let length = self.reader.by_ref().take(ROW_BYTES).read_until(b'\n', &mut line)?;
+            if length == 0 {
+                self.story.end_turn();
+                break;
+            }
+            let unread = if line.ends_with(b"\n") { 0 } else { self.reader.skip_until(b'\n')? };
+            self.story.line += 1;
+            self.bytes += (length + unread) as u64;
+            let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
+            if !line.trim_ascii().is_empty() {
+                self.rows += 1;
+                self.skipped += usize::from(
+                    serde_json::from_slice(line).ok().and_then(|row| self.take_in(&row)).is_none(),
+                );
+            }
+        }
+        Ok(self.story.ready.front().map(|past| past.event.at))
+    }
+
+    pub fn pop(&mut self) -> Option<PastEvent> {
+        self.story.ready.pop_front()
+    }
+
+    fn take_in(&mut self, row: &Value) -> Option<()> {
+        if self.rows == 1 && row["type"] == "session_meta" {
+            (self.client, self.format) = (&codex::Codex, Box::new(codex::transcript::Rows));
+        } else if self.rows == 1 && row["projectHash"].is_string() {
+            (self.client, self.format) =
+                (&gemini::Gemini, Box::new(gemini::transcript::Rows::default()));
+        }
+        self.format.take_in(row, &mut self.story)
+    }
+}
+
+fn opened_at_first_event(path: &Path) -> Option<Transcript> {
+    let mut transcript = Transcript::open(path, Speaker::Main, Path::new("")).ok()?;
+    transcript.peek().ok().map(|_| transcript)
+}
+
+pub fn client_of(path: &Path) -> Option<&'static dyn Client> {
+    Some(opened_at_first_event(path)?.client)
+}
+
+pub(super) fn starts_in(path: &Path, root: &Path) -> bool {
+    opened_at_first_event(path)
+        .and_then(|mut it| it.pop())
+        .is_some_and(|past| past.event.cwd.starts_with(root))
+}
+
+/// The transcripts that lie this many folders below `folder`.
+pub(super) fn files_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let inside = World::live().names_in(folder).into_iter().map(|name| folder.join(name));
+    match depth {
+        0 => inside.filter(|path| path.extension().is_some_and(|it| it == "jsonl")).collect(),
+        _ => inside.flat_map(|below| files_in(&below, depth - 1)).collect(),
+    }
+}
+
+pub fn of_subagents(transcript: &Path) -> Vec<PathBuf> {
+    files_in(&transcript.with_extension("").join("subagents"), 0)
+}
+
+pub fn of_project(root: &Path) -> Vec<PathBuf> {
+    [claude::transcript::of_project, codex::transcript::of_project, gemini::transcript::of_project]
+        .iter()
+        .flat_map(|find| find(root))
+        .collect()
+}
