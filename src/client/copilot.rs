@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::gemini::Gemini;
 use super::hooks::{HookStyle, number_after, tail, text};
-use super::{Info, Instructions, Moment};
-use crate::event::{Event, EventKind, Replacement, Status, Tool, ToolResult};
+use super::{Info, Instructions, Layout, Moment};
+use crate::event::{Dialect, Event, EventKind, Exchange, Replacement, Status, Tool, ToolResult};
 use crate::text::Words;
 
 /// How long the final message is waited for, and how often the transcript is read meanwhile.
@@ -27,11 +27,11 @@ impl HookStyle for Copilot {
         title: "Copilot CLI",
         home_folder: ".copilot",
         home_variable: "COPILOT_HOME",
-        variable_holds_parent: false,
-        uses_powershell: false,
+        below_variable: "",
+        windows_hook_shell: Dialect::PowerShell,
         project_hooks: ".github/hooks/rulebind.json",
         user_hooks: "hooks/rulebind.json",
-        allows_comments: false,
+        layout: Layout::Plain,
         events: &[
             (Moment::SessionStart, "SessionStart"),
             (Moment::Prompt, "UserPromptSubmit"),
@@ -65,7 +65,10 @@ impl HookStyle for Copilot {
     fn tool(name: &str, input: &Value) -> Option<Tool> {
         let path = || input["path"].as_str().map(PathBuf::from);
         Some(match name {
-            "Bash" => Tool::bash(text(&input["command"])?),
+            "Bash" => Tool::shell(Dialect::NATIVE, text(&input["command"])?),
+            "powershell" | "PowerShell" => {
+                Tool::shell(Dialect::PowerShell, text(&input["command"])?)
+            }
             "Read" => Tool::Read(path()?),
             "Grep" if input["output_mode"] == "content" => {
                 let given = input.get("paths").unwrap_or(&input["path"]);
@@ -99,13 +102,14 @@ impl HookStyle for Copilot {
         let last =
             output.lines().next_back().filter(|line| line.starts_with('<')).unwrap_or_default();
         let task = last.split_once("shellId: ").and_then(|(_, rest)| rest.split([' ', '>']).next());
+        let name = payload["tool_name"].as_str().unwrap_or_default();
         let status = match (number_after(last, "completed with exit code "), task) {
             _ if payload["tool_result"]["result_type"] != "success" => Status::Exit(1),
             (Some(code), _) => Status::Exit(code),
-            (None, Some(task)) if payload["tool_name"] == "Bash" => {
+            (None, Some(task)) if Words("Bash powershell PowerShell").has(name) => {
                 Status::Background(task.to_owned())
             }
-            _ if payload["tool_name"] == "Bash" || payload["tool_name"] == "read_bash" => {
+            _ if Words("Bash powershell PowerShell read_bash read_powershell").has(name) => {
                 Status::Unknown
             }
             _ => Status::Exit(0),
@@ -121,9 +125,13 @@ impl HookStyle for Copilot {
         let parent = text(&payload["parent_agent_id"]);
         let is_subagent = parent.is_some() || payload.get("agent_id").is_some();
         event.kind = match (event.kind, text(&payload["tool_input"]["shellId"])) {
-            (EventKind::SessionStart { .. } | EventKind::Prompt(_) | EventKind::Stop(_), _)
-                if is_subagent =>
-            {
+            (
+                EventKind::SessionStart { .. }
+                | EventKind::SubagentStart
+                | EventKind::Prompt(_)
+                | EventKind::Stop(_),
+                _,
+            ) if is_subagent => {
                 return None;
             }
             (EventKind::Stop(None), _) => EventKind::Stop(final_message(payload)),
@@ -137,6 +145,16 @@ impl HookStyle for Copilot {
         };
         event.conversation = parent.unwrap_or(event.conversation);
         Some(event)
+    }
+
+    fn answers(payload: &Value) -> Option<Vec<Exchange>> {
+        let is_asking = Words("AskUserQuestion ask_user").has(payload["tool_name"].as_str()?);
+        let said = payload["tool_result"]["text_result_for_llm"].as_str().filter(|_| is_asking)?;
+        let answer = said.strip_prefix("User selected:").or(said.strip_prefix("User responded:"))?;
+        Some(vec![Exchange {
+            question: text(&payload["tool_input"]["question"])?,
+            answer: answer.to_owned(),
+        }])
     }
 
     fn context(_: &str, text: &str) -> Value {

@@ -7,14 +7,14 @@ use crate::support::{Agent, Answer, BINARY, Scratch, data};
 fn send(scratch: &Scratch, args: &[&str], name: &str) -> Value {
     let payload = std::fs::read_to_string(data("payloads").join(name))
         .unwrap()
-        .replace("/project", scratch.root.to_str().unwrap());
+        .replace("/project", &scratch.root_in_json());
     let output = scratch.run(&[&[BINARY, "hook"], args].concat(), &[], payload.as_bytes());
     serde_json::from_str(&output.says(0, "").out).unwrap_or_default()
 }
 
 #[test]
 fn every_captured_payload_is_understood() {
-    for host in ["claude", "codex", "gemini", "copilot"] {
+    for host in ["claude", "codex", "gemini", "copilot", "qwen"] {
         let scratch = Scratch::new("", &[]);
         let names = data("payloads")
             .join(host)
@@ -107,7 +107,7 @@ fn a_clients_own_instruction_file_binds_only_that_client() {
 }
 
 #[test]
-fn cursors_documented_payloads_pass_in_silence() {
+fn cursors_payloads_pass_claude_codes_entries_in_silence() {
     let scratch = Scratch::new("", &[]);
     // Under the names that Claude Code uses, only the telling field keeps this from a denial.
     for (event, tool) in [("preToolUse", "Shell"), ("stop", "Shell"), ("PreToolUse", "Bash")] {

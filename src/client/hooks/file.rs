@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
 use serde_json::Value;
 
-use super::arming::is_our_hook;
-use super::event_name;
-use crate::client::{Info, Moment};
+use super::arming::{entries, is_our_hook, is_wholly_ours};
+use super::{event_name, text};
+use crate::client::{Info, Layout, Moment};
 use crate::project::FileEdits;
 
+const FOR_WINDOWS: &str = "commandWindows";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 pub struct HookFile {
@@ -38,7 +39,7 @@ impl HookFile {
         let (mark, text) = text
             .strip_prefix(BYTE_ORDER_MARK)
             .map_or(("", text.as_str()), |rest| (BYTE_ORDER_MARK, rest));
-        if !info.allows_comments
+        if info.layout != Layout::WithComments
             && let Err(error) = serde_json::from_str::<Value>(text)
         {
             bail!("{}:{}: {error}", path.display(), error.line());
@@ -77,52 +78,101 @@ impl HookFile {
     /// `None` if nothing is left in it.
     pub fn text(&self) -> Option<String> {
         let text = self.root.to_string();
-        let is_empty = text.chars().all(|c| "{}".contains(c) || c.is_whitespace());
+        let bare: String = text.split_whitespace().collect();
+        let is_empty =
+            bare == "{}" || (self.info.layout == Layout::Flat && bare == r#"{"version":1}"#);
         (!is_empty || self.path.is_symlink()).then(|| format!("{}{text}", self.mark))
     }
 
-    /// The command that is registered for every tool at this moment.
+    /// The command that is registered for every tool at this moment, on this system.
     pub fn command(&self, moment: Moment) -> Option<String> {
-        let event = event_name(self.info, moment)?;
-        let settings = self.settings();
-        let groups = settings["hooks"][event]
-            .as_array()?
-            .iter()
-            .filter(|group| matches!(group["matcher"].as_str(), None | Some("" | "*")));
-        let mut hooks = groups.filter_map(|group| group["hooks"].as_array()).flatten();
-        hooks.find(|hook| is_our_hook(hook) && hook.get("if").is_none())?["command"]
-            .as_str()
-            .map(Into::into)
+        let entry = self.running(moment).into_iter().next()?;
+        text(&entry[FOR_WINDOWS]).filter(|_| cfg!(windows)).or_else(|| text(&entry["command"]))
     }
 
-    /// Leaves exactly one entry of ours for the moment, with this command.
-    pub fn set_command(&self, moment: Moment, command: &str) -> anyhow::Result<()> {
+    pub fn disables_hooks(&self) -> bool {
+        self.settings()["disableAllHooks"] == true
+    }
+
+    pub fn lacks_windows_command(&self) -> bool {
+        let lacks = |entry: &Value| entry.get(FOR_WINDOWS).is_none();
+        self.info.layout == Layout::Sealed && self.running(Moment::BeforeTool).iter().any(lacks)
+    }
+
+    /// The entries that run us for every tool. Our own come before the user's that do other things too.
+    fn running(&self, moment: Moment) -> Vec<Value> {
         let (event, settings) =
             (event_name(self.info, moment).unwrap_or_default(), self.settings());
         let groups = settings["hooks"][event].as_array().into_iter().flatten();
-        let entries = groups.filter_map(|group| group["hooks"].as_array()).flatten();
-        if entries.filter(|hook| is_our_hook(hook)).count() == 1
-            && self.command(moment).as_deref() == Some(command)
-        {
+        let for_all =
+            groups.filter(|group| matches!(group["matcher"].as_str(), None | Some("" | "*")));
+        let mut running: Vec<_> = for_all
+            .flat_map(entries)
+            .filter(|hook| is_our_hook(hook) && hook.get("if").is_none())
+            .cloned()
+            .collect();
+        running.sort_by_key(|hook| !is_wholly_ours(hook));
+        running
+    }
+
+    /// Of a key that stands twice, clients read the last.
+    fn hooks(&self) -> Option<CstObjectProp> {
+        let is_it = |property: &CstObjectProp| {
+            property.name().is_some_and(|name| name.decoded_value().is_ok_and(|it| it == "hooks"))
+        };
+        self.root.object_value()?.properties().into_iter().rfind(is_it)
+    }
+
+    /// Leaves exactly one entry of ours for the moment, with this command or one that it `keeps`.
+    pub fn set_command(
+        &self,
+        moment: Moment,
+        command: &str,
+        keeps: impl Fn(&str) -> bool,
+    ) -> anyhow::Result<()> {
+        let (event, settings) =
+            (event_name(self.info, moment).unwrap_or_default(), self.settings());
+        let groups = settings["hooks"][event].as_array().into_iter().flatten();
+        let own = groups.flat_map(entries).filter(|hook| is_wholly_ours(hook)).count();
+        let is_right = |entry: &Value| {
+            is_wholly_ours(entry)
+                && entry["command"].as_str().is_some_and(|it| it == command || keeps(it))
+        };
+        if own == 1 && self.running(moment).iter().any(is_right) {
             return Ok(());
         }
-        let hooks = self.root.object_value_or_set().object_value_or_set("hooks");
-        remove_from(&hooks, event, is_our_hook);
+        if self.info.layout == Layout::Flat && settings.get("version").is_none() {
+            self.root.object_value_or_set().append("version", json!(1));
+        }
+        let hooks = self.hooks().map_or_else(
+            || self.root.object_value_or_set().object_value_or_set("hooks"),
+            |it| it.object_value_or_set(),
+        );
+        remove_from(&hooks, event, is_wholly_ours);
         let groups = hooks.array_value_or_create(event).context("the hooks are no list")?;
-        groups.append(json!({"hooks": [{"type": "command", "command": command}]}));
+        let mut entry =
+            vec![("type".to_owned(), "command".into()), ("command".to_owned(), command.into())];
+        if self.info.layout == Layout::Sealed {
+            // It may be given to `cmd` or to PowerShell.
+            let in_either = format!("rulebind hook --host {}", self.info.name);
+            entry.push((FOR_WINDOWS.to_owned(), in_either.into()));
+        }
+        let entry = CstInputValue::Object(entry);
+        groups.append(match self.info.layout {
+            Layout::Flat => json!({"command": command}),
+            _ => json!({"hooks": [entry]}),
+        });
         Ok(())
     }
 
     pub fn remove_ours(&self) {
-        self.remove(is_our_hook);
+        self.remove(is_wholly_ours);
     }
 
     /// Returns how many entries were removed.
     pub fn remove(&self, unwanted: fn(&Value) -> bool) -> usize {
-        let Some((root, hooks)) = self
-            .root
-            .object_value()
-            .and_then(|root| Some((root.clone(), root.object_value("hooks")?)))
+        let Some((property, hooks)) =
+            self.hooks().and_then(|it| Some((it.clone(), it.object_value()?)))
         else {
             return 0;
         };
@@ -133,10 +183,11 @@ impl HookFile {
             .map(|(event, _)| event.clone())
             .collect();
         let removed = events.iter().map(|event| remove_from(&hooks, event, unwanted)).sum();
-        if removed > 0
-            && hooks.properties().is_empty()
-            && let Some(property) = root.get("hooks")
-        {
+        // Without it, an earlier key of the same name would come into force.
+        let is_only_one = self.root.object_value().is_some_and(|root| {
+            root.object_value("hooks").is_some_and(|first| first.properties().is_empty())
+        });
+        if removed > 0 && hooks.properties().is_empty() && is_only_one {
             property.remove();
         }
         removed
@@ -151,8 +202,7 @@ fn remove_from(hooks: &CstObject, event: &str, unwanted: fn(&Value) -> bool) -> 
         let entries = group
             .as_object()
             .and_then(|group| group.array_value("hooks"))
-            .map(|entries| entries.elements())
-            .unwrap_or_default();
+            .map_or_else(|| vec![group.clone()], |entries| entries.elements());
         let (doomed, kept): (Vec<_>, Vec<_>) = entries
             .into_iter()
             .partition(|entry| entry.to_serde_value().is_some_and(|entry| unwanted(&entry)));

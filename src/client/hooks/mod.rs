@@ -6,16 +6,17 @@ mod file;
 mod registration;
 
 use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use arming::disarms;
 pub use file::HookFile;
-pub use registration::JsonHooks;
+pub use registration::{JsonHooks, MISSING};
 use serde_json::{Value, json};
 
 use super::{Client, Info, Moment, Registration};
 use crate::event::{
-    self, Action, Delivery, Event, EventKind, Remark, Reply, Status, Tool, ToolCall, ToolResult,
+    self, Action, Delivery, Event, EventKind, Exchange, Remark, Replacement, Reply, Status, Tool,
+    ToolCall, ToolResult,
 };
 use crate::text::{Words, fingerprint};
 
@@ -34,9 +35,18 @@ pub trait HookStyle: Sync {
     /// A call of one of these that cannot be read is a guard that is off, so the user is told.
     const MAIN_TOOLS: Words<'static>;
 
-    fn is_sender(payload: &Value) -> bool;
+    /// Whether it sent this payload to an entry of the default client.
+    fn is_sender(_payload: &Value) -> bool {
+        false
+    }
+
     fn tool(name: &str, input: &Value) -> Option<Tool>;
     fn result(payload: &Value) -> ToolResult;
+
+    /// Where the event takes place.
+    fn folder(payload: &Value) -> Option<PathBuf> {
+        payload["cwd"].as_str().map(Into::into)
+    }
 
     /// The name by which rules know a tool. That of an MCP server's starts with `mcp_`.
     fn tool_name(name: &str) -> String {
@@ -45,6 +55,11 @@ pub trait HookStyle: Sync {
     /// Makes the client's own changes to an event that was read in the common way, or drops it.
     fn refine(event: Event, _payload: &Value) -> Option<Event> {
         Some(event)
+    }
+
+    /// What the user answered, if this is the result of the tool with which the agent asks them.
+    fn answers(_payload: &Value) -> Option<Vec<Exchange>> {
+        None
     }
 
     /// What the agent says in a row of the client's transcript.
@@ -62,6 +77,22 @@ pub trait HookStyle: Sync {
 
     fn context(event_name: &str, text: &str) -> Value {
         json!({"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text}})
+    }
+
+    /// `None` is silence.
+    fn answer(name: &str, reply: &Reply) -> Option<Value> {
+        let mut answer = match (&reply.refusal, &reply.context) {
+            (Some((action, reason)), _) if moment(Self::INFO, name) == Some(Moment::BeforeTool) => {
+                Self::denial(name, *action, reason)
+            }
+            (Some((_, reason)), _) => json!({"decision": "block", "reason": reason}),
+            (None, Some(context)) => Self::context(name, context),
+            (None, None) => json!({}),
+        };
+        if !reply.notices.is_empty() {
+            answer["systemMessage"] = json!(reply.notices.join("\n"));
+        }
+        Some(answer).filter(|answer| *answer != json!({}))
     }
 
     /// The name and input of a tool in the client's own shape.
@@ -84,10 +115,9 @@ impl<Style: HookStyle> Client for Style {
         let Some(moment) = moment(Style::INFO, field(payload, "hook_event_name")?) else {
             return Ok(None);
         };
-        let cwd = match field(payload, "cwd") {
-            Ok(cwd) => cwd.into(),
-            Err(missing) => std::env::current_dir().map_err(|_| missing)?,
-        };
+        let cwd = Style::folder(payload)
+            .or_else(|| std::env::current_dir().ok())
+            .ok_or("it has no `cwd`")?;
         let event = Event {
             conversation: text(&payload["session_id"]).unwrap_or_default(),
             cwd,
@@ -100,27 +130,14 @@ impl<Style: HookStyle> Client for Style {
     }
 
     fn encode(&self, payload: &Value, reply: &Reply) -> Option<String> {
-        let name = payload["hook_event_name"].as_str().unwrap_or_default();
-        let mut answer = match (&reply.refusal, &reply.context) {
-            (Some((action, reason)), _)
-                if moment(Style::INFO, name) == Some(Moment::BeforeTool) =>
-            {
-                Style::denial(name, *action, reason)
-            }
-            (Some((_, reason)), _) => json!({"decision": "block", "reason": reason}),
-            (None, Some(context)) => Style::context(name, context),
-            (None, None) => json!({}),
-        };
-        if !reply.notices.is_empty() {
-            answer["systemMessage"] = json!(reply.notices.join("\n"));
-        }
-        (answer != json!({})).then(|| answer.to_string())
+        Style::answer(payload["hook_event_name"].as_str().unwrap_or_default(), reply)
+            .map(|it| it.to_string())
     }
 
     fn simulate(&self, event: &Event, transcript: &Path) -> std::io::Result<Option<Value>> {
         let (mut payload, call) = match &event.kind {
             EventKind::SessionStart { .. } => (json!({"source": "startup"}), None),
-            EventKind::Prompt(text) => (json!({"prompt": text}), None),
+            EventKind::Prompt(text) => (json!({"prompt": text, "submitted_prompt": text}), None),
             EventKind::BeforeTool(call) => (json!({}), Some(call)),
             EventKind::AfterTool(call, result) => {
                 let code = if let Status::Exit(code) = result.status { code } else { 0 };
@@ -128,6 +145,8 @@ impl<Style: HookStyle> Client for Style {
             }
             EventKind::Stop(message) => (json!({"last_assistant_message": message}), None),
             EventKind::SubagentStart
+            | EventKind::MayStop(_)
+            | EventKind::Answered(_)
             | EventKind::UnseenWork
             | EventKind::BackgroundResult { .. } => return Ok(None),
         };
@@ -145,8 +164,9 @@ impl<Style: HookStyle> Client for Style {
 
     fn refusal_in(&self, printed: &str) -> Option<String> {
         let answer: Value = serde_json::from_str(printed).ok()?;
-        text(&answer["hookSpecificOutput"]["permissionDecisionReason"])
-            .or_else(|| text(&answer["reason"]))
+        text(&answer["hookSpecificOutput"]["permissionDecisionReason"]).or_else(|| {
+            Words("reason agent_message followup_message").iter().find_map(|key| text(&answer[key]))
+        })
     }
 
     fn registration(&self) -> &'static dyn Registration {
@@ -173,11 +193,15 @@ fn kind<Style: HookStyle>(moment: Moment, payload: &Value) -> Result<EventKind, 
             inherits: false,
         },
         Moment::SubagentStart => EventKind::SubagentStart,
+        // A subagent's prompt is its parent's brief.
+        Moment::Prompt if payload["agent_id"].is_string() => EventKind::SubagentStart,
         Moment::Prompt => EventKind::Prompt(text(&payload["prompt"]).unwrap_or_default()),
         Moment::BeforeTool => EventKind::BeforeTool(call::<Style>(payload)?),
-        Moment::AfterTool | Moment::ToolFailed => {
-            EventKind::AfterTool(call::<Style>(payload)?, Style::result(payload))
-        }
+        Moment::AfterTool | Moment::ToolFailed => match Style::answers(payload) {
+            Some(exchanges) => EventKind::Answered(exchanges),
+            None => EventKind::AfterTool(call::<Style>(payload)?, Style::result(payload)),
+        },
+        Moment::Message => EventKind::MayStop(text(&payload["text"]).unwrap_or_default()),
         Moment::Stop => EventKind::Stop(text(&payload["last_assistant_message"])),
     })
 }
@@ -190,7 +214,7 @@ fn call<Style: HookStyle>(payload: &Value) -> Result<ToolCall, String> {
         None if Style::MAIN_TOOLS.has(name) => {
             return Err(format!("the input of {name} has an unknown shape"));
         }
-        None => Tool::Other { name: name.to_owned(), input: input.clone() },
+        None => Tool::Other { name: Style::tool_name(name), input: input.clone() },
     };
     let id = text(&payload["tool_use_id"]).unwrap_or_else(|| format!("{name} {input}"));
     Ok(ToolCall { id, name: Style::tool_name(name), tool })
@@ -201,6 +225,17 @@ fn remarks<Style: HookStyle>(payload: &Value) -> Vec<Remark> {
     let rows = transcript.lines().rev().filter(|line| line.contains("\"assistant"));
     let rows = rows.take(REMARKS).filter_map(|line| serde_json::from_str::<Value>(line).ok());
     rows.filter_map(|row| Some(Remark { at: time_of(&row)?, text: Style::remark(&row)? })).collect()
+}
+
+/// Each of a tool's `questions`, with the answer that is found by its position and its fields.
+pub fn exchanges(
+    input: &Value,
+    answer: impl Fn(usize, &Value) -> Option<String>,
+) -> Option<Vec<Exchange>> {
+    let exchange = |(at, asked): (usize, &Value)| {
+        Some(Exchange { question: text(&asked["question"])?, answer: answer(at, asked)? })
+    };
+    Some(input["questions"].as_array()?.iter().enumerate().filter_map(exchange).collect())
 }
 
 /// When a row of a transcript was written.
@@ -218,8 +253,15 @@ pub fn words(content: &Value) -> String {
 
 fn delivery(payload: &Value, raw: &[u8]) -> Delivery {
     let is_unique = ["tool_use_id", "timestamp"].iter().any(|key| payload.get(key).is_some());
-    let route = if std::env::var_os(PLUGIN_ROOT).is_some() { "plugin" } else { "settings" };
-    Delivery { fingerprint: fingerprint(raw), route: (!is_unique).then_some(route) }
+    // A client runs two entries only if they differ, and then so do their words or their plugin.
+    let route = || {
+        fingerprint(format!(
+            "{:?} {:?}",
+            std::env::args_os().skip(1).collect::<Vec<_>>(),
+            std::env::var_os(PLUGIN_ROOT)
+        ))
+    };
+    Delivery { fingerprint: fingerprint(raw), route: (!is_unique).then(route) }
 }
 
 pub fn text(value: &Value) -> Option<String> {
@@ -239,4 +281,18 @@ pub fn tail(path: &str) -> Option<String> {
         .and_then(|_| file.read_to_end(&mut bytes))
         .ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// An edit whose old and new text stand under these keys.
+pub fn replacement(input: &Value, [old, new, all]: [&str; 3]) -> Option<Replacement> {
+    Some(Replacement { old: text(&input[old])?, new: text(&input[new])?, all: input[all] == true })
+}
+
+pub fn exit_status(code: &Value) -> Status {
+    code.as_i64().and_then(|code| i32::try_from(code).ok()).map_or(Status::Unknown, Status::Exit)
+}
+
+/// A path that comes from an address has `/c:/work` for `c:/work`.
+pub fn without_slash_before_drive(path: &str) -> &str {
+    path.strip_prefix('/').filter(|rest| rest.get(1..2) == Some(":")).unwrap_or(path)
 }

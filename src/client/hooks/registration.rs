@@ -6,47 +6,62 @@ use anyhow::Context;
 use serde_json::json;
 
 use super::{HookFile, event_name};
-use crate::client::{Diagnosis, Info, Level, Moment, Registration, named};
-use crate::event::Reply;
+use crate::client::{Diagnosis, Info, Layout, Level, Moment, Registration, named};
+use crate::event::{Dialect, Reply};
 use crate::project::{FileEdits, Project};
 use crate::repo::World;
 
-const MISSING: &str = "rulebind is not on PATH, so the rules of this project are NOT enforced. \
+pub const MISSING: &str = "rulebind is not on PATH, so the rules of this project are NOT enforced. \
     Install the binary with cargo install or pipx install, as its README shows, and restart.";
 
 pub struct JsonHooks(pub &'static Info);
 
 impl JsonHooks {
-    /// The shell string to register. Some clients revoke their trust if it changes.
+    /// The shell string to register. It is the same on every system, since a team shares it.
     pub fn command(&self, moment: Moment) -> String {
-        // Windows PowerShell has no `||`, and this ending means the same to it as to `sh`.
-        let never_fails = if self.0.uses_powershell { "; exit 0" } else { " || true" };
-        let run = format!("rulebind hook{}{never_fails}", self.0.flag());
-        if moment != Moment::SessionStart {
-            return run;
+        let run = format!("rulebind hook --host {}", self.0.name);
+        let warning = (moment == Moment::SessionStart).then(|| self.warning());
+        match (self.0.layout, self.0.windows_hook_shell, warning) {
+            (Layout::Sealed, _, None) => format!("{run} || true"),
+            (Layout::Sealed, _, Some(warning)) => {
+                format!(
+                    "if command -v rulebind >/dev/null 2>&1; then {run} || true; else echo '{warning}'; fi"
+                )
+            }
+            // `cmd` has no `;`, and Windows PowerShell has no `||`.
+            (_, Dialect::Cmd, None) => run,
+            (_, Dialect::Cmd, Some(warning)) => format!("{run} || echo '{warning}'"),
+            (_, _, None) => format!("{run}; exit 0"),
+            (_, _, Some(warning)) => {
+                format!(
+                    "{run}; sh -c 'rulebind --version >/dev/null 2>&1 || echo \"$0\"' '{warning}'; exit 0"
+                )
+            }
         }
+    }
+
+    /// What the hook at the start of a session prints if the binary is missing.
+    fn warning(&self) -> String {
         let reply = Reply {
             context: Some(MISSING.into()),
             notices: vec![MISSING.into()],
             ..Reply::default()
         };
-        let payload = json!({"hook_event_name": event_name(self.0, moment)});
-        let warning = named(self.0.name)
-            .and_then(|client| client.encode(&payload, &reply))
-            .unwrap_or_default();
-        if cfg!(windows) && self.0.uses_powershell {
-            return format!(
-                "if (Get-Command rulebind -ErrorAction Ignore) {{ {run} }} else {{ '{warning}' }}"
-            );
-        }
-        format!("if command -v rulebind >/dev/null 2>&1; then {run}; else echo '{warning}'; fi")
+        let payload = json!({"hook_event_name": event_name(self.0, Moment::SessionStart)});
+        named(self.0.name).and_then(|client| client.encode(&payload, &reply)).unwrap_or_default()
+    }
+
+    /// Whether an earlier release wrote this command, and it is to stay. It stays wherever it works, so
+    /// that an upgrade changes no shared file.
+    fn keeps(&self, command: &str) -> bool {
+        let has = |ending| command.contains(&format!("rulebind hook{}{ending}", self.0.flag()));
+        let is_portable = has("; exit 0") && !command.starts_with("if ");
+        let is_posix = has(" || true") || (has("; exit 0") && command.starts_with("if command"));
+        is_portable || (is_posix && (!cfg!(windows) || self.0.layout == Layout::Sealed))
     }
 
     pub fn path(&self, level: Level) -> Option<PathBuf> {
-        match level {
-            Level::Project(root) => Some(root.join(self.0.project_hooks)),
-            Level::User => Some(self.0.home()?.join(self.0.user_hooks)),
-        }
+        self.0.hook_file(level)
     }
 
     fn paths(&self, root: &Path) -> impl Iterator<Item = PathBuf> {
@@ -67,10 +82,9 @@ impl JsonHooks {
     }
 
     pub fn add_to(&self, file: &HookFile) -> anyhow::Result<()> {
-        self.0
-            .events
-            .iter()
-            .try_for_each(|(moment, _)| file.set_command(*moment, &self.command(*moment)))
+        self.0.events.iter().try_for_each(|(moment, _)| {
+            file.set_command(*moment, &self.command(*moment), |old| self.keeps(old))
+        })
     }
 
     pub fn remove_from(&self, edits: &mut FileEdits, path: &Path) -> anyhow::Result<()> {
@@ -96,7 +110,16 @@ impl JsonHooks {
         let mut files = Vec::new();
         for path in paths {
             match HookFile::open(&path, self.0) {
-                Ok(file) => files.push(file),
+                Ok(file) => {
+                    let cause = format!(
+                        "disableAllHooks in {} switches every hook off",
+                        project.name_of(&path)
+                    );
+                    found.extend(
+                        file.disables_hooks().then(|| Diagnosis::broken(cause, "remove that key")),
+                    );
+                    files.push(file);
+                }
                 Err(error) => found.push(Diagnosis::broken(
                     format!("{} cannot read its settings: {error:#}", self.0.title),
                     format!("mend {}", project.name_of(&path)),
@@ -137,20 +160,39 @@ impl Registration for JsonHooks {
 
     fn remove(&self, edits: &mut FileEdits, level: Level, _: &World) -> anyhow::Result<()> {
         match self.path(level) {
-            Some(path) if HookFile::mentions_us(&path) => self.remove_from(edits, &path),
+            Some(path)
+                if edits
+                    .read_bytes(&path)?
+                    .is_some_and(|it| String::from_utf8_lossy(&it).contains("rulebind hook")) =>
+            {
+                self.remove_from(edits, &path)
+            }
             _ => Ok(()),
         }
     }
 
     fn commands(&self, root: &Path) -> anyhow::Result<Option<Vec<(Moment, String)>>> {
         let files = self.paths(root).map(|path| HookFile::open(&path, self.0));
-        Ok(self.commands_in(&files.collect::<anyhow::Result<Vec<_>>>()?))
+        let files = files.collect::<anyhow::Result<Vec<_>>>()?;
+        Ok(self.commands_in(&files).filter(|_| !files.iter().any(HookFile::disables_hooks)))
     }
 
     fn diagnose(&self, project: &Project) -> Vec<Diagnosis> {
         let mut found = Vec::new();
         let files = self.readable(self.paths(&project.root), project, &mut found);
         found.push(self.coverage(&files));
+        if cfg!(windows) && files.iter().any(HookFile::lacks_windows_command) {
+            found.push(Diagnosis::broken(
+                format!(
+                    "{}'s entries are from an earlier release, and PowerShell cannot run them",
+                    self.0.title
+                ),
+                format!(
+                    "remove them, run `rulebind install{}`, and approve the new ones",
+                    self.0.flag()
+                ),
+            ));
+        }
         let mut wired = files.iter().filter(|file| HookFile::mentions_us(&file.path));
         if let Some(trust) = self.0.trust
             && !wired.all(|file| (self.0.is_trusted)(&file.path))
