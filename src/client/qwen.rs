@@ -1,0 +1,112 @@
+//! Qwen Code. It has Claude Code's events and Gemini CLI's tools.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::claude::Claude;
+use super::gemini::Gemini;
+use super::hooks::{HookStyle, text};
+use super::{Info, Instructions, Layout, Moment};
+use crate::event::{Dialect, Event, EventKind, Status, Tool, ToolResult};
+use crate::text::Words;
+
+const SHELL_TOOLS: Words = Words("run_shell_command monitor");
+
+pub struct Qwen;
+
+impl HookStyle for Qwen {
+    const INFO: &'static Info = &Info {
+        name: "qwen",
+        title: "Qwen Code",
+        home_folder: ".qwen",
+        home_variable: "QWEN_HOME",
+        below_variable: "",
+        windows_hook_shell: Dialect::Cmd,
+        project_hooks: ".qwen/settings.json",
+        user_hooks: "settings.json",
+        layout: Layout::WithComments,
+        events: &[
+            (Moment::SessionStart, "SessionStart"),
+            (Moment::SubagentStart, "SubagentStart"),
+            (Moment::Prompt, "UserPromptSubmit"),
+            (Moment::BeforeTool, "PreToolUse"),
+            (Moment::AfterTool, "PostToolUse"),
+            (Moment::ToolFailed, "PostToolUseFailure"),
+            (Moment::Stop, "Stop"),
+        ],
+        instructions: Instructions {
+            in_any_folder: &["QWEN.md"],
+            at_root: &[".qwen/QWEN.local.md", ".qwen/rules"],
+            in_home: &["QWEN.md", "AGENTS.md", "rules"],
+            ..Instructions::NONE
+        },
+        trust: Some(
+            "Start `qwen` at the root: from a subfolder it loads only hooks installed with --user. If it asks, \
+            trust this folder.",
+        ),
+        is_trusted: |_| false,
+        asking: None,
+        can_ask: false,
+        drops_early_context: true,
+    };
+    const MAIN_TOOLS: Words<'static> = Words("run_shell_command edit write_file read_file");
+
+    fn tool(name: &str, input: &Value) -> Option<Tool> {
+        match name {
+            _ if SHELL_TOOLS.has(name) => Some(Tool::shell(dialect(), input["command"].as_str()?)),
+            "edit" => Claude::tool("Edit", input),
+            "grep_search" => {
+                let path = input["path"].as_str().unwrap_or_default().into();
+                Some(Tool::Search { paths: vec![path], glob: text(&input["glob"]) })
+            }
+            _ => Gemini::tool(name, input),
+        }
+    }
+
+    fn result(payload: &Value) -> ToolResult {
+        let error = payload["error"].as_str();
+        let report = error.or(payload["tool_response"]["llmContent"].as_str()).unwrap_or_default();
+        if !SHELL_TOOLS.has(payload["tool_name"].as_str().unwrap_or_default()) {
+            return ToolResult::new(Status::Exit(error.is_some().into()), report.to_owned());
+        }
+        let (printed, ending) = report.rsplit_once("\nExit Code: ").unwrap_or((report, ""));
+        let code = ending.lines().next().and_then(|code| code.parse().ok());
+        let output = printed.split_once("\nOutput: ").map_or(printed, |(_, output)| output);
+        ToolResult::new(
+            code.map_or(Status::Unknown, Status::Exit),
+            output.trim_end_matches("\nError: (none)").to_owned(),
+        )
+    }
+
+    fn refine(mut event: Event, payload: &Value) -> Option<Event> {
+        // The event of a prompt also comes after each tool, and for what we send back.
+        if payload["hook_event_name"] == "UserPromptSubmit" {
+            let typed =
+                text(&payload["submitted_prompt"]).filter(|_| payload["agent_id"].is_null());
+            event.kind = EventKind::Prompt(typed?);
+        }
+        if SHELL_TOOLS.has(payload["tool_name"].as_str().unwrap_or_default()) {
+            event.cwd.extend(payload["tool_input"]["directory"].as_str());
+        }
+        Some(event)
+    }
+
+    fn simulate_tool(tool: &Tool) -> Option<(&'static str, Value)> {
+        Gemini::simulate_tool(tool)
+    }
+
+    fn simulate_end(_: &str, code: i32, output: &str, _: &Path) -> std::io::Result<Value> {
+        Ok(
+            json!({"tool_response": {"llmContent": format!("\nOutput: {output}\nExit Code: {code}")}}),
+        )
+    }
+}
+
+/// On Windows it takes Git Bash if it was started there, and else the system's command interpreter.
+fn dialect() -> Dialect {
+    if !cfg!(windows) || std::env::var_os("MSYSTEM").is_some() {
+        return Dialect::Bash;
+    }
+    std::env::var("ComSpec").map_or(Dialect::Cmd, |shell| Dialect::of_program(&shell))
+}
