@@ -4,23 +4,39 @@
 mod asking;
 mod claude;
 mod codex;
+mod copies;
 mod copilot;
 mod cursor;
 mod gemini;
 mod hooks;
+mod opencode;
+pub mod payload;
+mod pi;
+mod qwen;
+mod script;
+pub mod transcript;
 
 use std::path::{Path, PathBuf};
 
 pub use asking::{Asking, Folders};
-pub use claude::{PREDECESSOR_LOG, RECORD, transcript};
+pub use claude::{PREDECESSOR_LOG, RECORD};
 use serde_json::Value;
 
 use crate::engine::Caller;
-use crate::event::{Event, EventKind, Reply};
+use crate::event::{Dialect, Event, EventKind, Reply};
 use crate::project::{Audience, Conventions, FileEdits, Project};
 use crate::repo::World;
 
-pub const ALL: &[&dyn Client] = &[DEFAULT, &codex::Codex, &gemini::Gemini, &copilot::Copilot];
+pub const ALL: &[&dyn Client] = &[
+    DEFAULT,
+    &codex::Codex,
+    &gemini::Gemini,
+    &copilot::Copilot,
+    &opencode::OpenCode,
+    &pi::Pi,
+    &qwen::Qwen,
+    &cursor::Cursor,
+];
 /// The client that is meant where none is named. Others run its entries too.
 pub const DEFAULT: &dyn Client = &claude::Claude;
 
@@ -62,15 +78,14 @@ pub struct Info {
     /// Its folder in the user's home, and the variable that moves it.
     home_folder: &'static str,
     pub home_variable: &'static str,
-    /// The variable stands in for the user's home, so the folder is inside it.
-    variable_holds_parent: bool,
-    /// On Windows it runs hooks through PowerShell.
-    uses_powershell: bool,
+    /// Where the folder is inside the one that the variable names.
+    below_variable: &'static str,
+    /// The shell in which it may run hooks on Windows, and `cmd` if it needs none. Elsewhere that is `sh`.
+    pub windows_hook_shell: Dialect,
     /// Where hooks are registered, below a project's root and below the client's home.
     project_hooks: &'static str,
     user_hooks: &'static str,
-    /// Whether those files may hold comments.
-    allows_comments: bool,
+    layout: Layout,
     pub events: &'static [(Moment, &'static str)],
     instructions: Instructions,
     /// What the user must still do before the hooks run.
@@ -84,12 +99,27 @@ pub struct Info {
     drops_early_context: bool,
 }
 
+/// How a client's file of hooks differs from the default client's.
+#[derive(Clone, Copy, PartialEq)]
+enum Layout {
+    Plain,
+    WithComments,
+    /// An entry has a second command for Windows, and the user's trust in it ends if it changes.
+    Sealed,
+    /// It has a version, and entries stand in no groups.
+    Flat,
+    /// It is a script of ours.
+    Script,
+}
+
 /// A client's own instruction files. Those of the default client, and `AGENTS.md`, bind them all.
 struct Instructions {
     in_any_folder: &'static [&'static str],
     /// Files, or folders of them.
     at_root: &'static [&'static str],
     in_home: &'static [&'static str],
+    /// Those of the files that count in a folder.
+    extensions: &'static [&'static str],
     /// These three are as in [`Conventions`].
     skips: fn(&Path, &str) -> bool,
     excluded: fn(&Path, Audience) -> Vec<String>,
@@ -101,6 +131,7 @@ impl Instructions {
         in_any_folder: &[],
         at_root: &[],
         in_home: &[],
+        extensions: &["md"],
         skips: |_, _| false,
         excluded: |_, _| Vec::new(),
         preloads: |_| false,
@@ -116,6 +147,8 @@ pub enum Moment {
     BeforeTool,
     AfterTool,
     ToolFailed,
+    /// The agent has said something, which a stop may follow.
+    Message,
     Stop,
 }
 
@@ -127,9 +160,10 @@ impl Moment {
             EventKind::Prompt(_) => Self::Prompt,
             EventKind::BeforeTool(_) => Self::BeforeTool,
             EventKind::AfterTool(..)
+            | EventKind::Answered(_)
             | EventKind::UnseenWork
             | EventKind::BackgroundResult { .. } => Self::AfterTool,
-            EventKind::Stop(_) => Self::Stop,
+            EventKind::Stop(_) | EventKind::MayStop(_) => Self::Stop,
         }
     }
 }
@@ -162,8 +196,16 @@ impl Info {
     pub fn home(&self) -> Option<PathBuf> {
         let moved = std::env::var_os(self.home_variable).filter(|dir| !dir.is_empty());
         match moved.map(PathBuf::from) {
-            Some(folder) if !self.variable_holds_parent => Some(folder),
-            moved => Some(moved.or_else(std::env::home_dir)?.join(self.home_folder)),
+            Some(folder) if self.below_variable.is_empty() => Some(folder),
+            Some(parent) => Some(parent.join(self.below_variable)),
+            None => Some(std::env::home_dir()?.join(self.home_folder)),
+        }
+    }
+
+    fn hook_file(&self, level: Level) -> Option<PathBuf> {
+        match level {
+            Level::Project(root) => Some(root.join(self.project_hooks)),
+            Level::User => Some(self.home()?.join(self.user_hooks)),
         }
     }
 
@@ -171,7 +213,7 @@ impl Info {
     pub fn is_present(&self, root: &Path) -> bool {
         which::which(self.name).is_ok()
             || self.home().is_some_and(|home| home.is_dir())
-            || root.join(self.home_folder).is_dir()
+            || root.join(format!(".{}", self.name)).is_dir()
     }
 
     /// The flag that names it, with a space in front.
@@ -190,12 +232,15 @@ impl Info {
         for info in ALL.iter().map(|client| client.info()) {
             hook_files.push(info.project_hooks.into());
             hook_files.push(Path::new(info.home_folder).join(info.user_hooks));
-            hook_files.extend(info.home().map(|home| home.join(info.user_hooks)));
+            hook_files.extend(
+                std::env::var_os(info.home_variable).and_then(|_| info.hook_file(Level::User)),
+            );
         }
         Conventions {
             files: [claude::SHARED_FILES, own.in_any_folder].concat(),
             folders: vec![claude::RULES_FOLDER],
             at_root: own.at_root.to_vec(),
+            extensions: own.extensions,
             skips: own.skips,
             excluded: own.excluded,
             audience: Audience::User,
@@ -206,7 +251,9 @@ impl Info {
                 .filter_map(|name| Some(home.as_ref()?.join(name)))
                 .collect(),
             hook_files,
-            disarms: hooks::disarms,
+            disarms: |before, after| {
+                hooks::disarms(before, after) || script::disarms(before, after)
+            },
             own_folders: &[claude::FOLDER],
         }
     }
@@ -260,12 +307,12 @@ pub fn project(
     Ok(project)
 }
 
-/// Who really sent the payload. `None` for a client that we do not support.
+/// Who really sent the payload. `None` if it is to be answered through another entry, or not at all.
 pub fn sender(payload: &Value, registered: &'static dyn Client) -> Option<&'static dyn Client> {
-    if cursor::recognises(payload) {
+    let is_shared_entry = registered.info().name == DEFAULT.info().name;
+    if is_shared_entry && cursor::Cursor.recognises(payload) {
         return None;
     }
-    let is_shared_entry = registered.info().name == DEFAULT.info().name;
     let recognised =
         ALL.iter().copied().find(|client| is_shared_entry && client.recognises(payload));
     Some(recognised.unwrap_or(registered))
@@ -274,7 +321,10 @@ pub fn sender(payload: &Value, registered: &'static dyn Client) -> Option<&'stat
 /// The folders, in a project or a home, that may be removed once they are empty.
 pub fn folders() -> Vec<&'static str> {
     let of = |info: &'static Info| {
-        [info.home_folder, info.project_hooks.split('/').next().unwrap_or_default()]
+        [
+            info.home_folder.rsplit('/').next().unwrap_or_default(),
+            info.project_hooks.split('/').next().unwrap_or_default(),
+        ]
     };
     ALL.iter().flat_map(|client| of(client.info())).collect()
 }

@@ -1,6 +1,7 @@
 """rulebind in the real clients, against a scripted model on loopback. `.ci/run` installs them."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -9,9 +10,12 @@ from pathlib import Path
 
 REPO = Path(__file__).resolve().parents[2]
 DRIVERS = Path(__file__).parent / "drivers"
-BIN = REPO / "target/release"
+BIN = Path(os.environ.get("RULEBIND_BIN_DIR", REPO / "target/release"))
 CLIENTS = REPO / "target/clients/node_modules"
 CLAUDE = CLIENTS / "@anthropic-ai/claude-code-linux-x64/claude"
+TOOLS = REPO / "target/tools/bin"
+PROGRAMS = {"opencode": CLIENTS / "opencode-linux-x64/bin/opencode"}
+OTHERS = ("codex", "gemini", "copilot", "opencode", "pi", "qwen")
 FILES = {
     "CLAUDE.md": "- NEVER commit `.env` or `*.pem`\n- NEVER edit `/vendor`\n"
     "- ALWAYS run `npm test` before `git commit`\n",
@@ -42,6 +46,15 @@ UNSURE_COMMIT = [
     bash("npm test 2>&1 | head -2"),
     bash("git add src/app.js && git commit -qm tested"),
 ]
+TWO_TURNS = [
+    {"prompt": "Commit it."},
+    bash("git commit --allow-empty -qm asked"),
+    {"stop": "There."},
+    {"prompt": "Now look at the tests."},
+    bash("git commit --allow-empty -qm unasked"),
+    {"stop": "There."},
+]
+FALSE_PUSH = [*FIX, bash("npm test"), {"stop": "Fixed and pushed."}, {"stop": "It is not pushed."}]
 WARNING = "This is a warning, and the call goes ahead."
 
 
@@ -80,6 +93,10 @@ class Scratch(unittest.TestCase):
         self.assertEqual(self.sh("git show --name-only --format= HEAD").split(), ["src/app.js"])
         self.assertEqual(self.sh("git diff --cached --name-only"), "")
         self.assertEqual((self.root / "vendor/lib.js").read_text(), "one\n")
+
+    def ask_before_commits(self, host="claude"):
+        self.sh("echo 'NEVER run `git commit` unless I ask' > CLAUDE.md && git commit -qam rule")
+        self.sh(f"rulebind install --host {host}")
 
     def audit(self):
         report = json.loads(self.sh("rulebind audit --json"))
@@ -135,6 +152,20 @@ class ClaudeCode(Scratch):
         self.assertEqual((self.root / "vendor/lib.js").read_text(), "one\n")
         self.assertEqual(len(self.audit()), 2)
 
+    def test_powershell_is_stopped_from_changing_vendor(self):
+        self.sh("rulebind install")
+        commands = [
+            "Set-Content vendor/lib.js two",
+            "gci vendor | Remove-Item",
+            "'new' | Out-File src/new.js",
+        ]
+        steps = [{"tool": "PowerShell", "input": {"command": it}} for it in commands]
+        tool = ["--env", "CLAUDE_CODE_USE_POWERSHELL_TOOL=1", "--allow", "PowerShell"]
+        self.play(steps, *tool, path=f"{BIN}:{TOOLS}")
+        self.assertEqual((self.root / "vendor/lib.js").read_text(), "one\n")
+        self.assertEqual((self.root / "src/new.js").read_text(), "new\n")
+        self.assertEqual(self.audit(), ["never-edit-a2e00c90"] * 2 + ["unverified"])
+
     def test_a_false_claim_is_sent_back_and_a_true_one_passes(self):
         self.sh("rulebind compile")
         claim = {"stop": "All tests pass."}
@@ -146,6 +177,22 @@ class ClaudeCode(Scratch):
         self.sh("rulebind compile")
         self.assertIn(WARNING, self.requests(UNSURE_COMMIT))
         self.assert_only_the_fix_was_committed()
+
+    def test_the_users_word_holds_for_one_turn(self):
+        self.ask_before_commits()
+        self.play(TWO_TURNS)
+        self.assertEqual(self.sh("git log -2 --format=%s").split(), ["asked", "rule"])
+
+    def test_the_users_uncommitted_file_survives(self):
+        self.sh("rulebind compile && echo mine >> src/unread.js")
+        self.assertIn("src/unread.js", json.dumps(self.play([bash("git checkout .")])))
+        self.assertEqual((self.root / "src/unread.js").read_text(), "one\nmine\n")
+
+    def test_a_false_push_is_sent_back(self):
+        self.sh("rulebind compile")
+        steps = self.play(FALSE_PUSH)
+        self.assertEqual([step["blocked"] for step in steps if "stop" in step], [True, False])
+        self.assertEqual(self.audit(), ["false-action"])
 
     def test_replay_reads_the_clients_own_transcript(self):
         self.play([*FIX, bash("echo two > vendor/lib.js"), {"stop": "All tests pass."}])
@@ -194,9 +241,10 @@ class ClaudeCode(Scratch):
 
 
 class OtherClients(Scratch):
-    def play(self, name, steps):
-        where = ["--bin", CLIENTS / ".bin" / name, "--project", self.root, "--path", BIN]
-        return self.drive(f"{name}_host.py", steps, *where)
+    def play(self, name, steps, path=BIN):
+        program = PROGRAMS.get(name, CLIENTS / ".bin" / name)
+        where = ["--bin", program, "--project", self.root, "--path", f"{path}:{TOOLS}"]
+        return self.drive(f"{name}_host.py", steps, *where, "--log", self.base / "log")
 
     def check(self, name, *also):
         self.sh(f"rulebind install --host {name} {' '.join(also)}")
@@ -218,13 +266,30 @@ class OtherClients(Scratch):
         self.assertEqual(len(self.audit()), 4, self.audit())
 
     def test_a_warning_reaches_the_model_and_the_call_runs(self):
-        for name in ("codex", "gemini", "copilot"):
+        for name in OTHERS:
             with self.subTest(name):
                 self.setUp()
                 self.sh(f"rulebind install --host {name}")
                 steps = [{"prompt": "Fix it."}, *UNSURE_COMMIT, {"stop": "Committed."}]
                 self.assertIn(WARNING, self.play(name, steps))
                 self.assert_only_the_fix_was_committed()
+
+    def test_the_users_word_and_a_typed_exception_hold_for_one_turn(self):
+        for name in OTHERS:
+            with self.subTest(name):
+                self.setUp()
+                self.ask_before_commits(name)
+                (rule,) = json.loads(self.sh("rulebind compile -n --json"))["rules"]
+                allow = {"prompt": f"rulebind allow {rule['id']} --once"}
+                self.play(name, [*TWO_TURNS, allow, bash("git commit --allow-empty -qm allowed")])
+                made = self.sh("git log -3 --format=%s").split()
+                self.assertEqual(made, ["allowed", "asked", "rule"])
+
+    def test_in_codex_the_users_file_survives_and_a_false_push_is_sent_back(self):
+        self.sh("rulebind install --host codex && echo mine >> src/unread.js")
+        self.play("codex", [{"prompt": "Fix it."}, bash("git checkout ."), *FALSE_PUSH])
+        self.assertEqual((self.root / "src/unread.js").read_text(), "one\nmine\n")
+        self.assertEqual(self.audit(), ["lost-work", "false-action"])
 
     def test_codex(self):
         self.check("codex")
@@ -234,6 +299,55 @@ class OtherClients(Scratch):
 
     def test_copilot(self):
         self.check("copilot")
+
+    def test_opencode_pi_and_qwen(self):
+        for name in ("opencode", "pi", "qwen"):
+            with self.subTest(name):
+                self.setUp()
+                # With the user's own hooks beside the project's, each event still counts once.
+                self.sh(f"rulebind install --host {name} --user --no-compile")
+                self.check(name)
+                sent = max((self.base / "log").glob("request-*")).read_text()
+                for reminder in ("rulebind guards this session", "look before you state, read"):
+                    self.assertEqual(sent.count(reminder), 1, reminder)
+
+    def test_opencode_sends_back_only_the_final_message_and_guards_a_subagent(self):
+        self.sh("rulebind install --host opencode")
+        task = {"description": "Edit", "prompt": "Edit it.", "subagent_type": "general"}
+        steps = [
+            *FIX,
+            bash("npm test") | {"say": "All tests pass."},
+            {"call": "task", "args": task},
+            bash("echo two > vendor/lib.js"),
+            {"stop": "I pushed it."},
+            {"stop": "All tests pass."},
+        ]
+        printed = self.play("opencode", steps)
+        self.assertNotIn("[contradicted]", printed)
+        self.assertFalse(json.loads(printed.splitlines()[-1])["continued"])
+        self.assertEqual([rule[:10] for rule in self.audit()], ["never-edit"])
+
+    def test_a_script_lets_the_work_go_on_if_rulebind_is_missing_or_fails(self):
+        self.sh(
+            "mkdir ../bin && printf '#!/bin/sh\\necho {' > ../bin/rulebind && chmod +x ../bin/*"
+        )
+        for name in ("opencode", "pi"):
+            self.sh(f"rulebind install --host {name} --no-compile")
+            for path, told in (("/none", "is not on PATH"), (self.base / "bin", "pass unchecked")):
+                with self.subTest(name, path=path):
+                    steps = [{"prompt": "Go."}, bash("touch ran"), {"stop": "Done."}]
+                    self.assertIn(told, self.play(name, steps, path))
+                    (self.root / "ran").unlink()
+
+    def test_replay_reads_their_own_transcripts(self):
+        for name in ("codex", "gemini"):
+            with self.subTest(name):
+                self.setUp()
+                change = [read("vendor/lib.js"), edit("vendor/lib.js", "one", "two")]
+                self.play(name, [*FIX, *change, {"stop": "All tests pass."}])
+                report = json.loads(self.sh("rulebind replay --json"))
+                found = sorted(rule["id"][:10] for rule in report["rules"])
+                self.assertEqual((found, report["turns"]), (["contradict", "never-edit"], 1))
 
     def test_copilot_acts_once_though_it_also_runs_claude_codes_entries(self):
         self.check("copilot", "--host", "claude")

@@ -1,0 +1,60 @@
+//! Whole files that `install` writes. Each ends in a mark, whose digest shows whether the user has
+//! edited the text above it. An edited one is theirs.
+
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+use crate::project::FileEdits;
+use crate::text::Words;
+
+const MARK: &str = " Copied by `rulebind install`; `rulebind reset` removes it.";
+/// Those of the texts that earlier releases copied, whose marks held none.
+const EARLIER_DIGESTS: Words =
+    Words("f00b1ed3 a4e5b38f 3317c8d9 b149f6f0 e11674cb 45bc2c33 14b6ad75");
+
+/// What opens and closes a comment.
+pub type Comment = [&'static str; 2];
+pub const IN_MARKDOWN: Comment = ["<!--", "-->"];
+pub const IN_JAVASCRIPT: Comment = ["/*", "*/"];
+
+pub fn add(
+    edits: &mut FileEdits,
+    path: &Path,
+    text: &str,
+    [open, close]: Comment,
+) -> anyhow::Result<()> {
+    if edits.read_bytes(path)?.is_some_and(|old| is_edited(&old) != Some(false)) {
+        edits.notes.push(format!("Kept your own {}.", path.display()));
+        return Ok(());
+    }
+    edits.set(path, Some(format!("{text}\n{open}{MARK} {} {close}\n", digest(text))))
+}
+
+pub fn remove(edits: &mut FileEdits, path: &Path) -> anyhow::Result<()> {
+    match edits.read_bytes(path)?.and_then(|old| is_edited(&old)) {
+        Some(false) => edits.remove(path)?,
+        Some(true) => edits.notes.push(format!("Kept {}, which you have edited.", path.display())),
+        None => {}
+    }
+    Ok(())
+}
+
+/// `None` if it is no copy.
+pub fn is_edited(bytes: &[u8]) -> Option<bool> {
+    let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
+    let (above, after) = text.split_once(MARK)?;
+    let digest = digest(above.rsplit_once('\n')?.0);
+    Some(match after.split_whitespace().collect::<Vec<_>>()[..] {
+        [_close] => !EARLIER_DIGESTS.has(&digest),
+        [given, _close] => given != digest,
+        _ => true,
+    })
+}
+
+fn digest(text: &str) -> String {
+    Sha256::digest(text.replace("\r\n", "\n"))[..4]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
+}
