@@ -12,6 +12,7 @@ use crate::project::{FileEdits, Origin, Project, settings};
 use crate::prose::Unenforced;
 use crate::repo::World;
 use crate::text::counted;
+use crate::wiring::binary::{self, Placement};
 use crate::wiring::{git_hooks, record, setup};
 
 #[derive(clap::Args)]
@@ -61,8 +62,14 @@ pub fn run(arguments: &Arguments) -> Answer {
         record::write(&mut edits, root, clients, &world)?;
         compile::list(&project);
     }
+    setup::prepare(&mut edits, level, &world);
     output::carry_out(&edits, root, false)?;
-    let verified = arguments.no_compile || verify::all(&world, false)?;
+    if arguments.git_hooks {
+        git_hooks::expect(root, true);
+    }
+    let Placement { note, remedy } = binary::place_for_hooks()?;
+    note.iter().for_each(|note| say(plain(note)));
+    let verified = remedy.is_none() && (arguments.no_compile || verify::all(&world, false)?);
 
     if !arguments.no_compile && !user {
         advise(&project, &world);
@@ -75,6 +82,7 @@ pub fn run(arguments: &Arguments) -> Answer {
     if arguments.hosts.is_empty() {
         suggest_others(root);
     }
+    remedy.iter().flat_map(|remedy| remedy.lines()).for_each(|line| say(plain(line)));
     Ok(verified)
 }
 
