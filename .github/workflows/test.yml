@@ -12,7 +12,12 @@ jobs:
       - uses: actions/checkout@v4
       # The client drivers need a network namespace of their own.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: |
+          sudo apt-get update -qq
+          sudo apt-get install -qq -y --no-install-recommends wine wine64 gcc-mingw-w64-x86-64-win32
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
+        shell: bash -el {0}
   portable:
     strategy:
       fail-fast: false
@@ -21,5 +26,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
-      - run: cargo test --locked --lib
+      - if: runner.os == 'macOS'
+        run: brew install gnu-sed && echo "$(brew --prefix gnu-sed)/libexec/gnubin" >> "$GITHUB_PATH"
+      - run: cargo test --locked
       - run: cargo run --locked -- demo

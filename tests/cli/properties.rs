@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use rulebind::effect::{Act, trace};
-use rulebind::event::Tool;
+use rulebind::event::{Dialect, Tool};
 use rulebind::repo::World;
 
 use crate::support::Scratch;
@@ -102,9 +102,8 @@ proptest! {
     }
 }
 
-/// Pieces that mean something to one of the readers, in any order.
-fn soup() -> impl Strategy<Value = String> {
-    const PIECES: &str = "never¦do not¦always¦run¦use¦edit¦commit¦before¦after¦unless¦instead \
+/// Pieces that mean something to the readers of prose, commands, patches and output.
+const PIECES: &str = "never¦do not¦always¦run¦use¦edit¦commit¦before¦after¦unless¦instead \
         of¦in¦or¦and¦without \
         running¦until¦passes¦leave¦alone¦suppress¦with¦not¦keep¦files¦under¦20¦lines¦it¦no¦be¦to¦`a.py`¦`npm \
         test`¦`--x`¦`¦禁止¦提交前¦。¦é¦🚀¦❌¦<!-- rulebind:¦-->¦\n- ¦\n\n¦\n# \
@@ -113,14 +112,40 @@ fn soup() -> impl Strategy<Value = String> {
         in¦do¦done¦if¦then¦fi¦case¦esac¦bash -c¦patch¦printf¦*** Update File: a¦\n@@¦\n+¦\n--- \
         a/¦\n+++ b/¦Done¦fixed¦tests¦pass¦通过¦应该¦should¦a.py:9¦Updated¦```¦3 passed¦Ran 2 \
         tests in¦OK¦Tests:¦4294967295¦failed";
-    let piece = select(PIECES.split('¦').collect::<Vec<_>>());
+const SENTENCE_PIECES: &str = "NEVER¦ALWAYS¦run¦edit¦read¦write¦commit¦push¦create¦add¦use¦change¦keep¦discard¦\
+    lines matching¦commit subjects matching¦dependencies¦secrets¦files¦under¦20¦99999999999999999999¦lines¦to¦in¦from¦\
+    on branch¦with¦without¦before¦after¦editing¦except¦unless I ask¦when¦instead of¦or¦and¦,¦.¦(warn)¦(¦`¦``¦`a.py`¦\
+    `git push -f`¦`src/**/*.{a,b}`¦`[`¦`(a*)*\\1`¦`a{99999}`¦`'`¦` `¦é¦文";
+const POWERSHELL_PIECES: &str = "gci¦rm¦gc¦sc¦cp¦ren¦ni¦sls¦cd¦iex¦%¦?¦select¦Start-Process¦git¦cmd /c¦pwsh -c¦\
+    -Path¦-r¦\
+    -WhatIf:¦-First¦a¦..\\b¦*¦C:¦文¦~¦$x¦$x =¦$_¦$env:¦$?¦@x¦${¦$(¦@(¦@{¦(¦)¦{¦}¦{ $x }¦(1)¦[¦]¦[IO.File]::Delete¦.¦\
+    .Replace¦,¦;¦\
+    |¦&¦&&¦||¦>¦2>&1¦'¦\"¦'a'¦\"$x\"¦`¦@'\n¦\n'@¦@\"\n¦\n\"@¦\n¦#¦<#¦--%¦^¦-replace¦-f¦-eq¦-not¦+¦if¦else¦foreach¦\
+    in¦function¦\
+    param¦try¦catch¦switch¦exit¦return";
+const PROMPT_PIECES: &str = "commit¦push¦merge¦delete¦revert¦force¦don't¦not¦yet¦and¦then¦but¦if¦after¦please¦can you¦\
+    yes¦no¦ok¦it¦this¦to¦main¦PR¦#12¦1¦2.¦skip¦the¦tests¦hooks¦Shall I¦Want me to¦or¦rulebind allow¦--once¦--for¦\
+    9999999999d¦\
+    /commit¦`¦```¦`git push`¦\"¦“¦'¦’¦> ¦\n¦\n- ¦<a>¦</a>¦<¦?¦.¦,¦:¦;¦—¦(¦)¦提交¦推送¦别¦先¦把¦吗¦。¦？¦İ¦🚀";
+const ANSWER_PIECES: &str = "{\"statements\":[¦{\"file\":\"a\",\"line\":¦1¦-1¦1e999¦,\"rules\":[¦\"NEVER run `a`\"¦]}¦\
+    ,¦{¦}¦[¦]¦\"¦\\¦\\ud800¦null¦```json\n¦文";
+const LOCK_PIECES: &str = "\n[[statement]]\nfile = 'a'\ntext = 'b'\nrules = [¦'NEVER run `a`'¦'NEVER 文'¦''¦]\n¦,¦\
+    \n[asked]\n¦a = ¦code = [¦under = ¦version = 2¦\"¦'''¦\r\n¦#¦\u{feff}¦{¦}¦1";
+
+/// Such pieces in any order.
+fn soup(pieces: &'static str) -> impl Strategy<Value = String> {
+    let piece = select(pieces.split('¦').collect::<Vec<_>>());
     prop::collection::vec((piece, select(&[" ", " ", ""][..])), 0..40)
         .prop_map(|pieces| pieces.into_iter().flat_map(<[_; 2]>::from).collect())
 }
 
 fn survives_any_text(read: impl Fn(String)) {
+    survives(PIECES, read);
+}
+
+fn survives(pieces: &'static str, read: impl Fn(String)) {
     let mut runner = proptest::test_runner::TestRunner::new(seeded(Config::default().cases * 4));
-    let outcome = runner.run(&soup(), |text| {
+    let outcome = runner.run(&soup(pieces), |text| {
         read(text);
         Ok(())
     });
@@ -145,6 +170,18 @@ fn no_text_faults_the_shell_reader() {
 }
 
 #[test]
+fn no_text_faults_the_readers_of_windows_shells() {
+    survives(POWERSHELL_PIECES, |text| {
+        follow(Tool::shell(Dialect::Cmd, &text));
+        // Few long soups parse, so short stretches are tried.
+        let words: Vec<_> = text.split(' ').collect();
+        words
+            .windows(5)
+            .for_each(|words| follow(Tool::shell(Dialect::PowerShell, words.join(" "))));
+    });
+}
+
+#[test]
 fn no_text_faults_the_patch_readers() {
     survives_any_text(|text| {
         follow(Tool::Patch(format!("*** Begin Patch\n*** Update File: a\n{text}")));
@@ -162,5 +199,39 @@ fn no_text_faults_the_output_reader() {
     survives_any_text(|text| {
         rulebind::program::summary::read(&text);
         rulebind::ledger::FileDigest::of("a.py".as_ref(), text.as_bytes());
+    });
+}
+
+#[test]
+fn no_text_faults_the_sentence_reader() {
+    survives(SENTENCE_PIECES, |text| {
+        // Few long soups are sentences, so each beginning is tried too.
+        for (end, _) in text.match_indices(' ') {
+            for force in ["NEVER run `a` ", "NEVER ", "ALWAYS "] {
+                drop(rulebind::rule::parse(&format!("{force}{}", &text[..end])));
+            }
+        }
+    });
+}
+
+#[test]
+fn no_text_faults_the_lock_reader() {
+    survives(LOCK_PIECES, |text| {
+        for (end, _) in text.match_indices('\n') {
+            drop(rulebind::project::lock::parse(&format!("version = 1\n{}", &text[..end])));
+        }
+    });
+}
+
+#[test]
+fn no_text_faults_the_answer_reader() {
+    survives(ANSWER_PIECES, |text| drop(rulebind::learn::answer::items(&text)));
+}
+
+#[test]
+fn no_text_faults_the_prompt_reader() {
+    survives(PROMPT_PIECES, |text| {
+        rulebind::claim::request::read(&text);
+        rulebind::claim::request::offers(&text);
     });
 }

@@ -1,7 +1,10 @@
 //! `demo`, `cite`, `pack`, `gc`, `completions` and `man`.
 
-use crate::support::{BINARY, Scratch};
+#[cfg(unix)]
+use crate::support::BINARY;
+use crate::support::Scratch;
 
+#[cfg(unix)]
 #[test]
 fn the_demo_works_off_path_and_leaves_nothing() {
     let scratch = Scratch::folder(&[]);

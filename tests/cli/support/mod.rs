@@ -39,6 +39,17 @@ impl Output {
     }
 }
 
+/// On Windows, that of Git for Windows: the first `bash` on PATH may be WSL's.
+fn bash() -> String {
+    let git = which::which("git").ok().filter(|_| cfg!(windows));
+    let beside_git = git
+        .iter()
+        .flat_map(|git| git.ancestors())
+        .map(|dir| dir.join("bin/bash.exe"))
+        .find(|bash| bash.exists());
+    beside_git.map_or("bash".into(), |bash| bash.display().to_string())
+}
+
 pub fn project_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
 }
@@ -65,7 +76,7 @@ impl Scratch {
     /// A folder that is no repository.
     pub fn folder(files: &[(&str, &str)]) -> Self {
         let dir = tempfile::tempdir().unwrap();
-        let base = dir.path().canonicalize().unwrap();
+        let base = dunce::canonicalize(dir.path()).unwrap();
         let scratch = Self { root: base.join("project"), home: base.join("home"), _dir: dir };
         std::fs::create_dir(&scratch.root).unwrap();
         scratch.write(
@@ -97,22 +108,42 @@ impl Scratch {
         self.home.join("state")
     }
 
+    /// The path of the one file with this extension in a folder of the state.
+    pub fn only_file_in(&self, folder: &str, extension: &str) -> String {
+        let files =
+            std::fs::read_dir(self.state().join(folder)).unwrap().map(|it| it.unwrap().path());
+        let found: Vec<_> =
+            files.filter(|path| path.extension().is_some_and(|it| it == extension)).collect();
+        assert_eq!(found.len(), 1, "{found:?}");
+        found[0].display().to_string()
+    }
+
+    /// The root as it stands inside a JSON string.
+    pub fn root_in_json(&self) -> String {
+        self.root.display().to_string().replace('\\', "/")
+    }
+
     pub fn run(&self, words: &[&str], env: &[(&str, &str)], input: &[u8]) -> Output {
-        let path = format!(
-            "{}:{}",
-            Path::new(BINARY).parent().unwrap().display(),
-            std::env::var("PATH").unwrap()
-        );
+        let own = Path::new(BINARY).parent().map(PathBuf::from);
+        let path = std::env::var_os("PATH").unwrap();
+        let path =
+            std::env::join_paths(own.into_iter().chain(std::env::split_paths(&path))).unwrap();
+        // No program starts on Windows, or under Wine, without these.
+        let of_system = |(name, _): &(String, String)| {
+            ["SYSTEMROOT", "PATHEXT", "COMSPEC", "WINE"]
+                .iter()
+                .any(|it| name.to_uppercase().starts_with(it))
+        };
         let mut child = Command::new(words[0])
             .args(&words[1..])
             .current_dir(&self.root)
             .env_clear()
-            .envs([("PATH", path.as_str()), ("GIT_CONFIG_NOSYSTEM", "1"), ("GIT_EDITOR", "true")])
-            .envs([
-                ("HOME", &self.home),
-                ("TMPDIR", &self.home),
-                ("RULEBIND_STATE_DIR", &self.state()),
-            ])
+            .envs(std::env::vars().filter(of_system))
+            .env("PATH", path)
+            .env("MSYS", "winsymlinks:nativestrict")
+            .envs(["HOME", "USERPROFILE", "TMPDIR", "TEMP"].map(|name| (name, &self.home)))
+            .env("RULEBIND_STATE_DIR", self.state())
+            .envs([("GIT_CONFIG_NOSYSTEM", "1"), ("GIT_EDITOR", "true")])
             .envs(env.iter().copied())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -130,7 +161,7 @@ impl Scratch {
     }
 
     pub fn sh(&self, command: &str) -> Output {
-        self.run(&["bash", "-c", command], &[], b"")
+        self.run(&[&bash(), "-c", command], &[], b"")
     }
 
     /// A Claude Code conversation, past its first prompt.
