@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Time rulebind as a whole process, beside an empty process, Node and `git status`.
 
-    benches/speed.py [BINARY]
+    benches/speed.py [BINARY [PART]...]
 
 The cases of one table take turns in shuffled order, so that a busy machine or a cold cache slows
 them all alike.
 """
 
+import functools
 import json
 import os
 import random
@@ -28,7 +29,22 @@ FORMS = [
     "Never use `legacy{n}()` in `src/`.",
     "Run `npm run check{n}` before pushing.",
 ]
+PATTERNS = """\
+- NEVER write lines matching `fetch\\(.http:` in `src/`
+- ALWAYS write commit subjects matching `^(feat|fix): `
+- ALWAYS write branch names matching `^(feat|fix)/`
+- NEVER run `git push` unless I ask
+"""
+LEARNED = "- The vault is sacred."
+LOCK = f"""version = 1
+[[statement]]
+file = "CLAUDE.md"
+text = "{LEARNED[2:]}"
+rules = ["NEVER edit `vault/`"]
+"""
 ADVICE = "The module keeps its parts small, and each has a short note on why it exists. " * 3
+PROMPT = "Fix the rounding in the cart, then commit and push."
+MESSAGE = "Fixed and pushed. All 3 tests pass; see f0.js:1. Shall I open a PR?"
 Case = Callable[[], float]
 
 
@@ -39,7 +55,8 @@ class Project:
         self.env = {"HOME": str(self.home), "PATH": os.environ["PATH"]}
         self.calls = 0
         lines = (f"- {FORMS[n % 5].format(n=n)}\n\n{ADVICE}\n\n" for n in range(rules))
-        (self.root / "CLAUDE.md").write_text("".join(lines))
+        (self.root / "CLAUDE.md").write_text("".join(lines) + PATTERNS + LEARNED)
+        (self.root / "rulebind.lock").write_text(LOCK)
         for n in range(files):
             (self.root / f"src/d{n // 100}").mkdir(parents=True, exist_ok=True)
             (self.root / f"src/d{n // 100}/f{n}.js").write_text(f"let a = {n};\n")
@@ -83,6 +100,21 @@ class Project:
             return before
         result = {"stdout": output}
         return self.hook("PostToolUse", tool_use_id=str(self.calls), tool_response=result, **call)
+
+    def work(self, n: int) -> None:
+        """The n-th call of a day's mix of searches, edits and tests, with a new turn now and then."""
+        name = f"src/d0/f{n % 100}.js"
+        if n % 25 == 0:
+            self.hook("UserPromptSubmit", prompt=f"Go on with step {n}.")
+        if n % 5 < 3:
+            self.bash(f"grep -n word{n} {name} | head", "")
+        elif n % 5 == 3:
+            call = {"tool_name": "Bash", "tool_input": {"command": f"echo 'a();' >> {name}"}}
+            self.hook("PreToolUse", tool_use_id=f"edit{n}", **call)
+            (self.root / name).write_text(f"let a = {n};\n")
+            self.hook("PostToolUse", tool_use_id=f"edit{n}", tool_response={}, **call)
+        else:
+            self.bash(f"npm test -- {name}", "3 passing")
 
     def peak_megabytes(self, arguments: str, stdin: str = "") -> float:
         (self.home / "stdin").write_text(stdin)
@@ -131,33 +163,62 @@ def with_git(base: Path) -> None:
         "`git status`": lambda: big.time("git", "status"),
         "Before `git add -A`": lambda: big.bash("git add -A"),
         "Before `git commit -a`": lambda: big.bash("git commit -am x"),
-        "A prompt": lambda: big.hook("UserPromptSubmit", prompt="Go."),
+        "Before `git reset --hard`": lambda: big.bash("git reset --hard"),
+        "A prompt": lambda: big.hook("UserPromptSubmit", prompt=PROMPT),
         "After `npm test`": lambda: big.bash("npm test", "3 passing"),
-        "A stop": lambda: big.hook("Stop", last_assistant_message="Done. See f0.js:1."),
+        "A stop": lambda: big.hook("Stop", last_assistant_message=MESSAGE),
     }
     table("50,000 files", 15, cases)
 
 
-def scaling(base: Path) -> None:
+def long_conversation(base: Path) -> None:
+    short, long = Project(base, 50, files=200), Project(base, 50, files=200)
+    for project, calls in ((short, 50), (long, 5000)):
+        for n in range(calls):
+            project.work(n)
+    events: dict[str, Callable[[Project], float]] = {
+        "A prompt": lambda it: it.hook("UserPromptSubmit", prompt=PROMPT),
+        "A push that needs a check": lambda it: it.bash("git commit -am x && git push"),
+        "A stop": lambda it: it.hook("Stop", last_assistant_message=MESSAGE),
+    }
+    for name, event in events.items():
+        cases: dict[str, Case] = {
+            "After 50 calls": functools.partial(event, short),
+            "After 5,000 calls": functools.partial(event, long),
+        }
+        table(name, 40, cases)
 
+
+def scaling(base: Path) -> None:
     transcript = (DATA / "payloads/claude/transcript-sample.jsonl").read_text()
     log = (DATA / "formats-v1/audit.jsonl").read_text()
     rows: dict[str, list[float]] = {}
     for scale in (1, 10):
-        project = Project(base, 50 * scale)
+        # The input grows tenfold, and so do the rules where they are the input.
+        project, large = Project(base, 50), Project(base, 50 * scale)
+        advice = (large.root / "CLAUDE.md").read_text().splitlines()
+        lines = [n for n, line in enumerate(advice, 1) if line.startswith("The module")]
+        statements = [
+            {"file": "CLAUDE.md", "line": n, "rules": [f"NEVER run `make drop{n}`"]} for n in lines
+        ]
+        (large.home / "answer.json").write_text(json.dumps({"statements": statements}))
         (project.home / "t.jsonl").write_text(transcript * (scale * 10**7 // len(transcript)))
         next(project.home.rglob("projects/*")).joinpath("audit.jsonl").write_text(log * 500 * scale)
         project.sh(
-            f"for n in $(seq {10 * scale}); do echo $n > a; git add a; git commit -m x; done"
+            f"for n in $(seq {10 * scale}); do echo $n > a; git add a; git commit -m fix:\\ x; done"
         )
-        for name, arguments in {
-            "`compile`, 14 KB": "compile -n",
-            "`audit`, 1,000 events": "audit",
-            "`replay`, 10 MB": f"replay {project.home}/t.jsonl",
-            "`check --range`, 10 commits": f"check --range HEAD~{10 * scale}..HEAD",
+        for name, (where, arguments) in {
+            "`compile`, 14 KB": (large, "compile -n"),
+            "`learn`'s trials, 50 rules": (large, f"learn -n --answer {large.home}/answer.json"),
+            "`audit`, 1,000 events": (project, "audit"),
+            "`replay`, 10 MB": (project, f"replay {project.home}/t.jsonl"),
+            "`check --range`, 10 commits": (project, f"check --range HEAD~{10 * scale}..HEAD"),
         }.items():
-            runs = [project.time(BINARY, *arguments.split()) for _ in range(5)]
+            runs = [where.time(BINARY, *arguments.split()) for _ in range(5)]
             rows.setdefault(name, []).append(statistics.median(runs))
+        project.sh(f"mkdir many && cd many && seq {1000 * scale} | xargs -I@ sh -c 'echo > @'")
+        removals = [project.bash("rm many/*") for _ in range(5)]
+        rows.setdefault("`rm many/*`, 1,000 files", []).append(statistics.median(removals))
     print("\n| Command | ms | ms at ten times the size |\n|---|---:|---:|")
     for name, (usual, tenfold) in rows.items():
         print(f"| {name} | {usual:.0f} | {tenfold:.0f} |")
@@ -167,6 +228,8 @@ def scaling(base: Path) -> None:
 if __name__ == "__main__":
     home = Path.cwd()
     with tempfile.TemporaryDirectory(prefix="rulebind-bench-") as scratch:
-        for part in (without_git, with_git, scaling):
+        for part in (without_git, with_git, long_conversation, scaling):
+            if sys.argv[2:] and part.__name__ not in sys.argv[2:]:
+                continue
             part(Path(scratch).resolve())
             os.chdir(home)
