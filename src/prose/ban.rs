@@ -30,6 +30,8 @@ pub struct Order<'a> {
     pub verbs: Vec<Verb>,
     pub rest: &'a [Token],
     pub action: Action,
+    /// It has no verb of its own, as in "no `any`".
+    pub is_implied: bool,
 }
 
 impl<'a> Order<'a> {
@@ -48,13 +50,14 @@ impl<'a> Order<'a> {
                 break;
             }
         }
-        Self { before, verbs, rest, action }
+        Self { before, verbs, rest, action, is_implied: false }
     }
 
     /// The same order, with this verb if it has none.
     pub fn or(mut self, verb: Verb) -> Self {
         if self.verbs.is_empty() {
             self.verbs.push(verb);
+            self.is_implied = true;
         }
         self
     }
@@ -199,7 +202,7 @@ fn contrast(statement: &Statement, before: &[Token], after: &[Token]) -> Vec<Cla
     if rest[closing..].starts(")") && rest[closing + 1..].starts(en::CONDITIONS) {
         rest.remove(closing);
     }
-    forbid(statement, &Order { before, verbs: vec![Verb::Use], rest: &rest, action: Action::Deny })
+    forbid(statement, &Order { rest: &rest, ..Order::new(before, &[], Action::Deny).or(Verb::Use) })
 }
 
 /// One clause for the order, and one for each further verb that has objects of its own.

@@ -168,6 +168,8 @@ pub const PRODUCTION: Phrases = Phrases(
     "production|production code|non-test code|library code|application code|app code|prod|\
     production paths|runtime code|shipped code",
 );
+/// With one of these, no heading narrows a ban.
+pub const EVERYWHERE: Phrases = Phrases("anywhere|everywhere|codebase");
 pub const TEST_FILES: Phrases = Phrases("tests|test files|test file|test code|unit tests|specs");
 
 pub const EXCEPTIONS: Phrases =

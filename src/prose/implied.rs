@@ -62,7 +62,8 @@ fn governed(statement: &Statement) -> Option<Vec<Clause>> {
     let described = colon.map_or(own.rest, |colon| &own.rest[..colon.start]);
     let preposition = theirs.rest.past("directly").first().filter(|token| token.is("to on"));
     let sentence: Vec<_> = preposition.into_iter().chain(described).cloned().collect();
-    let mut clauses = forbid(statement, &Order { before: &[], verbs, rest: &sentence, action });
+    let order = Order { before: &[], verbs, rest: &sentence, action, is_implied: true };
+    let mut clauses = forbid(statement, &order);
     for clause in &mut clauses {
         modifier::read_ending(shared.ending, clause);
         modifier::read_exception(shared.exception, clause);
@@ -104,10 +105,8 @@ fn only_when_asked(statement: &Statement, tokens: &[Token]) -> Option<Vec<Clause
 fn kept_out_of_git(statement: &Statement, tokens: &[Token]) -> Option<Vec<Clause>> {
     let found = tokens.find(OUT_OF_GIT).filter(|_| tokens.starts("keep"))?;
     let rest = &tokens[1..found.start + usize::from(tokens[found.start].literal.is_some())];
-    Some(forbid(
-        statement,
-        &Order { before: &[], verbs: vec![Verb::Commit], rest, action: Action::Deny },
-    ))
+    let order = Order { verbs: vec![Verb::Commit], rest, ..Order::new(&[], &[], Action::Deny) };
+    Some(forbid(statement, &order))
 }
 
 /// "Always use pnpm" rules out its rivals, and "always pass `--ci` to `jest`" a run without it.

@@ -27,6 +27,7 @@ mod referent;
 mod required;
 mod setting;
 mod statement;
+mod subject;
 mod targets;
 mod vocabulary;
 

@@ -2,7 +2,7 @@
 
 use super::clause::{Clause, Reading, Reason, Unread};
 use super::literal::language_globs;
-use super::{ban, duty, english as en, layout, message, moment, vocabulary};
+use super::{ban, duty, english as en, layout, message, moment, subject, vocabulary};
 use crate::event::Action;
 use crate::lang::{Pattern, Role, Token};
 use crate::rule::{Kind, TESTS};
@@ -46,7 +46,7 @@ impl Statement<'_> {
         {
             return Reading::default();
         }
-        self.in_place(Reading::of(self.clauses()))
+        subject::under_headings(self, self.in_place(Reading::of(self.clauses())))
     }
 
     fn clauses(&self) -> Vec<Clause> {
@@ -105,8 +105,7 @@ impl Statement<'_> {
     /// A rule that names no files is about those that its heading speaks of.
     fn narrow(&self, kind: &mut Kind) -> Result<(), Unread> {
         let nearest = self.above.first().map_or(&[][..], |(_, above)| above);
-        let heading = self.above.iter().find(|(role, _)| *role == Role::Heading);
-        let heading = heading.map_or(&[][..], |(_, tokens)| tokens);
+        let heading = self.headings().next().unwrap_or_default();
         let topic = heading.find("for|in").map(|found| &heading[found.start..]);
         let topic = topic.filter(|it| !en::is_always_so(it) && moment::find(heading).is_none());
         match kind {
@@ -119,7 +118,7 @@ impl Statement<'_> {
                 when.include
                     .extend(nearest.iter().filter_map(|it| language_globs(&it.word)).flatten());
             }
-            Kind::NeverWrite { files, .. } if !self.tokens.has("anywhere|everywhere|codebase") => {
+            Kind::NeverWrite { files, .. } if !self.tokens.has(en::EVERYWHERE) => {
                 // "Playwright test" has been read as a command.
                 let names_runner = heading.literals().iter().any(|it| it.ends_with(" test"));
                 if (heading.has("test|tests|testing") || names_runner) && !heading.has("and|&") {
@@ -131,6 +130,11 @@ impl Statement<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Nearest first.
+    pub fn headings(&self) -> impl Iterator<Item = &[Token]> {
+        self.above.iter().filter(|(role, _)| *role == Role::Heading).map(|(_, tokens)| *tokens)
     }
 
     /// The lead-in and the heading that say what it is about.

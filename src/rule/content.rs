@@ -130,6 +130,11 @@ impl Content {
         defines(text, banned) || offered.iter().any(is_remedys_home)
     }
 
+    /// Whether it is code that would count in every language.
+    pub fn is_of_any_language(&self) -> bool {
+        matches!(self, Self::Snippet(snippet) if home(snippet).is_none())
+    }
+
     /// The extension of a file in which this content would count.
     pub fn usual_extension(&self) -> &'static str {
         let home = if let Self::Snippet(snippet) = self { home(snippet) } else { None };
