@@ -36,6 +36,7 @@ pub enum Reason {
     Vague,
     Scope,
     Condition,
+    Elsewhere,
     NoKind,
 }
 
@@ -53,6 +54,7 @@ impl Reason {
             Self::Vague => "names no path or command that a hook could check",
             Self::Scope => "is narrowed by words that a hook cannot check",
             Self::Condition => "depends on a condition that a hook cannot see",
+            Self::Elsewhere => "is qualified by another statement",
             Self::NoKind => "fits no rule kind",
         }
     }

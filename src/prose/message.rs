@@ -102,6 +102,16 @@ fn without_details(clause: &[Token]) -> &[Token] {
     &clause[..details.map_or(clause.len(), |found| name.end + found.start)]
 }
 
+/// Whether it gives an example of a commit message, and none with a type such as `fix:`.
+pub fn shows_plain_commit(part: &[Token]) -> bool {
+    let Some(found) = part.find(en::EXAMPLES) else { return false };
+    let examples = part[found.end..].literals();
+    part[..found.start].has("commit message|commit messages|commit subjects")
+        && !part.has(NEGATIVE)
+        && examples.iter().any(|text| text.contains(' '))
+        && !examples.iter().any(|text| text.contains(':'))
+}
+
 /// The kinds of message that the words name. The name "Conventional Commits" names none.
 fn named_subjects(tokens: &[Token]) -> Vec<Subject> {
     let name = tokens.find(CONVENTIONAL).unwrap_or(0..0);

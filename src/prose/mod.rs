@@ -4,13 +4,15 @@
 //! sentence that is exact goes to the parser in `rule/`. For the others, `vocabulary` makes words and
 //! literals, with Chinese read through a dictionary and idioms through `paraphrase`. The readers
 //! `ban`, `duty`, `message` and `layout` cut those into clauses. A word that they do not know may
-//! narrow a rule, so `clause` enforces what was read whole and lists the rest.
+//! narrow a rule, so `clause` enforces what was read whole and lists the rest. Last,
+//! `elsewhere` holds each loose rule against the rest of its file.
 
 mod advice;
 mod ban;
 mod chinese;
 mod clause;
 mod duty;
+mod elsewhere;
 mod english;
 mod exact;
 mod implied;
@@ -35,8 +37,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use clause::Reading;
 pub use clause::Reason;
+use clause::{Reading, Unread};
 pub use literal::{is_file_name, is_plainly_literal};
 use passage::Passage;
 pub use quote::{Learned, Quote, Quoted};
@@ -132,7 +134,7 @@ pub fn compile_with(text: &str, learned: &[Learned]) -> Document {
             document.read_block(&text, index);
         }
     }
-    setting::heed_exceptions_elsewhere(&mut document.rules, &document.statements);
+    document.heed_rest_of_file();
     document.add_learned(entries);
     document.prescribed += &setting::prescribed(shown, &document.rules);
     document.merge_places();
@@ -325,6 +327,27 @@ impl Document {
         } else {
             self.rules.append(&mut loose.rules);
         }
+    }
+
+    /// Amends the loose rules, and lists those that another statement takes back.
+    fn heed_rest_of_file(&mut self) {
+        let file = elsewhere::File::new(&self.statements);
+        let mut withdrawn = BTreeMap::new();
+        for rule in std::mem::take(&mut self.rules) {
+            let place = (rule.line, rule.text.clone());
+            match if rule.wording == Wording::Exact { Ok(rule) } else { file.amend(rule) } {
+                Ok(rule) => self.rules.push(rule),
+                Err(unread) => drop(withdrawn.insert(place, unread)),
+            }
+        }
+        self.unenforced.retain(|it| !withdrawn.contains_key(&(it.line, it.text.clone())));
+        let enforced: HashSet<_> = self.rules.iter().map(|rule| (rule.line, &rule.text)).collect();
+        for ((line, text), Unread { reason, words: unread }) in withdrawn {
+            let is_partial = enforced.contains(&(line, &text));
+            let suggestion = None;
+            self.unenforced.push(Unenforced { text, line, reason, unread, is_partial, suggestion });
+        }
+        self.unenforced.sort_by_key(|it| it.line);
     }
 
     /// Two places for one kind of file, such as a backend's tests and a frontend's, are both right.

@@ -13,7 +13,7 @@ use crate::text::{Phrases, Words};
 
 /// Programs that fetch and run packages, beside the package managers of the table.
 const PACKAGE_TOOLS: Words = Words("npx pip pip3 poetry pipenv conda uv");
-const NOT_PRODUCTION: [&str; 5] = [TESTS, "scripts/", "examples/", "benches/", "tools/"];
+pub const NOT_PRODUCTION: [&str; 5] = [TESTS, "scripts/", "examples/", "benches/", "tools/"];
 const CODE: Phrases =
     Phrases("code|source code|source files|source|scripts|new code|committed code");
 const DOCUMENTS: &str = "*.md";

@@ -1,15 +1,14 @@
 //! What stands around a rule's sentence: the words that it leans on, the leeway that it is given,
 //! and the commands that the file tells the agent to run.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::passage::Passage;
 use super::statement::Statement;
-use super::{Quoted, english, literal, vocabulary};
-use crate::event::Action;
+use super::{english, literal};
 use crate::lang::{Block, CODE, Pattern, Role, Sentence, Token};
-use crate::rule::{Content, Kind, Rule, Wording};
+use crate::rule::{Rule, Wording};
 use crate::text::{Phrases, one_line};
 
 pub const CONTEXT_CHARACTERS: usize = 120;
@@ -54,40 +53,6 @@ pub fn has_leeway(sentences: &[Sentence]) -> bool {
             distance == 0 || goes_on || tokens.literals().iter().any(|it| own.contains(it));
         is_same && tokens.has(english::LEEWAY)
     })
-}
-
-/// A loosely worded ban only warns if another statement bans the same name with an exception.
-pub fn heed_exceptions_elsewhere(rules: &mut [Rule], statements: &BTreeMap<usize, Quoted>) {
-    let mut excepted = HashMap::new();
-    for statement in statements.values().filter(|it| it.tokens.len() <= vocabulary::LONGEST) {
-        for part in statement.tokens.split(|token| token.is(";")) {
-            let exception = part.find("except").or(part.find(english::LEEWAY));
-            let before = &part[..exception.map_or(0, |found| found.start)];
-            let ban = before.find(english::NEGATIONS).map_or(&[][..], |found| &before[found.end..]);
-            excepted.extend(
-                super::objects::clause(ban)
-                    .literals()
-                    .into_iter()
-                    .map(|name| (name, &statement.lines)),
-            );
-        }
-    }
-    for rule in
-        rules.iter_mut().filter(|it| it.wording == Wording::Loose && it.action == Action::Deny)
-    {
-        let banned = match &rule.kind {
-            Kind::NeverRun(banned) | Kind::UseInstead { banned, .. } => &banned.text,
-            Kind::NeverWrite { content: Content::Snippet(name), files }
-                if files.is_everything() =>
-            {
-                name
-            }
-            _ => continue,
-        };
-        if excepted.get(banned.as_str()).is_some_and(|lines| !lines.contains(&rule.line)) {
-            rule.action = Action::Warn;
-        }
-    }
 }
 
 /// An author who spells a sentence as it is printed has chosen its words.

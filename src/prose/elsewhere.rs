@@ -1,0 +1,213 @@
+//! What the rest of a file does to a rule that was read from loose prose.
+//!
+//! People state a rule in one place, and its exception or its way out in another.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::clause::{Reason, Unread};
+use super::literal::language_globs;
+use super::modifier::NOT_PRODUCTION;
+use super::{Quoted, english as en, message, objects, vocabulary};
+use crate::event::Action;
+use crate::lang::{Pattern, Token};
+use crate::rule::{Content, Demand, Kind, Rule, Subject};
+use crate::text::Phrases;
+
+/// Only the first so many statements that hold a name are read.
+const MOST_MENTIONS: usize = 32;
+/// A remark on a rule stands within so many statements of it.
+const REACH: usize = 3;
+/// An earlier step, with its own list, stands within so many.
+const LOOK_BACK: usize = 12;
+const ALTERNATIVES: Phrases = Phrases("alternative :|alternatively|or run|or just|or simply");
+const EXPECTED_FAILURES: Phrases =
+    Phrases("may fail|might fail|will fail with|expected to fail|will report an error");
+const TELLING: Phrases = Phrases("note|mention|document|explain|state|describe|call out");
+const REPORTS: Phrases = Phrases("pr|pull request|description|summary|environment");
+const FAILURES: Phrases = Phrases(
+    "fail|fails|failure|failures|failing|any issues|can not run|can not be run|could not run",
+);
+const SKIPS: Phrases = Phrases("skip|skips|skipped");
+
+enum Change {
+    /// The statement at this line says otherwise.
+    Withdraw(usize),
+    Soften(Action),
+    SpareTestsAndScripts,
+    LetFail,
+    KeepTo(Vec<String>),
+}
+
+const READERS: [fn(&File, &Rule) -> Option<Change>; 7] =
+    [other_mention, afterthought, other_format, softer_word, way_out, failure_nearby, language];
+
+pub struct File<'a> {
+    statements: &'a BTreeMap<usize, Quoted>,
+    /// For each literal, the parts of statements that hold it.
+    mentions: HashMap<&'a str, Vec<(&'a Quoted, &'a [Token])>>,
+    /// A part that lets the agent go on if it tells of a failed or skipped check.
+    excuse: Option<&'a [Token]>,
+    /// The line that shows a commit message which is no Conventional Commit.
+    plain_commit: Option<usize>,
+}
+
+impl<'a> File<'a> {
+    pub fn new(statements: &'a BTreeMap<usize, Quoted>) -> Self {
+        let mut file =
+            Self { statements, mentions: HashMap::new(), excuse: None, plain_commit: None };
+        for statement in statements.values().filter(|it| it.tokens.len() <= vocabulary::LONGEST) {
+            for part in statement.tokens.split(|token| token.is(";")) {
+                for name in part.literals() {
+                    file.mentions.entry(bare(name)).or_default().push((statement, part));
+                }
+                file.excuse = file.excuse.or(is_excuse(part).then_some(part));
+                if message::shows_plain_commit(part) {
+                    file.plain_commit = Some(*statement.lines.start());
+                }
+            }
+        }
+        file
+    }
+
+    /// Gives the rule as the whole file means it, or why it is not enforced.
+    pub fn amend(&self, mut rule: Rule) -> Result<Rule, Unread> {
+        let changes: Vec<_> = READERS.iter().filter_map(|read| read(self, &rule)).collect();
+        for change in changes {
+            match (change, &mut rule.kind) {
+                (Change::Withdraw(line), _) => {
+                    return Err(Reason::Elsewhere.at(&self.statements[&line].tokens));
+                }
+                (Change::Soften(action), _) => rule.action = rule.action.min(action),
+                (Change::SpareTestsAndScripts, Kind::NeverWrite { files, .. }) => {
+                    files.except = NOT_PRODUCTION.map(Into::into).into();
+                }
+                (
+                    Change::LetFail,
+                    Kind::RunBefore { required, .. } | Kind::RunAfter { required, .. },
+                ) => required.may_fail = true,
+                (
+                    Change::KeepTo(files),
+                    Kind::RunBefore { when, .. } | Kind::RunAfter { when, .. },
+                ) if when.is_everything() => when.include = files,
+                _ => {}
+            }
+        }
+        Ok(Rule { id: rule.directive().id(), ..rule })
+    }
+
+    fn statement_of(&self, rule: &Rule) -> Option<&'a Quoted> {
+        self.statements.range(..=rule.line).next_back().map(|(_, statement)| statement)
+    }
+
+    /// The next few statements, as far as they stand under the same lead-in or heading.
+    fn after(&self, rule: &Rule) -> impl Iterator<Item = &'a Quoted> {
+        let own = self.statement_of(rule);
+        let next = self.statements.range(rule.line + 1..).map(|(_, statement)| statement);
+        next.take(REACH).take_while(move |it| own.is_some_and(|own| own.above == it.above))
+    }
+
+    /// The earlier ones under the same lead-in or heading, nearest first.
+    fn before(&self, rule: &Rule) -> impl Iterator<Item = &'a Quoted> {
+        let own = self.statement_of(rule);
+        let earlier = self.statements.range(..=rule.line).rev().skip(1).map(|(_, it)| it);
+        earlier.take(LOOK_BACK).filter(move |it| own.is_some_and(|own| own.above == it.above))
+    }
+}
+
+/// `vendor/` and `vendor`, or `unwrap()` and `.unwrap`, are one name.
+fn bare(name: &str) -> &str {
+    name.trim_end_matches(['/', '(', ')']).trim_start_matches(['.', '/'])
+}
+
+fn is_duty(rule: &Rule) -> bool {
+    matches!(rule.kind, Kind::RunBefore { .. } | Kind::RunAfter { .. })
+}
+
+fn is_excuse(part: &[Token]) -> bool {
+    (part.has(FAILURES) || part.has(SKIPS))
+        && part.has(TELLING)
+        && part.has(REPORTS)
+        && !part.has("never|do not|must not")
+}
+
+/// Another statement bans the same name with an exception, or tells the agent to use it.
+fn other_mention(file: &File, rule: &Rule) -> Option<Change> {
+    let (name, is_code) = match &rule.kind {
+        Kind::NeverRun(banned) | Kind::UseInstead { banned, .. } => (&banned.text, false),
+        Kind::NeverEdit(files) | Kind::NeverCommit(files) if files.except.is_empty() => {
+            (files.include.first()?, false)
+        }
+        Kind::NeverWrite { content: Content::Snippet(name) | Content::Import(name), files }
+            if files.is_everything() =>
+        {
+            (name, true)
+        }
+        _ => return None,
+    };
+    let is_it = |tokens: &[Token]| tokens.literals().iter().any(|it| bare(it) == bare(name));
+    let mentions = file.mentions.get(bare(name))?.iter().take(MOST_MENTIONS);
+    mentions.filter(|(other, _)| !other.lines.contains(&rule.line)).find_map(|(other, part)| {
+        let exception = part.find("except|unless").or(part.find(en::LEEWAY));
+        let (said, exception) = part.split_at(exception.map_or(part.len(), |found| found.start));
+        let ban = said.find(en::NEGATIONS).map_or(&[][..], |found| &said[found.end..]);
+        let is_banned = is_it(objects::clause(ban));
+        let is_ordered = !other.tokens.has(en::NEGATIVE)
+            && !other.tokens.has(en::CONTRASTS)
+            && said.places("use _|wrap in _|wrap with _").any(|found| is_it(&said[found]));
+        let is_allowed = said.places(en::ALLOWANCES).any(|found| {
+            is_it(said[..found.start].rsplit(|token| token.is(", ( : -")).next().unwrap_or(said))
+        });
+        if is_banned && exception.has(en::PERMISSION) {
+            Some(Change::Soften(Action::Ask))
+        } else if is_banned && exception.starts(en::LEEWAY) {
+            Some(Change::Soften(Action::Warn))
+        } else if (is_banned && !exception.is_empty()) || (is_code && (is_ordered || is_allowed)) {
+            Some(Change::Withdraw(*other.lines.start()))
+        } else {
+            let is_narrower = is_code && part.has(en::PRODUCTION) && !part.has(en::TEST_FILES);
+            is_narrower.then_some(Change::SpareTestsAndScripts)
+        }
+    })
+}
+
+/// The next statement opens with "Exception:", or offers another way to meet a duty.
+fn afterthought(file: &File, rule: &Rule) -> Option<Change> {
+    let next = file.after(rule).next()?;
+    let is_exception = next.tokens.starts(en::AFTERTHOUGHTS);
+    if is_exception && next.tokens.has(en::PERMISSION) {
+        return Some(Change::Soften(Action::Ask));
+    }
+    let is_alternative = is_duty(rule) && next.tokens.has(ALTERNATIVES);
+    (is_exception || is_alternative).then(|| Change::Withdraw(*next.lines.start()))
+}
+
+fn other_format(file: &File, rule: &Rule) -> Option<Change> {
+    let conventional = Kind::Message { demand: Demand::Conventional, of: Subject::Commit };
+    file.plain_commit.filter(|_| rule.kind == conventional).map(Change::Withdraw)
+}
+
+/// In a list that says "never" too, "avoid" was chosen as the softer word.
+fn softer_word(file: &File, rule: &Rule) -> Option<Change> {
+    let own = &file.statement_of(rule)?.tokens;
+    let is_soft = own.starts("avoid") && !own.has("never|do not|must|always");
+    let mut beside = file.before(rule).chain(file.after(rule));
+    (is_soft && beside.any(|it| it.tokens.starts("never"))).then_some(Change::Soften(Action::Warn))
+}
+
+/// "If the tests fail, say so in the pull request."
+fn way_out(file: &File, rule: &Rule) -> Option<Change> {
+    let excuse = file.excuse.filter(|_| is_duty(rule))?;
+    Some(if excuse.has(SKIPS) { Change::Soften(Action::Warn) } else { Change::LetFail })
+}
+
+fn failure_nearby(file: &File, rule: &Rule) -> Option<Change> {
+    file.after(rule).any(|it| it.tokens.has(EXPECTED_FAILURES)).then_some(Change::LetFail)
+}
+
+/// "After making changes" goes on from an earlier step, such as "before making Go changes".
+fn language(file: &File, rule: &Rule) -> Option<Change> {
+    let mut pairs = file.before(rule).next()?.tokens.windows(2);
+    pairs
+        .find_map(|it| language_globs(&it[0].word).filter(|_| it[1].is("changes")))
+        .map(Change::KeepTo)
+}
