@@ -23,6 +23,9 @@ const DESCRIBES: Phrases = Phrases(
     "is|are|exists|exist|needed|required|necessary|yet|available|configured|found|present|here|support",
 );
 
+/// These ask for more than what follows them, and forbid nothing.
+const NOT_ALONE: Phrases = Phrases("not just|not only|do not just|do not only|never just");
+
 /// A verb's place in a sentence: what was said before it, the verbs, and what follows them.
 #[derive(Clone)]
 pub struct Order<'a> {
@@ -70,7 +73,9 @@ pub fn read(statement: &Statement) -> Vec<Clause> {
         let (before, rest) = tokens.split_at(at);
         let is_mere_mark = rest.starts("❌") && rest.has("never|do not|no|avoid");
         let predicate = rest.opening(en::PREDICATES).or(rest.opening(en::READ_ONLY));
-        at += if !is_mere_mark && let Some(length) = rest.opening(en::NEGATIONS) {
+        at += if let Some(length) = rest.opening(NOT_ALONE) {
+            length
+        } else if !is_mere_mark && let Some(length) = rest.opening(en::NEGATIONS) {
             negated = true;
             clauses.extend(negative(statement, before, &rest[..length], &rest[length..]));
             length

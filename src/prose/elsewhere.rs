@@ -30,8 +30,8 @@ const FAILURES: Phrases = Phrases(
 const SKIPS: Phrases = Phrases("skip|skips|skipped");
 
 enum Change {
-    /// The statement at this line says otherwise.
-    Withdraw(usize),
+    /// These words say otherwise.
+    Withdraw(Unread),
     Soften(Action),
     SpareTestsAndScripts,
     LetFail,
@@ -41,20 +41,27 @@ enum Change {
 const READERS: [fn(&File, &Rule) -> Option<Change>; 7] =
     [other_mention, afterthought, other_format, softer_word, way_out, failure_nearby, language];
 
+#[derive(Default)]
 pub struct File<'a> {
-    statements: &'a BTreeMap<usize, Quoted>,
+    /// By their first lines, without the comments in a code block.
+    statements: BTreeMap<usize, &'a Quoted>,
     /// For each literal, the parts of statements that hold it.
     mentions: HashMap<&'a str, Vec<(&'a Quoted, &'a [Token])>>,
     /// A part that lets the agent go on if it tells of a failed or skipped check.
     excuse: Option<&'a [Token]>,
-    /// The line that shows a commit message which is no Conventional Commit.
-    plain_commit: Option<usize>,
+    /// A part that shows a commit message which is no Conventional Commit.
+    plain_commit: Option<&'a [Token]>,
 }
 
 impl<'a> File<'a> {
     pub fn new(statements: &'a BTreeMap<usize, Quoted>) -> Self {
-        let mut file =
-            Self { statements, mentions: HashMap::new(), excuse: None, plain_commit: None };
+        let mut file = Self::default();
+        for (line, statement) in statements {
+            let last = file.statements.values().next_back();
+            if last.is_none_or(|last| last.quote.code.is_empty() || last.lines.end() < line) {
+                file.statements.insert(*line, statement);
+            }
+        }
         for statement in statements.values().filter(|it| it.tokens.len() <= vocabulary::LONGEST) {
             for part in statement.tokens.split(|token| token.is(";")) {
                 for name in part.literals() {
@@ -62,7 +69,7 @@ impl<'a> File<'a> {
                 }
                 file.excuse = file.excuse.or(is_excuse(part).then_some(part));
                 if message::shows_plain_commit(part) {
-                    file.plain_commit = Some(*statement.lines.start());
+                    file.plain_commit = Some(part);
                 }
             }
         }
@@ -74,9 +81,7 @@ impl<'a> File<'a> {
         let changes: Vec<_> = READERS.iter().filter_map(|read| read(self, &rule)).collect();
         for change in changes {
             match (change, &mut rule.kind) {
-                (Change::Withdraw(line), _) => {
-                    return Err(Reason::Elsewhere.at(&self.statements[&line].tokens));
-                }
+                (Change::Withdraw(words), _) => return Err(words),
                 (Change::Soften(action), _) => rule.action = rule.action.min(action),
                 (Change::SpareTestsAndScripts, Kind::NeverWrite { files, .. }) => {
                     files.except = NOT_PRODUCTION.map(Into::into).into();
@@ -96,20 +101,20 @@ impl<'a> File<'a> {
     }
 
     fn statement_of(&self, rule: &Rule) -> Option<&'a Quoted> {
-        self.statements.range(..=rule.line).next_back().map(|(_, statement)| statement)
+        self.statements.range(..=rule.line).next_back().map(|(_, statement)| *statement)
     }
 
     /// The next few statements, as far as they stand under the same lead-in or heading.
     fn after(&self, rule: &Rule) -> impl Iterator<Item = &'a Quoted> {
         let own = self.statement_of(rule);
-        let next = self.statements.range(rule.line + 1..).map(|(_, statement)| statement);
+        let next = self.statements.range(rule.line + 1..).map(|(_, statement)| *statement);
         next.take(REACH).take_while(move |it| own.is_some_and(|own| own.above == it.above))
     }
 
     /// The earlier ones under the same lead-in or heading, nearest first.
     fn before(&self, rule: &Rule) -> impl Iterator<Item = &'a Quoted> {
         let own = self.statement_of(rule);
-        let earlier = self.statements.range(..=rule.line).rev().skip(1).map(|(_, it)| it);
+        let earlier = self.statements.range(..=rule.line).rev().skip(1).map(|(_, it)| *it);
         earlier.take(LOOK_BACK).filter(move |it| own.is_some_and(|own| own.above == it.above))
     }
 }
@@ -117,6 +122,10 @@ impl<'a> File<'a> {
 /// `vendor/` and `vendor`, or `unwrap()` and `.unwrap`, are one name.
 fn bare(name: &str) -> &str {
     name.trim_end_matches(['/', '(', ')']).trim_start_matches(['.', '/'])
+}
+
+fn withdrawn_by(words: &[Token]) -> Change {
+    Change::Withdraw(Reason::Elsewhere.at(words))
 }
 
 fn is_duty(rule: &Rule) -> bool {
@@ -159,10 +168,10 @@ fn other_mention(file: &File, rule: &Rule) -> Option<Change> {
         });
         if is_banned && exception.has(en::PERMISSION) {
             Some(Change::Soften(Action::Ask))
-        } else if is_banned && exception.starts(en::LEEWAY) {
+        } else if is_banned && exception.has(en::LEEWAY) {
             Some(Change::Soften(Action::Warn))
         } else if (is_banned && !exception.is_empty()) || (is_code && (is_ordered || is_allowed)) {
-            Some(Change::Withdraw(*other.lines.start()))
+            Some(withdrawn_by(part))
         } else {
             let is_narrower = is_code && part.has(en::PRODUCTION) && !part.has(en::TEST_FILES);
             is_narrower.then_some(Change::SpareTestsAndScripts)
@@ -178,12 +187,12 @@ fn afterthought(file: &File, rule: &Rule) -> Option<Change> {
         return Some(Change::Soften(Action::Ask));
     }
     let is_alternative = is_duty(rule) && next.tokens.has(ALTERNATIVES);
-    (is_exception || is_alternative).then(|| Change::Withdraw(*next.lines.start()))
+    (is_exception || is_alternative).then(|| withdrawn_by(&next.tokens))
 }
 
 fn other_format(file: &File, rule: &Rule) -> Option<Change> {
     let conventional = Kind::Message { demand: Demand::Conventional, of: Subject::Commit };
-    file.plain_commit.filter(|_| rule.kind == conventional).map(Change::Withdraw)
+    file.plain_commit.filter(|_| rule.kind == conventional).map(withdrawn_by)
 }
 
 /// In a list that says "never" too, "avoid" was chosen as the softer word.

@@ -41,7 +41,8 @@ fn max_lines(tokens: &[Token]) -> Option<Kind> {
     let states_limit = tokens
         .split(|token| token.is("( )"))
         .any(|part| part.has(AT_MOST) && part.has("lines|loc"));
-    if !states_limit {
+    // "`fold.ts` - hides output over 50 lines" says what the file does.
+    if !states_limit || (tokens.starts("_ -") && !tokens.has(en::ORDERS)) {
         return None;
     }
     let known = format!(

@@ -62,6 +62,8 @@ pub fn is_file_name(text: &str) -> bool {
 /// The gitignore patterns for a literal that can only be a path. A plain word counts when the
 /// sentence calls it a file or a folder.
 pub fn paths(text: &str, called_a_path: bool) -> Option<Vec<String>> {
+    // `@/` stands for a source folder that only the bundler knows.
+    let text = text.strip_prefix("@/").map_or(text.to_owned(), |rest| format!("**/{rest}"));
     let text = text.trim_start_matches('@').replace('\\', "/");
     let has_shape = text.contains(['/', '*']) || is_file_name(&text);
     let is_plain = !text.is_empty()

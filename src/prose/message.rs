@@ -21,6 +21,8 @@ const ATTRIBUTION: Phrases = Phrases(
     attributions|generated with",
 );
 const CREDIT: Phrases = Phrases("co-authored-by|generated with");
+const ANY_CREDIT: Phrases = Phrases("ai|claude|yourself|attribution|attributions|generated|or|and");
+const TRAILER: &str = "Co-Authored-By";
 /// Beside a message, these name other places, which the rule does not reach.
 const ELSEWHERE: Phrases =
     Phrases("code|comments|docs|documentation|issues|branch names|files|logs|responses");
@@ -115,8 +117,11 @@ pub fn shows_plain_commit(part: &[Token]) -> bool {
 /// The kinds of message that the words name. The name "Conventional Commits" names none.
 fn named_subjects(tokens: &[Token]) -> Vec<Subject> {
     let name = tokens.find(CONVENTIONAL).unwrap_or(0..0);
-    let has =
-        |phrases: Phrases| tokens[..name.start].has(phrases) || tokens[name.end..].has(phrases);
+    // A comment on a pull request is not its description.
+    let has = |phrases: Phrases| {
+        let mut places = tokens.places(phrases);
+        places.any(|at| !name.contains(&at.start) && !tokens[at.end..].starts("comment|comments"))
+    };
     let named = [(COMMITS, Subject::Commit), (PULL_REQUESTS, Subject::PullRequest)];
     named.into_iter().filter(|(phrases, _)| has(*phrases)).map(|(_, subject)| subject).collect()
 }
@@ -210,8 +215,14 @@ impl Sentence<'_> {
         } else {
             subjects(self.topic)
         };
+        // The trailer's name alone says nothing of other ways to give credit.
+        let name = tokens[at].literal.as_deref().unwrap_or(&tokens[at].word);
+        let is_trailer =
+            name.trim_end_matches(':').eq_ignore_ascii_case(TRAILER) && !tokens.has(ANY_CREDIT);
+        let demand =
+            if is_trailer { Demand::Without(TRAILER.into()) } else { Demand::NoAttribution };
         (self.is_negative(at) && !tokens.has("remove|forget|strip|license|copyright"))
-            .then_some((Demand::NoAttribution, named))
+            .then_some((demand, named))
     }
 
     fn no_emoji(&self) -> Option<Demanded> {

@@ -3,7 +3,7 @@
 use super::clause::{Clause, Reason};
 use super::english::{self as en, FILLERS};
 use super::literal::{self, language_globs};
-use super::objects::SEPARATORS;
+use super::objects::{self, SEPARATORS};
 use crate::event::Action;
 use crate::lang::{Pattern, Token};
 use crate::program::{Call, Role};
@@ -17,6 +17,8 @@ pub const NOT_PRODUCTION: [&str; 5] = [TESTS, "scripts/", "examples/", "benches/
 const CODE: Phrases =
     Phrases("code|source code|source files|source|scripts|new code|committed code");
 const DOCUMENTS: &str = "*.md";
+/// "Or required" is this short, and only another word for being asked.
+const SHORT_PHRASE_TOKENS: usize = 3;
 
 #[derive(Debug, Clone)]
 pub enum Modifier {
@@ -59,7 +61,14 @@ pub fn read_exception(tokens: &[Token], clause: &mut Clause) {
     let is_flag = rest.starts("_")
         && rest[1..].past(FILLERS).is_empty()
         && rest.literals()[0].starts_with('-');
-    if tokens.has(en::PERMISSION) {
+    // "Unless I ask, or the change is trivial" has a second way out.
+    let other_way =
+        tokens.places("or").map(|found| objects::clause(&tokens[found.end..])).find(|it| {
+            it.len() > SHORT_PHRASE_TOKENS && !it.has(en::PERMISSION) && tokens.starts("unless")
+        });
+    if let Some(words) = other_way {
+        clause.unread = Some(Reason::Condition.at(words));
+    } else if tokens.has(en::PERMISSION) {
         clause.action = Action::Ask;
     } else if tokens.has("until further notice|without exception|eslint-disable|noqa") {
         // These make no exception, but for the linter's own way to excuse a line, which is heeded.
@@ -138,9 +147,11 @@ fn place(tokens: &[Token]) -> Option<(Option<Modifier>, &[Token])> {
         }
         rest = &rest[length..];
     }
-    let is_anywhere = (code && files.include == [DOCUMENTS]) || (tests && production);
     let modifier = match (tests, production) {
-        _ if is_anywhere => None,
+        _ if code && files.include == [DOCUMENTS] => None,
+        (true, true) => {
+            Some(Modifier::Except(NOT_PRODUCTION[1..].iter().map(|it| (*it).into()).collect()))
+        }
         (true, _) => Some(Modifier::In(Paths {
             include: [files.include, vec![TESTS.into()]].concat(),
             ..Paths::default()

@@ -112,7 +112,7 @@ pub fn parse(tokens: &[Token]) -> Objects<'_> {
 /// In "string literals in `a()`, `b()`" the list belongs to the preposition, and not to the verb.
 fn opens_own_list(item: &[Token]) -> bool {
     let words = item.past(&format!("{FILLERS}|{}|changes|commits|it|them|with", en::INSIDE));
-    !words.starts("_") && words.has("in|of|with|for|inside|on|from|to")
+    !words.starts("_") && words.has("in|into|onto|of|with|for|inside|on|from|to")
 }
 
 impl<'a> Item<'a> {

@@ -16,7 +16,7 @@ const SUBCOMMANDS: usize = 3;
 /// In the comments of a code block, these make its commands a menu.
 const CHOICES: Phrases = Phrases(
     "or|if|optional|optionally|only|alternatively|alternative|specific|single|when|for|e.g.|\
-    individual|individually|frontend|backend",
+    individual|individually|frontend|backend|changes",
 );
 /// Checks that a duty may name in words. Those with no set of their own are listed.
 const WORDED: [(&str, Option<Wanted>); 3] = [
@@ -79,12 +79,24 @@ pub fn in_sentence(tokens: &[Token]) -> Vec<Required> {
                 _ if !can_be_required(&command) && !is_git_step => {
                     required.push(Err(Reason::NoKind.at(&tokens[at..=at])))
                 }
-                Some(Ok(Wanted::AnyOf(choices))) if is_alternative => choices.push(command),
+                Some(Ok(Wanted::AnyOf(choices)))
+                    if is_alternative || is_fixing_form(&command, &choices[0]) =>
+                {
+                    choices.push(command)
+                }
                 _ => required.push(Ok(Wanted::AnyOf(vec![command]))),
             }
         }
     }
     required
+}
+
+/// Beside `pnpm lint`, `pnpm lint:fix` is another way to run it and no second duty.
+fn is_fixing_form(command: &CommandPattern, check: &CommandPattern) -> bool {
+    command
+        .text
+        .strip_prefix(&check.text)
+        .is_some_and(|rest| Words(":fix -fix --fix").has(rest.trim()))
 }
 
 /// "The tests" and "the linter", in a sentence that names no command.

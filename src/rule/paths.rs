@@ -18,7 +18,8 @@ const FOLD_CASE: bool = cfg!(any(windows, target_os = "macos"));
 pub struct Paths {
     pub include: Vec<String>,
     pub except: Vec<String>,
-    /// The name heads a layout entry, so it means the one beside the instruction file if that exists.
+    /// The name heads a layout entry or is a common one, so it means the one beside the instruction
+    /// file if that exists.
     pub layout: bool,
     /// These three narrow the set by more than names. [`Self::cover`] leaves them to its caller.
     pub age: Option<Age>,
@@ -118,7 +119,7 @@ impl Paths {
             let elsewhere = || {
                 self.layout
                     && !name.starts_with(pattern.trim_matches('/'))
-                    && base.join(pattern).is_dir()
+                    && base.join(pattern).exists()
             };
             matches(pattern, &name, FOLD_CASE, is_dir) && !elsewhere()
         };

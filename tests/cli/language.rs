@@ -123,12 +123,27 @@ fn a_ban_is_no_wider_than_its_author_made_it() {
 }
 
 #[test]
-fn an_exception_in_another_statement_softens_a_loose_ban() {
+fn an_exception_in_another_statement_lifts_a_loose_ban() {
     let rules =
         "- Use bun, not npm.\n- Please never use yarn.\n- Never use npm except for the website.\n";
     let scratch = Scratch::new(rules, &[]);
-    scratch.agent().bash("npm install").is("allow", "This is a warning");
+    scratch.agent().bash("npm install").passes();
     scratch.agent().bash("yarn install").is("deny", "");
+    scratch.sh("rulebind compile -n --explain").says(0, "is qualified by another statement");
+}
+
+#[test]
+fn a_common_name_in_a_loose_ban_is_the_one_beside_the_file() {
+    let files = [("docs/a.html", ""), ("README.md", "")];
+    let loose = Scratch::new("Please do not modify `docs/`, `lib/` or `README.md`.", &files);
+    let agent = loose.agent();
+    for name in ["docs/b.html", "README.md", "web/lib/a.js"] {
+        agent.write(name, "new").is("deny", "[never-edit-");
+    }
+    agent.write("apps/docs/a.md", "new").passes();
+    agent.write("tools/README.md", "new").passes();
+    let exact = Scratch::new("NEVER edit `docs/`", &files);
+    exact.agent().write("apps/docs/a.md", "new").is("deny", "[never-edit-");
 }
 
 #[test]

@@ -11,8 +11,14 @@ use crate::text::Words;
 const SOURCE_ROOTS: Words =
     Words("src lib app apps packages pkg internal crates docs test tests api");
 
+/// Many folders hold one of these, and a ban on editing it is about one of them.
+const COMMON_NAMES: Words = Words(
+    "docs doc examples assets public static data config scripts README.md Dockerfile Makefile",
+);
+
 pub fn kinds(item: &Item, ban: &Ban, kind: fn(Paths) -> Kind) -> Vec<Kind> {
     let is_commit = matches!(kind(Paths::default()), Kind::NeverCommit(_));
+    let is_edit = matches!(kind(Paths::default()), Kind::NeverEdit(_));
     let is_called_a_path = ban.is_layout
         || is_commit
         || item.tokens.has(en::PATH_NOUNS)
@@ -38,7 +44,10 @@ pub fn kinds(item: &Item, ban: &Ban, kind: fn(Paths) -> Kind) -> Vec<Kind> {
     patterns
         .filter(|pattern| !(is_commit && is_meant_for_git(pattern)))
         .map(|pattern| {
-            kind(Paths { layout: ban.is_layout && pattern.ends_with('/'), ..Paths::of(&pattern) })
+            let name = pattern.trim_end_matches('/');
+            let layout = (ban.is_layout && (pattern.ends_with('/') || is_plain_name(name)))
+                || (is_edit && (COMMON_NAMES.has(name) || SOURCE_ROOTS.has(name)));
+            kind(Paths { layout, ..Paths::of(&pattern) })
         })
         .collect()
 }

@@ -51,7 +51,7 @@ fn own_literal<'a>(verb: Verb, item: &Item<'a>) -> Option<&'a str> {
         {
             Some(text)
         }
-        _ => item.sole_literal(if verb == Verb::Import { "from" } else { "by|full|entire|whole" }),
+        _ => item.sole_literal(if verb == Verb::Import { "from" } else { "full|entire|whole" }),
     }
 }
 
@@ -88,7 +88,7 @@ fn content(verb: Verb, text: &str, item: &Item, is_firm: bool) -> Option<Content
             let module = text.trim_matches(['\'', '"']);
             (!module.contains(' ') && module.len() > 1).then(|| Content::Import(module.to_owned()))
         }
-        Verb::Use | Verb::Write => {
+        Verb::Use | Verb::Write if !text.starts_with("--") => {
             literal::content(text, is_written || (is_firm && literal::is_fragment(text)))
         }
         _ => None,
