@@ -63,6 +63,7 @@ pub enum Doubt {
     HookChecked,
     PrescribedElsewhere,
     OwnLockFile,
+    FrameworkFile,
     OnlyScripts,
     AllowsExceptions,
 }

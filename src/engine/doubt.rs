@@ -9,8 +9,8 @@ use crate::ledger::{Cause, Ledger, Outcome, Run};
 use crate::line::{Invocation, tidy};
 use crate::program::{self, Call, CheckKind, Role};
 use crate::project::{Project, ProjectRule};
-use crate::repo::{World, source};
-use crate::rule::{CommandPattern, Kind, Wanted, Wording};
+use crate::repo::{World, relative, source};
+use crate::rule::{CommandPattern, Content, Kind, Wanted, Wording};
 use crate::text::Phrase;
 
 /// A hit, and all that may cast doubt on it.
@@ -98,6 +98,14 @@ const DOUBTS: &[Row] = &[
         says: Phrase {
             en: "But this folder has its own lock file of that package manager, or may have had.",
             zh: "不过这个目录有（或可能曾有）该包管理器自己的锁文件。",
+        },
+    },
+    Row {
+        doubt: Doubt::FrameworkFile,
+        holds: is_demanded_by_framework,
+        says: Phrase {
+            en: "But a framework or a tool may need a default export from this file.",
+            zh: "不过框架或工具可能要求这个文件使用默认导出。",
         },
     },
     Row {
@@ -350,6 +358,19 @@ fn has_own_lock_file(case: &Case) -> bool {
     let has_remedy = case.stated.is_some_and(|it| matches!(it.rule.kind, Kind::UseInstead { .. }));
     let bans_manager = banned.words.len() == 1 || has_remedy;
     bans_manager && dir.ancestors().take_while(is_below_root).any(has_lock_file)
+}
+
+fn is_demanded_by_framework(case: &Case) -> bool {
+    let (Some(stated), Site::Files(paths)) = (case.stated, &case.hit.site) else { return false };
+    let Kind::NeverWrite { content: Content::Snippet(code), .. } = &stated.rule.kind else {
+        return false;
+    };
+    code == "export default"
+        && stated.rule.wording != Wording::Exact
+        && paths
+            .iter()
+            .filter_map(|path| relative(path, &case.project.root))
+            .any(|name| source::needs_default_export(&name))
 }
 
 /// Often only the user can run these.

@@ -101,3 +101,13 @@ pub fn sets_up_linter(path: &Path) -> bool {
     );
     NAME_STARTS.open(&path.file_name().unwrap_or_default().to_string_lossy())
 }
+
+/// A page, a story or a tool's settings, which a framework loads by its default export.
+pub fn needs_default_export(relative: &str) -> bool {
+    const NAMES: Words = Words("page layout template loading error not-found middleware");
+    const ENDINGS: Words = Words("config stories vue");
+    let (folders, file) = relative.rsplit_once('/').unwrap_or(("", relative));
+    folders.split('/').any(|folder| Words("pages routes .storybook").has(folder))
+        || file.split('.').next().is_some_and(|name| NAMES.has(name))
+        || file.split('.').skip(1).any(|part| ENDINGS.has(part))
+}

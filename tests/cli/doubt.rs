@@ -113,6 +113,17 @@ fn only_a_loose_ban_yields_to_what_the_file_prescribes() {
 }
 
 #[test]
+fn a_loose_ban_on_default_exports_yields_to_a_framework() {
+    let write = |rule, name| Scratch::new(rule, &[]).agent().write(name, "export default {};\n");
+    let loose = "Please never use `export default`.";
+    for name in ["vite.config.ts", "app/shop/page.tsx", "src/pages/cart.tsx", "a.stories.tsx"] {
+        write(loose, name).is("allow", "may need a default export");
+    }
+    write(loose, "src/config.ts").is("deny", "[never-write-");
+    write("NEVER write `export default`", "vite.config.ts").is("deny", "[never-write-");
+}
+
+#[test]
 fn a_ban_that_allows_exceptions_is_a_warning() {
     let scratch = Scratch::new("Never run `git stash`. As a last resort, explain why.\n", &[]);
     scratch.agent().bash("git stash").is("allow", "The rule allows exceptions.");

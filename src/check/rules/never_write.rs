@@ -4,7 +4,9 @@ use std::path::Path;
 
 use crate::check::Step::{Run, Write};
 use crate::check::call::Rewrite;
-use crate::check::{About, CallFacts, Cases, Check, Class, Hit, Leave, ProbePlace, Probes, Scope};
+use crate::check::{
+    About, CallFacts, Cases, Check, Class, Doubt, Hit, Leave, ProbePlace, Probes, Scope,
+};
 use crate::repo::syntax;
 use crate::rule::sets::Set;
 use crate::rule::{Content, Paths, Rewritten, is_comment};
@@ -16,6 +18,7 @@ pub const ABOUT: About = About {
         Rust's `#[cfg(test)]` part, the remedy, and the file that defines it",
     judges_commits: true,
     leave: Leave::Content,
+    doubts: &[Doubt::FrameworkFile],
     cases: Cases {
         rule: "NEVER write `console.log`",
         files: &[("old.js", "console.log(1);\n")],
