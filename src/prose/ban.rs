@@ -169,6 +169,10 @@ fn negative(
         }
     }
     let adverbs = &after[..after.len() - order.rest.len()];
+    // A file should never slip into a commit, but a push may well be meant.
+    if adverbs.has("accidentally") && order.verbs.contains(&Verb::Push) {
+        return vec![Clause::of(vec![Err(Reason::Condition.at(after))])];
+    }
     if adverbs.has(en::UNPROMPTED) || objects::clause(order.rest).has(en::UNPROMPTED) {
         order.action = Action::Ask;
     }

@@ -63,6 +63,7 @@ const DICTIONARY: &[(&str, &str)] = &[
     ("同意 确认 允许 批准 许可", "approval"),
     ("未经", "without"),
     ("如果 若 当 假如", "if"),
+    ("尽可能", "where possible"),
     ("建议 可以 可选 尽量 推荐 优先", "may"),
     ("文件", "files"),
     ("目录 文件夹", "directory"),

@@ -2,15 +2,15 @@
 //!
 //! People state a rule in one place, and its exception or its way out in another.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::clause::{Reason, Unread};
-use super::literal::language_globs;
+use super::literal::{self, language_globs};
 use super::modifier::NOT_PRODUCTION;
 use super::{Quoted, english as en, message, objects, vocabulary};
 use crate::event::Action;
 use crate::lang::{Pattern, Token};
-use crate::rule::{Content, Demand, Kind, Rule, Subject};
+use crate::rule::{CommandPattern, Content, Demand, Kind, Rule, Subject, Wanted};
 use crate::text::Phrases;
 
 /// Only the first so many statements that hold a name are read.
@@ -35,11 +35,20 @@ enum Change {
     Soften(Action),
     SpareTestsAndScripts,
     LetFail,
+    AlsoMetBy(CommandPattern),
     KeepTo(Vec<String>),
 }
 
-const READERS: [fn(&File, &Rule) -> Option<Change>; 7] =
-    [other_mention, afterthought, other_format, softer_word, way_out, failure_nearby, language];
+const READERS: [fn(&File, &Rule) -> Option<Change>; 8] = [
+    other_mention,
+    afterthought,
+    other_format,
+    softer_word,
+    way_out,
+    expected_failure,
+    equal_command,
+    language,
+];
 
 #[derive(Default)]
 pub struct File<'a> {
@@ -47,6 +56,10 @@ pub struct File<'a> {
     statements: BTreeMap<usize, &'a Quoted>,
     /// For each literal, the parts of statements that hold it.
     mentions: HashMap<&'a str, Vec<(&'a Quoted, &'a [Token])>>,
+    /// For a command in a code block, the one that is offered after "# or".
+    equals: HashMap<&'a str, &'a str>,
+    /// The commands that are said to fail.
+    failing: HashSet<&'a str>,
     /// A part that lets the agent go on if it tells of a failed or skipped check.
     excuse: Option<&'a [Token]>,
     /// A part that shows a commit message which is no Conventional Commit.
@@ -61,6 +74,7 @@ impl<'a> File<'a> {
             if last.is_none_or(|last| last.quote.code.is_empty() || last.lines.end() < line) {
                 file.statements.insert(*line, statement);
             }
+            file.read_commands(statement);
         }
         for statement in statements.values().filter(|it| it.tokens.len() <= vocabulary::LONGEST) {
             for part in statement.tokens.split(|token| token.is(";")) {
@@ -76,26 +90,26 @@ impl<'a> File<'a> {
         file
     }
 
+    /// `statement` is the last one so far.
+    fn read_commands(&mut self, statement: &'a Quoted) {
+        for lines in statement.quote.code.windows(3).filter(|it| it[1].eq_ignore_ascii_case("# or"))
+        {
+            self.equals.insert(&lines[0], &lines[2]);
+        }
+        if statement.tokens.has(EXPECTED_FAILURES) {
+            let near = self.statements.values().rev().take(REACH);
+            for it in near.filter(|it| it.above == statement.above) {
+                self.failing
+                    .extend(it.quote.code.iter().map(String::as_str).chain(it.tokens.literals()));
+            }
+        }
+    }
+
     /// Gives the rule as the whole file means it, or why it is not enforced.
     pub fn amend(&self, mut rule: Rule) -> Result<Rule, Unread> {
         let changes: Vec<_> = READERS.iter().filter_map(|read| read(self, &rule)).collect();
         for change in changes {
-            match (change, &mut rule.kind) {
-                (Change::Withdraw(words), _) => return Err(words),
-                (Change::Soften(action), _) => rule.action = rule.action.min(action),
-                (Change::SpareTestsAndScripts, Kind::NeverWrite { files, .. }) => {
-                    files.except = NOT_PRODUCTION.map(Into::into).into();
-                }
-                (
-                    Change::LetFail,
-                    Kind::RunBefore { required, .. } | Kind::RunAfter { required, .. },
-                ) => required.may_fail = true,
-                (
-                    Change::KeepTo(files),
-                    Kind::RunBefore { when, .. } | Kind::RunAfter { when, .. },
-                ) if when.is_everything() => when.include = files,
-                _ => {}
-            }
+            change.apply(&mut rule)?;
         }
         Ok(Rule { id: rule.directive().id(), ..rule })
     }
@@ -116,6 +130,29 @@ impl<'a> File<'a> {
         let own = self.statement_of(rule);
         let earlier = self.statements.range(..=rule.line).rev().skip(1).map(|(_, it)| *it);
         earlier.take(LOOK_BACK).filter(move |it| own.is_some_and(|own| own.above == it.above))
+    }
+}
+
+impl Change {
+    fn apply(self, rule: &mut Rule) -> Result<(), Unread> {
+        match (self, &mut rule.kind) {
+            (Self::Withdraw(words), _) => return Err(words),
+            (Self::Soften(action), _) => rule.action = rule.action.min(action),
+            (Self::SpareTestsAndScripts, Kind::NeverWrite { files, .. }) => {
+                files.except = NOT_PRODUCTION.map(Into::into).into();
+            }
+            (
+                change,
+                Kind::RunBefore { required, when, .. } | Kind::RunAfter { required, when },
+            ) => match (change, &mut required.wanted) {
+                (Self::LetFail, _) => required.may_fail = true,
+                (Self::AlsoMetBy(other), Wanted::AnyOf(commands)) => commands.push(other),
+                (Self::KeepTo(files), _) if when.is_everything() => when.include = files,
+                _ => {}
+            },
+            _ => {}
+        }
+        Ok(())
     }
 }
 
@@ -209,8 +246,14 @@ fn way_out(file: &File, rule: &Rule) -> Option<Change> {
     Some(if excuse.has(SKIPS) { Change::Soften(Action::Warn) } else { Change::LetFail })
 }
 
-fn failure_nearby(file: &File, rule: &Rule) -> Option<Change> {
-    file.after(rule).any(|it| it.tokens.has(EXPECTED_FAILURES)).then_some(Change::LetFail)
+fn expected_failure(file: &File, rule: &Rule) -> Option<Change> {
+    let mut required = rule.kind.required().iter();
+    required.any(|it| file.failing.contains(it.text.as_str())).then_some(Change::LetFail)
+}
+
+fn equal_command(file: &File, rule: &Rule) -> Option<Change> {
+    let [required] = rule.kind.required() else { return None };
+    literal::command(file.equals.get(required.text.as_str())?).map(Change::AlsoMetBy)
 }
 
 /// "After making changes" goes on from an earlier step, such as "before making Go changes".

@@ -116,7 +116,7 @@ pub const ADVERBS: Phrases = Phrases(
     accidentally|be|by|do|you|should you|blindly|proactively|again|auto",
 );
 /// With one of these, the agent may still do it when it is asked to.
-pub const UNPROMPTED: Phrases = Phrases("proactively|automatically|auto|accidentally");
+pub const UNPROMPTED: Phrases = Phrases("proactively|automatically|auto");
 
 /// Words around an object that do not narrow it.
 pub const FILLERS: Phrases = Phrases(
@@ -235,7 +235,8 @@ pub const LEEWAY: Phrases = Phrases(
     "where feasible|when feasible|if feasible|where possible|when possible|whenever possible|\
     wherever possible|if possible|where practical|when practical|unavoidable|last resort|\
     absolutely necessary|strictly necessary|truly necessary|good reason|good reasons|\
-    good reasoning|if you must|justified|justification|comment explaining",
+    good reasoning|if you must|justified|justification|comment explaining|\
+    remove before committing|remove it before committing|remove them before committing",
 );
 pub const ORDERS: Phrases = Phrases(
     "always|must|never|do not|should|shall|avoid|prefer|ensure|make sure|required|mandatory|\

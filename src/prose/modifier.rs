@@ -149,9 +149,8 @@ fn place(tokens: &[Token]) -> Option<(Option<Modifier>, &[Token])> {
     }
     let modifier = match (tests, production) {
         _ if code && files.include == [DOCUMENTS] => None,
-        (true, true) => {
-            Some(Modifier::Except(NOT_PRODUCTION[1..].iter().map(|it| (*it).into()).collect()))
-        }
+        // Then some third place is left out, and only the author knows which.
+        (true, true) => return None,
         (true, _) => Some(Modifier::In(Paths {
             include: [files.include, vec![TESTS.into()]].concat(),
             ..Paths::default()
@@ -237,6 +236,10 @@ impl Modifier {
             Self::With(flag) => CommandPattern::parse(&format!("{} {flag}", command.text)),
             Self::Without(flag) => {
                 Some(CommandPattern { without: vec![flag.clone()], ..command.clone() })
+            }
+            // `pip show` manages no package.
+            Self::ForPackages { .. } if Words("pip pip3").has(&command.text) => {
+                CommandPattern::parse(&format!("{} install", command.text))
             }
             Self::ForPackages { only_updates } => {
                 let is_manager = PACKAGE_TOOLS.has(&command.words[0])

@@ -5,7 +5,7 @@ use super::literal::language_globs;
 use super::{ban, duty, english as en, layout, message, moment, subject, vocabulary};
 use crate::event::Action;
 use crate::lang::{Pattern, Role, Token};
-use crate::rule::{Kind, TESTS};
+use crate::rule::{Content, Kind, TESTS};
 use crate::text::Phrases;
 
 /// Under one of these, a duty is owed for that part of the work alone.
@@ -118,9 +118,14 @@ impl Statement<'_> {
                 when.include
                     .extend(nearest.iter().filter_map(|it| language_globs(&it.word)).flatten());
             }
-            Kind::NeverWrite { files, .. } if !self.tokens.has(en::EVERYWHERE) => {
+            Kind::NeverWrite { files, content } if !self.tokens.has(en::EVERYWHERE) => {
                 // "Playwright test" has been read as a command.
                 let names_runner = heading.literals().iter().any(|it| it.ends_with(" test"));
+                // In another runner's tests, the same words may mean something else.
+                if names_runner && matches!(content, Content::Snippet(it) if !subject::is_habit(it))
+                {
+                    return Err(Reason::Scope.at(heading));
+                }
                 if (heading.has("test|tests|testing") || names_runner) && !heading.has("and|&") {
                     files.include.push(TESTS.to_owned());
                 } else if let Some(words) = topic {

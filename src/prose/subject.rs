@@ -35,13 +35,17 @@ const GENERAL: Phrases = Phrases(
     naming|operator|language|modern|import|imports|exports|named|modules|organization|test|tests|testing",
 );
 
+pub fn is_habit(snippet: &str) -> bool {
+    HABITS.iter().any(|habit| find_words(snippet, habit).next() == Some(0))
+}
+
 /// The words that may keep the ban to a subject of their own.
 pub fn narrowing<'a>(
     snippet: &str,
     order: &Order<'a>,
     statement: &Statement<'a>,
 ) -> Option<&'a [Token]> {
-    if HABITS.iter().any(|habit| find_words(snippet, habit).next() == Some(0)) {
+    if is_habit(snippet) {
         return None;
     }
     // With no verb of its own, the ban leans on what was said before and above it.
