@@ -4,10 +4,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::ban::Order;
 use super::clause::{Reason, Unread};
+use super::english::{self as en, Verb};
 use super::literal::{self, language_globs};
 use super::modifier::NOT_PRODUCTION;
-use super::{Quoted, english as en, message, objects, vocabulary};
+use super::{Quoted, message, objects, vocabulary};
 use crate::event::Action;
 use crate::lang::{Pattern, Token};
 use crate::rule::{CommandPattern, Content, Demand, Kind, Rule, Subject, Wanted};
@@ -19,6 +21,9 @@ const MOST_MENTIONS: usize = 32;
 const REACH: usize = 3;
 /// An earlier step, with its own list, stands within so many.
 const LOOK_BACK: usize = 12;
+/// "Exceptions:" is left out, as it is more often about how errors are raised.
+const EXCEPTION_LABELS: Phrases =
+    Phrases("exception :|the only exception|the one exception|the exception is");
 const ALTERNATIVES: Phrases = Phrases("alternative :|alternatively|or run|or just|or simply");
 const EXPECTED_FAILURES: Phrases =
     Phrases("may fail|might fail|will fail with|expected to fail|will report an error");
@@ -33,7 +38,7 @@ enum Change {
     /// These words say otherwise.
     Withdraw(Unread),
     Soften(Action),
-    SpareTestsAndScripts,
+    Spare(Vec<String>),
     LetFail,
     AlsoMetBy(CommandPattern),
     KeepTo(Vec<String>),
@@ -138,9 +143,15 @@ impl Change {
         match (self, &mut rule.kind) {
             (Self::Withdraw(words), _) => return Err(words),
             (Self::Soften(action), _) => rule.action = rule.action.min(action),
-            (Self::SpareTestsAndScripts, Kind::NeverWrite { files, .. }) => {
-                files.except = NOT_PRODUCTION.map(Into::into).into();
-            }
+            (
+                Self::Spare(paths),
+                Kind::NeverWrite { files, .. }
+                | Kind::NeverCommit(files)
+                | Kind::NeverEdit(files)
+                | Kind::NeverRead(files)
+                | Kind::NeverCreate(files)
+                | Kind::Secrets(files),
+            ) => files.except.extend(paths),
             (
                 change,
                 Kind::RunBefore { required, when, .. } | Kind::RunAfter { required, when },
@@ -169,8 +180,21 @@ fn is_duty(rule: &Rule) -> bool {
     matches!(rule.kind, Kind::RunBefore { .. } | Kind::RunAfter { .. })
 }
 
+fn bans_files(rule: &Rule) -> bool {
+    use Kind::{NeverCommit, NeverCreate, NeverEdit, NeverRead, NeverWrite, Secrets};
+    matches!(
+        rule.kind,
+        NeverWrite { .. }
+            | NeverCommit(_)
+            | NeverEdit(_)
+            | NeverRead(_)
+            | NeverCreate(_)
+            | Secrets(_)
+    )
+}
+
 fn is_excuse(part: &[Token]) -> bool {
-    (part.has(FAILURES) || part.has(SKIPS))
+    ((part.has(FAILURES) && part.has("if|when|or|any")) || part.has(SKIPS))
         && part.has(TELLING)
         && part.has(REPORTS)
         && !part.has("never|do not|must not")
@@ -178,25 +202,27 @@ fn is_excuse(part: &[Token]) -> bool {
 
 /// Another statement bans the same name with an exception, or tells the agent to use it.
 fn other_mention(file: &File, rule: &Rule) -> Option<Change> {
-    let (name, is_code) = match &rule.kind {
-        Kind::NeverRun(banned) | Kind::UseInstead { banned, .. } => (&banned.text, false),
-        Kind::NeverEdit(files) | Kind::NeverCommit(files) if files.except.is_empty() => {
-            (files.include.first()?, false)
-        }
+    // A ban on reading a file says nothing of committing it, so for files the verb must agree.
+    let (name, verb) = match &rule.kind {
+        Kind::NeverRun(banned) | Kind::UseInstead { banned, .. } => (&banned.text, None),
+        Kind::NeverEdit(files) => (files.include.first()?, Some(Verb::Edit)),
+        Kind::NeverCommit(files) => (files.include.first()?, Some(Verb::Commit)),
         Kind::NeverWrite { content: Content::Snippet(name) | Content::Import(name), files }
             if files.is_everything() =>
         {
-            (name, true)
+            (name, None)
         }
         _ => return None,
     };
+    let is_code = matches!(rule.kind, Kind::NeverWrite { .. });
     let is_it = |tokens: &[Token]| tokens.literals().iter().any(|it| bare(it) == bare(name));
     let mentions = file.mentions.get(bare(name))?.iter().take(MOST_MENTIONS);
     mentions.filter(|(other, _)| !other.lines.contains(&rule.line)).find_map(|(other, part)| {
         let exception = part.find("except|unless").or(part.find(en::LEEWAY));
         let (said, exception) = part.split_at(exception.map_or(part.len(), |found| found.start));
         let ban = said.find(en::NEGATIONS).map_or(&[][..], |found| &said[found.end..]);
-        let is_banned = is_it(objects::clause(ban));
+        let is_banned = is_it(objects::clause(ban))
+            && verb.is_none_or(|verb| Order::new(&[], ban, rule.action).verbs.contains(&verb));
         let is_ordered = !other.tokens.has(en::NEGATIVE)
             && !other.tokens.has(en::CONTRASTS)
             && said.places("use _|wrap in _|wrap with _").any(|found| is_it(&said[found]));
@@ -211,20 +237,28 @@ fn other_mention(file: &File, rule: &Rule) -> Option<Change> {
             Some(withdrawn_by(part))
         } else {
             let is_narrower = is_code && part.has(en::PRODUCTION) && !part.has(en::TEST_FILES);
-            is_narrower.then_some(Change::SpareTestsAndScripts)
+            is_narrower.then(|| Change::Spare(NOT_PRODUCTION.map(Into::into).into()))
         }
     })
 }
 
 /// The next statement opens with "Exception:", or offers another way to meet a duty.
 fn afterthought(file: &File, rule: &Rule) -> Option<Change> {
-    let next = file.after(rule).next()?;
-    let is_exception = next.tokens.starts(en::AFTERTHOUGHTS);
-    if is_exception && next.tokens.has(en::PERMISSION) {
-        return Some(Change::Soften(Action::Ask));
+    let next = &file.after(rule).next()?.tokens;
+    let mut sentences = next.split(|token| token.is(";"));
+    if is_duty(rule) && sentences.any(|it| it.starts(ALTERNATIVES)) {
+        return Some(withdrawn_by(next));
     }
-    let is_alternative = is_duty(rule) && next.tokens.has(ALTERNATIVES);
-    (is_exception || is_alternative).then(|| withdrawn_by(&next.tokens))
+    let exception = &next[next.opening(EXCEPTION_LABELS)?..];
+    let paths = exception.literals().into_iter().filter_map(|it| literal::paths(it, false));
+    let paths: Vec<_> = paths.flatten().collect();
+    Some(if exception.has(en::PERMISSION) {
+        Change::Soften(Action::Ask)
+    } else if !paths.is_empty() && bans_files(rule) {
+        Change::Spare(paths)
+    } else {
+        withdrawn_by(next)
+    })
 }
 
 fn other_format(file: &File, rule: &Rule) -> Option<Change> {
