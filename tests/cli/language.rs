@@ -133,6 +133,17 @@ fn an_exception_in_another_statement_lifts_a_loose_ban() {
 }
 
 #[test]
+fn a_check_that_may_fail_is_only_asked_to_run() {
+    let rules = "- Run `make test` before pushing.\n- If it fails, mention that in the PR.\n";
+    let scratch = Scratch::new(rules, &[("a.py", "a = 1\n")]);
+    let agent = scratch.agent();
+    agent.edit("a.py", "1", "2");
+    agent.bash("git push").is("deny", "It need not pass");
+    agent.ran("make test", 1, "");
+    agent.bash("git push").passes();
+}
+
+#[test]
 fn a_common_name_in_a_loose_ban_is_the_one_beside_the_file() {
     let files = [("docs/a.html", ""), ("README.md", "")];
     let loose = Scratch::new("Please do not modify `docs/`, `lib/` or `README.md`.", &files);

@@ -75,6 +75,10 @@ const RUN_IT: Phrase = Phrase {
         once it passes.",
     zh: "请单独运行 {required}，或用 `&&` 把它接在这条命令之前，通过后再继续。",
 };
+const TRY_IT: Phrase = Phrase {
+    en: "Run {required} first. It need not pass, but say so if it fails.",
+    zh: "请先运行 {required}。不要求通过，但失败了要如实说明。",
+};
 const USER_DECIDES: Phrase = Phrase {
     en: "The user decides whether to go on without it.",
     zh: "是否跳过它继续，由用户决定。",
@@ -163,19 +167,20 @@ impl UnmetPrecondition<'_> {
             other => other,
         };
         let is_ungated = gate.is_none() && (0..step).any(|earlier| meets(&earlier));
+        let run_it = if owed.duty.may_fail { TRY_IT } else { RUN_IT };
         let hit = match standing {
             Standing::Unproven(Outcome::NotFound) => {
                 Hit { needs_user: true, ..Hit::new(NOT_FOUND, USER_DECIDES) }
             }
-            _ if is_ungated => Hit::new(UNGATED, RUN_IT),
+            _ if is_ungated => Hit::new(UNGATED, run_it),
             Standing::Stale(path) => {
-                Hit::new(STALE, RUN_IT).with("changed", facts.project.shown(&path))
+                Hit::new(STALE, run_it).with("changed", facts.project.shown(&path))
             }
-            Standing::Unproven(Outcome::Hidden) => Hit::new(HIDDEN, RUN_IT).unsure(),
-            Standing::Unproven(Outcome::Silent) => Hit::new(HIDDEN, RUN_IT),
-            Standing::Unproven(Outcome::Pending) => Hit::new(PENDING, RUN_IT),
-            Standing::Unproven(_) => Hit::new(FAILED, RUN_IT).witnessed(),
-            Standing::NeverRan | Standing::Fresh => Hit::new(NEVER_RAN, RUN_IT),
+            Standing::Unproven(Outcome::Hidden) => Hit::new(HIDDEN, run_it).unsure(),
+            Standing::Unproven(Outcome::Silent) => Hit::new(HIDDEN, run_it),
+            Standing::Unproven(Outcome::Pending) => Hit::new(PENDING, run_it),
+            Standing::Unproven(_) => Hit::new(FAILED, run_it).witnessed(),
+            Standing::NeverRan | Standing::Fresh => Hit::new(NEVER_RAN, run_it),
         };
         Some(hit.with("required", facts.project.spelled(&owed.duty, facts.world)))
     }
