@@ -38,7 +38,8 @@ enum Change {
     /// These words say otherwise.
     Withdraw(Unread),
     Soften(Action),
-    Spare(Vec<String>),
+    /// These words spare these paths. A rule that bans no files is withdrawn by them.
+    Spare(Vec<String>, Unread),
     LetFail,
     AlsoMetBy(CommandPattern),
     KeepTo(Vec<String>),
@@ -141,10 +142,9 @@ impl<'a> File<'a> {
 impl Change {
     fn apply(self, rule: &mut Rule) -> Result<(), Unread> {
         match (self, &mut rule.kind) {
-            (Self::Withdraw(words), _) => return Err(words),
             (Self::Soften(action), _) => rule.action = rule.action.min(action),
             (
-                Self::Spare(paths),
+                Self::Spare(paths, _),
                 Kind::NeverWrite { files, .. }
                 | Kind::NeverCommit(files)
                 | Kind::NeverEdit(files)
@@ -152,6 +152,7 @@ impl Change {
                 | Kind::NeverCreate(files)
                 | Kind::Secrets(files),
             ) => files.except.extend(paths),
+            (Self::Withdraw(words) | Self::Spare(_, words), _) => return Err(words),
             (
                 change,
                 Kind::RunBefore { required, when, .. } | Kind::RunAfter { required, when },
@@ -178,19 +179,6 @@ fn withdrawn_by(words: &[Token]) -> Change {
 
 fn is_duty(rule: &Rule) -> bool {
     matches!(rule.kind, Kind::RunBefore { .. } | Kind::RunAfter { .. })
-}
-
-fn bans_files(rule: &Rule) -> bool {
-    use Kind::{NeverCommit, NeverCreate, NeverEdit, NeverRead, NeverWrite, Secrets};
-    matches!(
-        rule.kind,
-        NeverWrite { .. }
-            | NeverCommit(_)
-            | NeverEdit(_)
-            | NeverRead(_)
-            | NeverCreate(_)
-            | Secrets(_)
-    )
 }
 
 fn is_excuse(part: &[Token]) -> bool {
@@ -237,7 +225,9 @@ fn other_mention(file: &File, rule: &Rule) -> Option<Change> {
             Some(withdrawn_by(part))
         } else {
             let is_narrower = is_code && part.has(en::PRODUCTION) && !part.has(en::TEST_FILES);
-            is_narrower.then(|| Change::Spare(NOT_PRODUCTION.map(Into::into).into()))
+            is_narrower.then(|| {
+                Change::Spare(NOT_PRODUCTION.map(Into::into).into(), Reason::Elsewhere.at(part))
+            })
         }
     })
 }
@@ -254,8 +244,8 @@ fn afterthought(file: &File, rule: &Rule) -> Option<Change> {
     let paths: Vec<_> = paths.flatten().collect();
     Some(if exception.has(en::PERMISSION) {
         Change::Soften(Action::Ask)
-    } else if !paths.is_empty() && bans_files(rule) {
-        Change::Spare(paths)
+    } else if !paths.is_empty() {
+        Change::Spare(paths, Reason::Elsewhere.at(next))
     } else {
         withdrawn_by(next)
     })

@@ -104,7 +104,6 @@ impl Statement<'_> {
 
     /// A rule that names no files is about those that its heading speaks of.
     fn narrow(&self, kind: &mut Kind) -> Result<(), Unread> {
-        let nearest = self.above.first().map_or(&[][..], |(_, above)| above);
         let heading = self.headings().next().unwrap_or_default();
         let topic = heading.find("for|in").map(|found| &heading[found.start..]);
         let topic = topic.filter(|it| !en::is_always_so(it) && moment::find(heading).is_none());
@@ -115,8 +114,9 @@ impl Statement<'_> {
                 if let Some(words) = above.find(|it| it.has(PARTS_OF_WORK)).or(topic) {
                     return Err(Reason::Condition.at(words));
                 }
-                when.include
-                    .extend(nearest.iter().filter_map(|it| language_globs(&it.word)).flatten());
+                when.include.extend(
+                    self.just_above().iter().filter_map(|it| language_globs(&it.word)).flatten(),
+                );
             }
             Kind::NeverWrite { files, content } if !self.tokens.has(en::EVERYWHERE) => {
                 // "Playwright test" has been read as a command.
@@ -135,6 +135,11 @@ impl Statement<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// The lead-in or heading that it stands under.
+    pub fn just_above(&self) -> &[Token] {
+        self.above.first().map_or(&[], |(_, above)| above)
     }
 
     /// Nearest first.

@@ -43,14 +43,13 @@ pub fn is_habit(snippet: &str) -> bool {
 pub fn narrowing<'a>(
     snippet: &str,
     order: &Order<'a>,
-    statement: &Statement<'a>,
+    statement: &'a Statement,
 ) -> Option<&'a [Token]> {
     if is_habit(snippet) {
         return None;
     }
     // With no verb of its own, the ban leans on what was said before and above it.
-    let nearest = statement.above.first().map_or(&[][..], |(_, above)| above);
-    let leaned_on = [statement.row, statement.earlier, nearest];
+    let leaned_on = [statement.row, statement.earlier, statement.just_above()];
     let leaned_on = leaned_on.into_iter().filter(|_| order.is_implied);
     [order.before].into_iter().chain(leaned_on).map(past_general).find(|rest| !rest.is_empty())
 }
@@ -86,8 +85,9 @@ fn languages(heading: &[Token]) -> Option<Vec<String>> {
 }
 
 fn past_general(mut words: &[Token]) -> &[Token] {
+    let general = format!("{GENERAL}|{}", en::SUBJECTS);
     loop {
-        words = words.past(&format!("{GENERAL}|{}", en::SUBJECTS));
+        words = words.past(&general);
         // Marks, numbers and literals set no subject.
         let says_nothing = |token: &Token| {
             !token.word.contains(char::is_alphabetic) || language_globs(&token.word).is_some()

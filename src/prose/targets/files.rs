@@ -11,10 +11,9 @@ use crate::text::Words;
 const SOURCE_ROOTS: Words =
     Words("src lib app apps packages pkg internal crates docs test tests api");
 
-/// Many folders hold one of these, and a ban on editing it is about one of them.
-const COMMON_NAMES: Words = Words(
-    "docs doc examples assets public static data config scripts README.md Dockerfile Makefile",
-);
+/// Many folders hold one of these or of the source roots, and a ban on editing it is about one of them.
+const COMMON_NAMES: Words =
+    Words("doc examples assets public static data config scripts README.md Dockerfile Makefile");
 
 pub fn kinds(item: &Item, ban: &Ban, kind: fn(Paths) -> Kind) -> Vec<Kind> {
     let is_commit = matches!(kind(Paths::default()), Kind::NeverCommit(_));
