@@ -252,7 +252,9 @@ impl Write {
             Text::Between(before, after) => Some((before.clone(), after.clone())),
             Text::Formatted => Some(Default::default()),
             Text::Sed { script, extended } => {
-                old().and_then(|old| Some((old.clone(), sed::apply(script, *extended, &old)?)))
+                let (old, script) = old().zip(sed::Script::parse(script, *extended))?;
+                let new = script.run(&old, false)?;
+                Some((old, new))
             }
             Text::Whole(text) => Some((old()?, text.clone())),
             Text::Appended(text) => {

@@ -1,5 +1,5 @@
-//! Simulates the common `sed` commands, `s`, `d` and `a`, to work out the result of an in-place
-//! edit.
+//! Simulates the common `sed` commands, `s`, `d`, `a` and `p`, to work out what a script prints or
+//! what it leaves in a file.
 
 use regex_lite::{Regex, RegexBuilder};
 
@@ -14,60 +14,147 @@ const MAX_REPLACEMENTS_PER_LINE: usize = 64;
 /// A replacement can refer to the groups `\1` to `\9`.
 const LAST_GROUP: usize = 9;
 
-/// A function from a line to its new text. Returning `None` deletes the line.
-type Edit<'a> = Box<dyn Fn(&str) -> Option<String> + 'a>;
+/// A parsed `sed` script.
+pub struct Script {
+    commands: Vec<Command>,
+}
+
+/// One command of a script, and the lines that it applies to.
+struct Command {
+    first: Option<Address>,
+    last: Option<Address>,
+    operation: Operation,
+}
 
 /// A `sed` address, which selects lines by number or by pattern.
 enum Address {
     Line(usize),
+    LastLine,
     Matching(Regex),
 }
 
-/// The text after the script has run on it. Returns `None` if the script uses a command other than
-/// `s`, `d` and `a`, or exceeds a limit.
-pub fn apply(script: &str, extended: bool, text: &str) -> Option<String> {
-    let mut rest = script.trim();
-    if rest.len() >= MAX_SCRIPT_BYTES || text.len() >= MAX_TEXT_BYTES {
-        return None;
-    }
-    let mut lines: Vec<String> = text.lines().map(Into::into).collect();
+enum Operation {
+    Delete,
+    Print,
+    Append(String),
+    Substitute { regex: Regex, with: String, count: usize, prints: bool },
+}
 
-    while !rest.is_empty() {
-        let first = address(&mut rest, extended, lines.len())?;
-        let last = match rest.strip_prefix(',') {
-            Some(tail) => {
-                rest = tail;
-                address(&mut rest, extended, lines.len())?
-            }
-            None => None,
-        };
-        let chosen = select(&lines, first.as_ref(), last.as_ref());
-        let (command, tail) = rest.trim_start().split_at_checked(1)?;
-        rest = tail;
-        let edit: Edit = match command {
-            "d" => Box::new(|_| None),
-            "a" => {
-                let added = std::mem::take(&mut rest).trim_start_matches(['\\', ' ', '\n']);
-                Box::new(move |line| Some(format!("{line}\n{added}")))
-            }
-            "s" => substitution(&mut rest, extended)?,
-            _ => return None,
-        };
-        lines = lines
-            .into_iter()
-            .zip(chosen)
-            .filter_map(|(line, chosen)| if chosen { edit(&line) } else { Some(line) })
-            .collect();
-        if lines.iter().map(String::len).sum::<usize>() >= MAX_TEXT_BYTES {
+/// A line of the input, as the commands so far have left it.
+struct InputLine {
+    text: String,
+    /// The line's number, counted from 1.
+    number: usize,
+    is_last: bool,
+}
+
+impl Script {
+    /// Returns `None` if the script uses a command that is not simulated, or is too long.
+    pub fn parse(script: &str, extended: bool) -> Option<Self> {
+        let mut rest = script.trim();
+        if rest.len() >= MAX_SCRIPT_BYTES {
             return None;
         }
-        rest = rest.trim_start_matches([';', ' ', '\n']);
+        let mut commands = Vec::new();
+        while !rest.is_empty() {
+            commands.push(command(&mut rest, extended)?);
+            rest = rest.trim_start_matches([';', ' ', '\n']);
+        }
+        Some(Self { commands })
     }
-    Some(lines.join("\n") + "\n")
+
+    /// What the script prints for this text. With `is_quiet`, which is `sed -n`, that is only what
+    /// the script prints itself. Returns `None` if the text or the output is too long.
+    pub fn run(&self, text: &str, is_quiet: bool) -> Option<String> {
+        if text.len() >= MAX_TEXT_BYTES {
+            return None;
+        }
+        let line_count = text.lines().count();
+        let mut is_in_range = vec![false; self.commands.len()];
+        let mut output = String::new();
+        for (text, number) in text.lines().zip(1..) {
+            let mut line = InputLine { text: text.into(), number, is_last: number == line_count };
+            let mut appended = String::new();
+            let mut is_printed = !is_quiet;
+            for (command, is_in_range) in self.commands.iter().zip(&mut is_in_range) {
+                if !command.selects(&line, is_in_range) {
+                    continue;
+                }
+                match &command.operation {
+                    Operation::Delete => {
+                        is_printed = false;
+                        break;
+                    }
+                    Operation::Print => output.extend([&line.text, "\n"]),
+                    Operation::Append(added) => appended.extend([added, "\n"]),
+                    Operation::Substitute { regex, with, count, prints } => {
+                        let is_match = *prints && regex.is_match(&line.text);
+                        line.text = regex.replacen(&line.text, *count, with).into_owned();
+                        if is_match {
+                            output.extend([&line.text, "\n"]);
+                        }
+                    }
+                }
+                if output.len() + line.text.len() >= MAX_TEXT_BYTES {
+                    return None;
+                }
+            }
+            if is_printed {
+                output.extend([&line.text, "\n"]);
+            }
+            output += &appended;
+        }
+        Some(output)
+    }
+}
+
+impl Command {
+    /// Whether the command applies to the line. `is_in_range` carries an open range from one line
+    /// to the next.
+    fn selects(&self, line: &InputLine, is_in_range: &mut bool) -> bool {
+        let is_selected = *is_in_range || self.first.as_ref().is_none_or(|first| first.is_at(line));
+        // A pattern ends a range only on a later line than the one that opened it.
+        let goes_on = |last: &Address| match last {
+            Address::Line(number) => line.number < *number,
+            _ => !*is_in_range || !last.is_at(line),
+        };
+        *is_in_range = is_selected && self.last.as_ref().is_some_and(goes_on);
+        is_selected
+    }
+}
+
+impl Address {
+    fn is_at(&self, line: &InputLine) -> bool {
+        match self {
+            Self::Line(number) => *number == line.number,
+            Self::LastLine => line.is_last,
+            Self::Matching(regex) => regex.is_match(&line.text),
+        }
+    }
+}
+
+/// Parses the command that `rest` starts with.
+fn command(rest: &mut &str, extended: bool) -> Option<Command> {
+    let first = address(rest, extended)?;
+    let mut last = None;
+    if let Some(tail) = rest.strip_prefix(',') {
+        *rest = tail;
+        last = address(rest, extended)?;
+    }
+    let (letter, tail) = rest.trim_start().split_at_checked(1)?;
+    *rest = tail;
+    let operation = match letter {
+        "d" => Operation::Delete,
+        "p" => Operation::Print,
+        "a" => Operation::Append(std::mem::take(rest).trim_start_matches(['\\', ' ', '\n']).into()),
+        "s" => substitution(rest, extended)?,
+        _ => return None,
+    };
+    Some(Command { first, last, operation })
 }
 
 /// Parses the `/pattern/replacement/flags` that follows an `s`.
-fn substitution(rest: &mut &str, extended: bool) -> Option<Edit<'static>> {
+fn substitution(rest: &mut &str, extended: bool) -> Option<Operation> {
     let delimiter = rest.chars().next()?;
     *rest = &rest[delimiter.len_utf8()..];
     let pattern = take_until(rest, delimiter)?;
@@ -80,39 +167,19 @@ fn substitution(rest: &mut &str, extended: bool) -> Option<Edit<'static>> {
     let with = (1..=LAST_GROUP)
         .fold(with, |with, group| with.replace(&format!("\\{group}"), &format!("${{{group}}}")));
     let count = if flags.contains('g') { MAX_REPLACEMENTS_PER_LINE } else { 1 };
-    Some(Box::new(move |line| Some(regex.replacen(line, count, &with).into_owned())))
-}
-
-/// For each line, whether the address or range of addresses selects it.
-fn select(lines: &[String], first: Option<&Address>, last: Option<&Address>) -> Vec<bool> {
-    let mut inside = false;
-    let chosen = |(at, line): (usize, &String)| {
-        let is_at = |address: &Address| match address {
-            Address::Line(number) => *number == at + 1,
-            Address::Matching(regex) => regex.is_match(line),
-        };
-        let chosen = inside || first.is_none_or(is_at);
-        // A pattern ends a range only on a later line than the one that opened it.
-        let goes_on = |last: &Address| match last {
-            Address::Line(number) => at + 1 < *number,
-            Address::Matching(_) => !inside || !is_at(last),
-        };
-        inside = chosen && last.is_some_and(goes_on);
-        chosen
-    };
-    lines.iter().enumerate().map(chosen).collect()
+    Some(Operation::Substitute { regex, with, count, prints: flags.contains('p') })
 }
 
 /// Parses an address such as `3`, `$` or `/pattern/`. Returns `Some(None)` if there is no address,
 /// and `None` if the address is invalid.
-fn address(rest: &mut &str, extended: bool, line_count: usize) -> Option<Option<Address>> {
+fn address(rest: &mut &str, extended: bool) -> Option<Option<Address>> {
     if let Some(tail) = rest.strip_prefix('/') {
         *rest = tail;
         return Some(Some(Address::Matching(compile(&take_until(rest, '/')?, extended, false)?)));
     }
     if let Some(tail) = rest.strip_prefix('$') {
         *rest = tail;
-        return Some(Some(Address::Line(line_count)));
+        return Some(Some(Address::LastLine));
     }
     let (digits, tail) =
         rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
@@ -141,12 +208,30 @@ pub(super) fn compile(pattern: &str, extended: bool, any_case: bool) -> Option<R
 
 #[cfg(test)]
 mod tests {
+    use super::Script;
+
+    fn run(script: &str, is_quiet: bool) -> String {
+        Script::parse(script, false).unwrap().run("# A\na\n# B\nc\n", is_quiet).unwrap()
+    }
+
     #[test]
     fn a_range_ends_where_sed_ends_it() {
         for (script, left) in
             [("/^# A/,/^# /d", "c\n"), ("3,1d", "# A\na\nc\n"), ("2,3d", "# A\nc\n")]
         {
-            assert_eq!(super::apply(script, false, "# A\na\n# B\nc\n").unwrap(), left, "{script}");
+            assert_eq!(run(script, false), left, "{script}");
+        }
+    }
+
+    #[test]
+    fn line_numbers_are_those_of_the_input() {
+        assert_eq!(run("1d;2d", false), "# B\nc\n");
+    }
+
+    #[test]
+    fn a_quiet_script_prints_only_what_it_is_told_to() {
+        for (script, printed) in [("3,$p", "# B\nc\n"), ("s/^# //p", "A\nB\n"), ("s/a/b/", "")] {
+            assert_eq!(run(script, true), printed, "{script}");
         }
     }
 }
