@@ -9,6 +9,7 @@ pub mod committed;
 mod danger;
 mod exposure;
 mod files;
+mod filter;
 mod find;
 mod git;
 mod github;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::tracer::Tracer;
-use super::{Act, Search, listing};
+use super::{Act, Search, filter, listing};
 use crate::line::{Invocation, Response};
 use crate::program::{Meaning, ProgramEffect};
 
@@ -36,7 +36,7 @@ pub fn run(
         names.push(".");
     }
     if names.is_empty() {
-        return Response::prints(stdin.and_then(|input| listing::filtered(call, effect, input)));
+        return Response::prints(stdin.and_then(|input| filter::output(call, input)));
     }
     let mut searches = Vec::new();
     for name in names {
@@ -60,7 +60,7 @@ pub fn open(
 ) -> Option<String> {
     let args = invocation.call.args();
     if args.has(Meaning::Silent) || args.has(Meaning::NamesMatches) {
-        return listing::of_matches(tracer, invocation, effect, &searches);
+        return listing::of_matches(tracer, invocation, &searches);
     }
     for search in searches {
         if tracer.world.is_dir(&search.root) {
