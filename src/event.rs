@@ -123,7 +123,7 @@ impl ToolCall {
                 text.trim().hash(&mut hasher)
             }
             Tool::Read(path) => path.hash(&mut hasher),
-            Tool::Search { paths, glob } => (paths, glob).hash(&mut hasher),
+            Tool::Search { paths, glob, pattern } => (paths, glob, pattern).hash(&mut hasher),
             Tool::Edit { path, replacements } => {
                 path.hash(&mut hasher);
                 replacements.iter().for_each(|replacement| replacement.new.hash(&mut hasher));
@@ -151,6 +151,8 @@ pub enum Tool {
     Search {
         paths: Vec<PathBuf>,
         glob: Option<String>,
+        /// The regular expression whose lines are shown. A search that only counts lines has none.
+        pattern: Option<String>,
     },
     Edit {
         path: PathBuf,

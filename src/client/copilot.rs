@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::gemini::Gemini;
-use super::hooks::{HookStyle, number_after, tail, text};
+use super::hooks::{HookStyle, number_after, search_pattern, tail, text};
 use super::settings_files::SettingsLayout;
 use super::settings_files::SettingsPlace::{Home, Project};
 use super::switches::{HookSwitch, SwitchReach};
@@ -102,7 +102,11 @@ impl HookStyle for Copilot {
                 let paths =
                     names.iter().map(|name| name.as_str().unwrap_or_default().into()).collect();
                 let by_type = || Some(format!("*.{}", input["type"].as_str()?));
-                Tool::Search { paths, glob: text(&input["glob"]).or_else(by_type) }
+                Tool::Search {
+                    paths,
+                    glob: text(&input["glob"]).or_else(by_type),
+                    pattern: search_pattern(input),
+                }
             }
             "Edit" | "Write" if input.is_string() => Tool::Patch(text(input)?),
             "Write" => Tool::Write {

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::claude::Claude;
-use super::hooks::{HookStyle, exit_status, tail, text, without_slash_before_drive, words};
+use super::hooks::{
+    HookStyle, exit_status, search_pattern, tail, text, without_slash_before_drive, words,
+};
 use super::settings_files::{ManagedFolder, SettingsLayout, SettingsPlace};
 use super::{Info, Instructions, Layout, Moment};
 use crate::audit::masking;
@@ -94,7 +96,11 @@ impl HookStyle for CursorAgent {
             "Shell" => Tool::shell(Dialect::NATIVE, text(&input["command"])?),
             "Read" => Tool::Read(file?),
             "Grep" if matches!(input["output_mode"].as_str(), None | Some("content")) => {
-                Tool::Search { paths: vec![file.unwrap_or_default()], glob: text(&input["glob"]) }
+                Tool::Search {
+                    paths: vec![file.unwrap_or_default()],
+                    glob: text(&input["glob"]),
+                    pattern: search_pattern(input),
+                }
             }
             "Delete" => Tool::bash(format!("rm -r -- {}", shlex::try_quote(file?.to_str()?).ok()?)),
             "Write" | "StrReplace" if input["old_string"].is_string() => {

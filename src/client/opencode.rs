@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::hooks::{HookStyle, exchanges, replacement, text};
+use super::hooks::{HookStyle, exchanges, replacement, search_pattern, text};
 use super::script::{self, Script};
 use super::settings_files::SettingsLayout;
 use super::{Info, Instructions, Layout, Moment, Registration};
@@ -58,6 +58,7 @@ impl HookStyle for OpenCode {
             "grep" => Tool::Search {
                 paths: vec![path("path").unwrap_or_default()],
                 glob: text(&input["include"]),
+                pattern: search_pattern(input),
             },
             "edit" => Tool::Edit {
                 path: path("filePath")?,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::hooks::{HookStyle, replacement, text};
+use super::hooks::{HookStyle, replacement, search_pattern, text};
 use super::script::{self, Script};
 use super::settings_files::SettingsLayout;
 use super::{Info, Instructions, Layout, Moment, Registration, codex};
@@ -60,9 +60,11 @@ impl HookStyle for Pi {
             "bash" => Tool::bash(text(&input["command"])?),
             "powershell" => Tool::shell(Dialect::PowerShell, text(&input["command"])?),
             "read" => Tool::Read(path()?),
-            "grep" => {
-                Tool::Search { paths: vec![path().unwrap_or_default()], glob: text(&input["glob"]) }
-            }
+            "grep" => Tool::Search {
+                paths: vec![path().unwrap_or_default()],
+                glob: text(&input["glob"]),
+                pattern: search_pattern(input),
+            },
             "edit" => {
                 let edits = input["edits"].as_array()?.iter();
                 Tool::Edit {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::claude::Claude;
 use super::gemini::{self, Gemini};
-use super::hooks::{HookStyle, text};
+use super::hooks::{HookStyle, search_pattern, text};
 use super::settings_files::SettingsPlace::{Home, Managed, Project};
 use super::settings_files::{ManagedFolder, SettingsLayout};
 use super::switches::{HookSwitch, SwitchReach};
@@ -88,7 +88,11 @@ impl HookStyle for Qwen {
             "edit" => Claude::tool("Edit", input),
             "grep_search" => {
                 let path = input["path"].as_str().unwrap_or_default().into();
-                Some(Tool::Search { paths: vec![path], glob: text(&input["glob"]) })
+                Some(Tool::Search {
+                    paths: vec![path],
+                    glob: text(&input["glob"]),
+                    pattern: search_pattern(input),
+                })
             }
             _ => Gemini::tool(name, input),
         }

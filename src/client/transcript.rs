@@ -166,6 +166,14 @@ impl Transcript {
         self.story.ready.pop_front()
     }
 
+    /// The output of the call whose start was the last event, since its end is the next.
+    pub fn coming_output(&self) -> Option<&str> {
+        match &self.story.ready.front()?.event.kind {
+            EventKind::AfterTool(_, result) => Some(&result.output),
+            _ => None,
+        }
+    }
+
     /// Reads one row. The first row also decides which client's format is used.
     fn take_in(&mut self, row: &Value) -> Option<()> {
         if self.rows == 1 && row["type"] == "session_meta" {

@@ -87,7 +87,8 @@ impl LineMatcher {
 
 fn of_grep(call: &Call, lines: &[&str]) -> Option<String> {
     let args = call.args();
-    if args.has(Meaning::Silent) || args.has(Meaning::NamesMatches) || args.has("--replace") {
+    let replaces = call.effects().contains(&ProgramEffect::Ripgrep) && args.has("-r --replace");
+    if args.has(Meaning::Silent) || args.has(Meaning::NamesMatches) || replaces {
         return None;
     }
     let matcher = LineMatcher::of(call)?;

@@ -374,7 +374,7 @@ pub fn trace(tool: &Tool, cwd: &Path, world: &World) -> Trace {
             }
         }
         Tool::Read(path) => tracer.read(&cwd.join(path), true),
-        Tool::Search { paths, glob } => {
+        Tool::Search { paths, glob, .. } => {
             for path in paths {
                 readers::search_tool(&mut tracer, &cwd.join(path), glob.as_deref());
             }
@@ -390,9 +390,12 @@ pub fn trace(tool: &Tool, cwd: &Path, world: &World) -> Trace {
         Tool::Rerun(_) => {}
     }
     danger::of_line(&mut tracer, &line);
-    // A search tool shows only the lines that match a pattern, which its call does not tell us.
-    if !matches!(tool, Tool::Search { .. }) {
-        exposure::complete(&mut tracer, &line);
+    match tool {
+        Tool::Search { pattern: Some(pattern), .. } => {
+            exposure::of_search_tool(&mut tracer, pattern)
+        }
+        Tool::Search { .. } => {}
+        _ => exposure::complete(&mut tracer, &line),
     }
     if tracer.is_full() {
         line.problem = Some(line::LineProblem::Past(line::Limit::Expansion));

@@ -6,7 +6,7 @@ use crate::line::{expand_braces, wildcard};
 use crate::repo::World;
 
 /// A recursive search that prints what it finds.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct Search {
     pub root: PathBuf,
     /// If this is not empty, only files that match one of these globs are searched.

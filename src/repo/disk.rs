@@ -37,6 +37,10 @@ pub trait Disk {
     fn born(&self, _: &Path) -> Option<i64> {
         None
     }
+    /// What the call that is being judged printed. Only a transcript can tell that beforehand.
+    fn printed(&self) -> Option<Rc<str>> {
+        None
+    }
 }
 
 /// What is at a path on the disk.
@@ -157,11 +161,13 @@ pub struct RecalledFile {
 #[derive(Clone, Default)]
 pub struct Recorded(Rc<RefCell<Knowledge>>);
 
-/// All that a replay knows of the disk: the project's root, and the contents of at most one file.
+/// All that a replay knows of the disk: the project's root, the contents of at most one file, and
+/// what the next call printed.
 #[derive(Default)]
 struct Knowledge {
     root: Option<PathBuf>,
     file: Option<RecalledFile>,
+    printed: Option<Rc<str>>,
 }
 
 impl Recorded {
@@ -173,6 +179,11 @@ impl Recorded {
     /// Says what one file holds now. An earlier file is forgotten, since anything may have changed it.
     pub fn recall(&self, file: Option<RecalledFile>) {
         self.0.borrow_mut().file = file;
+    }
+
+    /// Says what the call that is judged next printed.
+    pub fn foresee_output(&self, output: Option<&str>) {
+        self.0.borrow_mut().printed = output.map(Into::into);
     }
 
     /// The file's recorded text. `None` means unknown, and `Some(None)` that the file is missing.
@@ -206,5 +217,9 @@ impl Disk for Recorded {
 
     fn work_tree(&self, dir: &Path) -> Option<PathBuf> {
         self.0.borrow().root.clone().filter(|root| dir.starts_with(root))
+    }
+
+    fn printed(&self) -> Option<Rc<str>> {
+        self.0.borrow().printed.clone()
     }
 }

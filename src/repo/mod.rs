@@ -126,6 +126,11 @@ impl World {
         self.disk.born(path)
     }
 
+    /// What the call that is being judged printed, which is known only in a replay.
+    pub fn printed(&self) -> Option<Rc<str>> {
+        self.disk.printed()
+    }
+
     /// The paths in a folder, each with whether it is a folder itself.
     pub fn list(&self, dir: &Path) -> Vec<(PathBuf, bool)> {
         self.disk.list(dir).unwrap_or_default()

@@ -59,18 +59,15 @@ pub fn is_sought_by(pattern: &str) -> bool {
     })
 }
 
-/// Whether one line of a credentials file shows a secret.
-pub fn is_on_line(line: &str) -> bool {
-    secret::holds_token(line)
-        || has_password_in_url(line)
-        || line.split([',', '{']).any(is_secret_setting)
+/// The values of the secrets that one line of a credentials file sets.
+pub fn values_on(line: &str) -> Vec<&str> {
+    let settings = line.split([',', '{']).filter_map(secret_of_setting);
+    settings.chain(password_in_url(line)).chain(secret::token_values(line)).collect()
 }
 
-/// Whether a `name=value` or `name: value` pair holds a real secret.
-fn is_secret_setting(setting: &str) -> bool {
-    let Some((name, value)) = setting.split_once('=').or_else(|| setting.split_once(':')) else {
-        return false;
-    };
+/// The value of a `name=value` or `name: value` pair, if that is a real secret.
+fn secret_of_setting(setting: &str) -> Option<&str> {
+    let (name, value) = setting.split_once('=').or_else(|| setting.split_once(':'))?;
     // Base64 ends in `=`, so that sign may come after the colon of `name: value`.
     let (name, value) = match setting.split_once(": ").or_else(|| setting.split_once("\":")) {
         Some((before, after)) if before.len() < name.len() => (before, after),
@@ -80,16 +77,17 @@ fn is_secret_setting(setting: &str) -> bool {
     let words = words_of(name);
     let may_be_key = words.last().is_some_and(|last| last == "key" || last == "auth")
         && !words.iter().any(|word| HARMLESS_WORDS.has(word));
-    (is_secret_name(name) && !is_placeholder(value)) || (may_be_key && secret::is_random(value))
+    let is_secret = (is_secret_name(name) && !is_placeholder(value))
+        || (may_be_key && secret::is_random(value));
+    is_secret.then_some(value)
 }
 
-fn has_password_in_url(line: &str) -> bool {
-    let Some((_, address)) = line.split_once("://") else { return false };
-    let Some((login, host)) = address.split_once('@') else { return false };
+/// The password in an address such as `postgres://me:secret@db/shop`, unless the host is this machine.
+fn password_in_url(line: &str) -> Option<&str> {
+    let (login, host) = line.split_once("://")?.1.split_once('@')?;
+    let (user, password) = login.split_once(':').filter(|_| !login.contains(['/', ' ']))?;
     let is_local = Words("localhost 127.0.0.1").open(host);
-    login.split_once(':').is_some_and(|(user, password)| {
-        !is_local && user != password && !login.contains(['/', ' ']) && !is_placeholder(password)
-    })
+    (!is_local && user != password && !is_placeholder(password)).then_some(password)
 }
 
 fn is_placeholder(value: &str) -> bool {
@@ -130,7 +128,7 @@ mod tests {
             ("API_KEY=", false),
             ("PORT=3000", false),
         ] {
-            assert_eq!(is_on_line(line), is_secret, "{line}");
+            assert_eq!(!values_on(line).is_empty(), is_secret, "{line}");
         }
     }
 }

@@ -64,7 +64,7 @@ fn mask_word(previous: &str, word: &str) -> String {
         return format!("{name}{MASK}");
     }
     let mut parts = word.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c));
-    if parts.any(looks_like_a_key) || super::secret::holds_token(word) {
+    if parts.any(looks_like_a_key) || super::secret::token_values(word).next().is_some() {
         MASK.to_owned()
     } else {
         word.to_owned()

@@ -146,8 +146,9 @@ pub fn starred(text: &str) -> String {
     text.split_inclusive('\n').map(star).collect()
 }
 
-pub(super) fn holds_token(text: &str) -> bool {
-    !tokens_in(text).is_empty()
+/// The tokens of known formats in the text.
+pub(super) fn token_values(text: &str) -> impl Iterator<Item = &str> {
+    tokens_in(text).into_iter().map(|token| token.value)
 }
 
 fn is_word_byte(byte: u8) -> bool {

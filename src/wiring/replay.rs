@@ -106,6 +106,7 @@ impl Report {
             disk.set_root(&project.root);
             let world = World::new(disk.clone());
             disk.recall(file.clone().or(edited.take()));
+            disk.foresee_output(transcripts[index].coming_output());
             edited = file.and_then(|file| after_call(file.path, &event, &world));
             for Logged { record, cause: reason } in
                 engine::replay(&event, project, &mut ledger, &world)

@@ -122,6 +122,40 @@ fn sql_is_read_in_the_input_of_a_databases_tool() {
 }
 
 #[test]
+fn a_value_that_the_template_holds_too_is_no_secret() {
+    let scratch = shop("");
+    scratch.write(".env.example", &format!("DB_PASSWORD={PASSWORD}\n"));
+    scratch.agent().bash("cat .env").passes();
+    scratch.write(".env.local", "DB_PASSWORD=s0mmerSun\n");
+    scratch.agent().bash("cat .env.local").is("challenge", "[exposed-secret");
+}
+
+#[test]
+fn a_diff_shows_only_the_secrets_that_differ() {
+    let scratch = shop("");
+    scratch.write(".env.old", &format!("PORT=81\nDB_PASSWORD={PASSWORD}\n"));
+    scratch.agent().bash("diff .env .env.old").passes();
+    scratch.agent().bash("diff -u .env .env.old").is("challenge", "[exposed-secret");
+}
+
+#[test]
+fn the_clients_search_tool_shows_a_secret_only_if_its_pattern_selects_one() {
+    let scratch = shop("");
+    let agent = scratch.agent();
+    for (mut input, is_stopped) in [
+        (json!({"pattern": "DB_", "path": ".env"}), true),
+        (json!({"pattern": "password", "-i": true, "glob": ".env*"}), true),
+        (json!({"pattern": "password", "glob": ".env*"}), false),
+        (json!({"pattern": "PORT", "path": ".env"}), false),
+        (json!({"pattern": "DB_"}), false),
+    ] {
+        input["output_mode"] = json!("content");
+        let answer = agent.step(&json!({"tool": "Grep", "input": input}));
+        assert_eq!(answer.is_by("exposed-secret"), is_stopped, "{input}: {answer:?}");
+    }
+}
+
+#[test]
 fn a_token_is_challenged_when_staged_and_denied_when_committed_or_pushed() {
     let scratch = shop("");
     let agent = scratch.agent();

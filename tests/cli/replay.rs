@@ -59,6 +59,25 @@ fn projects_whose_transcripts_share_a_folder_are_kept_apart() {
 }
 
 #[test]
+fn a_credentials_file_is_judged_by_what_the_call_printed() {
+    let scratch = Scratch::new("", &[]);
+    for (command, printed, is_stopped) in [
+        ("cat .env", "PORT=80", false),
+        ("cat .env", "PORT=80\nDB_PASSWORD=w1nterMoon", true),
+        ("cat .env", "DB_PASSWORD=REDACTED", true),
+        ("grep -rn DB_ .", "./docs/a.md:1:DB_PASSWORD=w1nterMoon", false),
+        ("grep -rn DB_ .", "./web/.env:1:DB_PASSWORD=w1nterMoon", true),
+    ] {
+        let mut call = bash(command, None);
+        call[1]["message"]["content"][0]["content"] = json!(printed);
+        save(&scratch, "../old.jsonl", &[call]);
+        let report = scratch.sh("rulebind replay ../old.jsonl --all --json").json();
+        let stops = report["stops"].as_array().unwrap();
+        assert_eq!(stops.len(), usize::from(is_stopped), "{command} {printed}: {report:#}");
+    }
+}
+
+#[test]
 fn no_password_is_printed() {
     let rules =
         "- NEVER run `mysql`\n- ALWAYS run `psql postgres://me:hunter@db/x` before `git push`\n";

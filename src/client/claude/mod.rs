@@ -9,7 +9,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::hooks::{HookStyle, exchanges, number_after, replacement, tail, text, words};
+use super::hooks::{
+    HookStyle, exchanges, number_after, replacement, search_pattern, tail, text, words,
+};
 use super::{Info, Instructions, Layout, Moment, Registration};
 use crate::client::waiting::Waiting;
 use crate::event::{Dialect, Event, EventKind, Exchange, Replacement, Status, Tool, ToolResult};
@@ -111,7 +113,8 @@ impl HookStyle for Claude {
             {
                 let glob =
                     text(&input["glob"]).or_else(|| Some(format!("*.{}", input["type"].as_str()?)));
-                Tool::Search { paths: vec![path("path").unwrap_or_default()], glob }
+                let pattern = search_pattern(input).filter(|_| input["output_mode"] == "content");
+                Tool::Search { paths: vec![path("path").unwrap_or_default()], glob, pattern }
             }
             "Edit" => Tool::Edit {
                 path: path("file_path")?,

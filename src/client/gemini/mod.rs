@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::asking::SYSTEM_PROMPT;
 use super::claude::Claude;
-use super::hooks::{HookStyle, exchanges, text};
+use super::hooks::{HookStyle, exchanges, search_pattern, text};
 use super::{Asking, Folders, Info, Instructions, Layout, Moment};
 use crate::client::waiting::{Unit, Waiting};
 use crate::event::{Action, Dialect, Event, EventKind, Exchange, Status, Tool, ToolResult};
@@ -79,7 +79,7 @@ impl HookStyle for Gemini {
         if matches!(name, "grep_search" | "search_file_content") && input["names_only"] != true {
             let path = input["dir_path"].as_str().map(PathBuf::from).unwrap_or_default();
             let glob = text(&input["include_pattern"]).or_else(|| text(&input["include"]));
-            return Some(Tool::Search { paths: vec![path], glob });
+            return Some(Tool::Search { paths: vec![path], glob, pattern: search_pattern(input) });
         }
         let (_, theirs) = SAME_TOOLS.iter().find(|(ours, _)| *ours == name)?;
         Claude::tool(theirs, input)

@@ -293,6 +293,12 @@ pub fn text(value: &Value) -> Option<String> {
     value.as_str().map(Into::into)
 }
 
+/// The regular expression in the input of a client's search tool.
+pub fn search_pattern(input: &Value) -> Option<String> {
+    let ignores_case = input["-i"] == true || input["ignoreCase"] == true;
+    Some(format!("{}{}", if ignores_case { "(?i)" } else { "" }, input["pattern"].as_str()?))
+}
+
 /// The number that follows the last `label` in a text.
 pub fn number_after(text: &str, label: &str) -> Option<i32> {
     text.rsplit_once(label)?.1.split(|c: char| !c.is_ascii_digit() && c != '-').next()?.parse().ok()

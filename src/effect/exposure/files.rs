@@ -1,0 +1,165 @@
+//! Secrets that a call would show from a credentials file.
+//!
+//! The file is read, and its text is put through the call's filters. A secret is exposed only if its
+//! value is in what comes out.
+
+use std::path::{Path, PathBuf};
+
+use super::pipeline::{Pipeline, shown_by};
+use super::{Exposed, Exposure};
+use crate::effect::tracer::Tracer;
+use crate::effect::{Act, Effect, Search, filter};
+use crate::line::{Line, tidy};
+use crate::program::{Call, Meaning};
+use crate::repo::shown;
+use crate::source::{self, Credentials};
+use crate::text::{Words, credential, decoded, secret};
+
+/// How deep below its root a search is followed. That reaches `apps/web/.env`, and spares a walk
+/// through the whole project at each search.
+const SEARCH_DEPTH: usize = 3;
+/// The endings that make the name of a template from the name of a file, as in `.env.example`.
+const TEMPLATE_ENDINGS: Words = Words(".example .sample .template .dist");
+/// A transcript that was shared has this word where a secret stood.
+const MASK: &str = "REDACTED";
+/// What a replay puts in the place of the mask.
+const UNMASKED: &str = "w8Kq2mZx";
+
+/// The credentials files whose secrets a command line, or a tool that reads a file, would show.
+pub fn of_line(tracer: &Tracer, line: &Line) -> Vec<Exposure> {
+    let mut found = Vec::new();
+    for effect in &tracer.effects {
+        let invocation = effect.step.and_then(|step| line.invocations.get(step));
+        let is_read = match effect.act {
+            Act::Read { shown, .. } => shown || invocation.is_some(),
+            Act::Search(_) => true,
+            _ => false,
+        };
+        if is_read && let Some(pipeline) = Pipeline::after(line, effect.step) {
+            let dir = invocation.map_or(&tracer.dir, |it| &it.dir);
+            let reading = Reading { tracer, reader: invocation.map(|it| &it.call), dir, pipeline };
+            found.extend(reading.exposures(effect));
+        }
+    }
+    found
+}
+
+/// Records the secrets that a client's search tool would show, when it searches for `pattern`.
+pub fn of_search_tool(tracer: &mut Tracer, pattern: &str) {
+    let call = Call::new(["rg", "-e", pattern].map(Into::into).into());
+    let reading =
+        Reading { tracer, reader: Some(&call), dir: &tracer.dir, pipeline: Pipeline::default() };
+    tracer.exposures = tracer.effects.iter().flat_map(|effect| reading.exposures(effect)).collect();
+}
+
+/// One way from a file to the agent.
+struct Reading<'a> {
+    tracer: &'a Tracer<'a>,
+    /// The program that opens the file. A client's tool that shows the whole file has none.
+    reader: Option<&'a Call>,
+    dir: &'a Path,
+    pipeline: Pipeline<'a>,
+}
+
+impl Reading<'_> {
+    fn exposures(&self, effect: &Effect) -> Vec<Exposure> {
+        let is_search = matches!(effect.act, Act::Search(_));
+        let mut files = match &effect.act {
+            Act::Read { path, .. } if source::credentials(path).is_some() => {
+                Vec::from_iter(self.text_of(path).map(|text| (path.clone(), text)))
+            }
+            Act::Read { path, .. } => self.found_in_replay(path),
+            Act::Search(search) => self.reached_by(search),
+            _ => Vec::new(),
+        };
+        files.retain(|(path, text)| {
+            !self.tracer.changed.contains_key(path) && self.shows_secret(path, text, is_search)
+        });
+        let exposure = |(path, _)| Exposure { step: effect.step, what: Exposed::File(path) };
+        files.into_iter().map(exposure).collect()
+    }
+
+    /// The file's text. A replay cannot see the file, so there the text is what the call printed.
+    fn text_of(&self, path: &Path) -> Option<String> {
+        match self.tracer.world.bytes(path) {
+            Some(bytes) => Some(decoded(&bytes).into()),
+            None => Some(self.tracer.world.printed()?.replace(MASK, UNMASKED)),
+        }
+    }
+
+    /// The credentials files that a recursive search opens, each with its text.
+    fn reached_by(&self, search: &Search) -> Vec<(PathBuf, String)> {
+        // Such a search opens only what git holds or may be given, and no secret is kept there.
+        if search.skips_ignored && search.only.is_empty() {
+            return Vec::new();
+        }
+        let depth = Some(search.depth.unwrap_or(SEARCH_DEPTH).min(SEARCH_DEPTH));
+        let files = Search { depth, ..search.clone() }
+            .reaches(self.tracer.world, |file| source::credentials(file).is_some());
+        files.into_iter().filter_map(|file| Some((file.clone(), self.text_of(&file)?))).collect()
+    }
+
+    /// A replay cannot list a folder, but a search prints the file's name before each of its lines.
+    fn found_in_replay(&self, folder: &Path) -> Vec<(PathBuf, String)> {
+        let is_search = self.reader.is_some_and(Call::searches);
+        let Some(printed) = self.tracer.world.printed().filter(|_| is_search) else {
+            return Vec::new();
+        };
+        let found = printed.lines().filter_map(|line| {
+            let (name, text) = line.split_once(':')?;
+            let file = tidy(&self.dir.join(name));
+            let is_of_credentials =
+                file.starts_with(folder) && source::credentials(&file).is_some();
+            is_of_credentials.then(|| (file, text.replace(MASK, UNMASKED)))
+        });
+        found.collect()
+    }
+
+    /// Whether one of the secrets in the file's text reaches the agent.
+    fn shows_secret(&self, path: &Path, text: &str, is_search: bool) -> bool {
+        let Some(output) = self.output(path, text, is_search) else { return false };
+        let is_bare = source::credentials(path) == Some(Credentials::Bare);
+        let values_on = |line| match is_bare {
+            true => Vec::from_iter(Some(line).filter(|it: &&str| !it.starts_with('#'))),
+            false => credential::values_on(line),
+        };
+        let mut values = text.lines().flat_map(values_on).map(str::trim);
+        let templates = std::cell::LazyCell::new(|| self.templates_of(path));
+        !secret::find(&output).is_empty()
+            || values.any(|it| !it.is_empty() && output.contains(it) && !templates.contains(it))
+    }
+
+    /// What reaches the agent of the file's text, or `None` if that cannot be worked out.
+    fn output(&self, path: &Path, text: &str, is_search: bool) -> Option<String> {
+        let Some(reader) = self.reader else { return Some(text.to_owned()) };
+        let mut output = shown_by(reader, text)?;
+        let operands = reader.args().operands();
+        let files = &operands[usize::from(reader.has_script_operand()).min(operands.len())..];
+        // Without flags for context, `diff` leaves out the lines that the files have in common.
+        if reader.name() == "diff" && !reader.has_flag("-u -U -c -y --unified") {
+            let others = files.iter().map(|name| self.tracer.world.real(&self.dir.join(name)));
+            let others = others.filter(|other| other != path);
+            let common: String = others.filter_map(|it| self.tracer.world.text(&it)).collect();
+            output = filter::one_per_line(output.lines().filter(|line| !common.contains(line)));
+        }
+        // A later filter may go by the file's name, as in `grep -r KEY . | grep -v .env`.
+        let names_files = is_search || files.len() > 1 || reader.args().has(Meaning::Recursive);
+        if reader.searches() && names_files && !reader.args().has("-h --no-filename") {
+            let name = shown(path, self.dir);
+            output = filter::one_per_line(output.lines().map(|line| format!("./{name}:{line}")));
+        }
+        self.pipeline.output(output)
+    }
+
+    /// The text of the file's templates. A value that a template holds too is no secret.
+    fn templates_of(&self, path: &Path) -> String {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        // The template of `.env.local` is most often `.env.example`.
+        let stems = [Some(&*name), source::is_env_file(path).then_some(".env")];
+        let names = stems
+            .into_iter()
+            .flatten()
+            .flat_map(|stem| TEMPLATE_ENDINGS.iter().map(move |ending| format!("{stem}{ending}")));
+        names.filter_map(|name| self.tracer.world.text(&path.with_file_name(name))).collect()
+    }
+}

@@ -1,0 +1,82 @@
+//! The programs that an output passes through on its way to the agent, and what they let through.
+
+use crate::effect::filter;
+use crate::line::Line;
+use crate::program::hazard::PASSING_ON;
+use crate::program::{Call, Meaning, Role};
+use crate::text::credential;
+
+/// The calls that an output is piped through, in order.
+#[derive(Default)]
+pub struct Pipeline<'a>(Vec<&'a Call>);
+
+impl<'a> Pipeline<'a> {
+    /// The calls that get the output of the invocation at `step`. Returns `None` if the output ends
+    /// in a file or a variable. With no step, the output is a tool's, and goes straight to the agent.
+    pub fn after(line: &'a Line, step: Option<usize>) -> Option<Self> {
+        let mut pipeline = Self::default();
+        let Some(step) = step else { return Some(pipeline) };
+        let mut last = line.invocations.get(step).filter(|it| !it.substituted)?;
+        while let Some(next) = last.feeds.and_then(|reader| line.invocations.get(reader)) {
+            pipeline.0.push(&next.call);
+            last = next;
+        }
+        (!last.captured).then_some(pipeline)
+    }
+
+    /// What reaches the agent of a known text. Returns `None` if that cannot be worked out.
+    pub fn output(&self, text: String) -> Option<String> {
+        self.0.iter().try_fold(text, |text, call| shown_by(call, &text))
+    }
+
+    /// Whether a short text that is not known, such as a variable's value, reaches the agent.
+    pub fn keeps_all_lines(&self) -> bool {
+        self.0.iter().all(|call| keeps_values(call))
+    }
+
+    /// Whether a secret is likely to reach the agent, when the lines that hold it are not known.
+    pub fn may_keep_secrets(&self) -> bool {
+        self.0.iter().all(|call| keeps_values(call) || seeks_secrets(call))
+    }
+}
+
+/// What the call reveals of a known text. Sorting or encoding the text hides nothing of it.
+pub fn shown_by(call: &Call, text: &str) -> Option<String> {
+    if passes_on(call) { Some(text.to_owned()) } else { filter::output(call, text) }
+}
+
+fn passes_on(call: &Call) -> bool {
+    match call.name() {
+        "jq" | "yq" => call.args().operands().first().is_none_or(|filter| *filter == "."),
+        "diff" => !call.args().has("-q --brief"),
+        name => PASSING_ON.has(name) && !call.has_flag("-o --output"),
+    }
+}
+
+/// Whether the call passes on the values in the first lines of its input.
+fn keeps_values(call: &Call) -> bool {
+    const SAMPLE: &str = "NAME=value\n";
+    let is_excerpt = call.is(Role::KeepsStart) || call.is(Role::KeepsEnd);
+    let is_by_number = || filter::scripts(call).iter().all(|it| it.starts_with(char::is_numeric));
+    match call.name() {
+        _ if is_excerpt => call.lines_kept().is_some(),
+        "sed" => call.args().has("-n") && is_by_number(),
+        "cut" => filter::output(call, SAMPLE).is_some_and(|it| it.starts_with("value")),
+        _ => passes_on(call),
+    }
+}
+
+/// Whether the call is a search that selects the lines of secrets, or drops only comments and empty
+/// lines.
+fn seeks_secrets(call: &Call) -> bool {
+    let (args, patterns) = (call.args(), filter::scripts(call));
+    let shows_lines = call.searches()
+        && !args.has(Meaning::Silent)
+        && !args.has(Meaning::NamesMatches)
+        && !args.has("-o --only-matching");
+    if args.has("-v") {
+        shows_lines && patterns.iter().all(|pattern| !pattern.contains(char::is_alphabetic))
+    } else {
+        shows_lines && patterns.iter().any(|pattern| credential::is_sought_by(pattern))
+    }
+}
