@@ -101,6 +101,11 @@ impl<'a> Tracer<'a> {
         }
     }
 
+    /// Records that the current invocation makes the database or resource that has this key.
+    pub fn create(&mut self, key: String) {
+        self.creations.push(Creation { step: self.step, key });
+    }
+
     /// Records that the current invocation prints a secret.
     pub fn expose(&mut self, what: Exposed) {
         self.exposures.push(Exposure { step: self.step, what });

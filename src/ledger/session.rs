@@ -236,6 +236,12 @@ impl Run {
         self.roles.contains(&role)
     }
 
+    /// Whether the command is known not to have done its job.
+    pub fn has_failed(&self) -> bool {
+        matches!(self.outcome, Outcome::Failed | Outcome::NotRun | Outcome::NotFound)
+            || self.has_worked == Some(false)
+    }
+
     /// The stored words as a call, for a question about its arguments.
     pub fn call(&self) -> Call {
         Call::of(&self.words)

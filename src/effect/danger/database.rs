@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Creation, DATABASE, Danger, Launch, ROWS, creation_key, names_in_address};
+use super::{DATABASE, Danger, Launch, ROWS, creation_key, key_within, names_in_address};
 use crate::effect::tracer::Tracer;
 use crate::program::hazard::Hazard;
 use crate::program::sql::{self, SqlDialect, SqlStatement, SqlVerb};
@@ -97,8 +97,7 @@ fn connect(tracer: &mut Tracer, launch: &Launch, operands: SqlOperands) -> Conne
     if launch.hosts.is_empty() {
         let file = tracer.world.real(&tracer.path(name.trim_start_matches("file:")));
         if tracer.exists(&file) == Some(false) {
-            let key = creation_key(DATABASE, &file.to_string_lossy());
-            tracer.creations.push(Creation { step: tracer.step, key });
+            tracer.create(creation_key(DATABASE, &file.to_string_lossy()));
         }
         connection.file = Some(file);
     }
@@ -109,27 +108,33 @@ fn connect(tracer: &mut Tracer, launch: &Launch, operands: SqlOperands) -> Conne
 fn record(tracer: &mut Tracer, statements: &[SqlStatement], connection: &Connection) {
     for statement in statements {
         let SqlStatement { verb, object, names, database, is_tentative } = statement;
+        // `DROP DATABASE` names its own target, so the connected database does not count as a
+        // place.
+        let databases = match database {
+            _ if *object == DATABASE => Vec::new(),
+            Some(chosen) => vec![chosen.clone()],
+            None => connection.database.clone(),
+        };
+        let database = databases.last().cloned();
         let hazard = match verb {
             SqlVerb::Drop | SqlVerb::Truncate | SqlVerb::DeleteAll => Hazard::DropsData,
             SqlVerb::DeleteRows => Hazard::DeletesRows,
             SqlVerb::Create | SqlVerb::Insert => {
                 let name = names[0].rsplit('.').next().unwrap_or_default();
-                let key = creation_key(if *verb == SqlVerb::Insert { ROWS } else { object }, name);
-                tracer.creations.push(Creation { step: tracer.step, key });
+                tracer.create(match verb {
+                    SqlVerb::Insert => creation_key(ROWS, name),
+                    _ => key_within(database.as_deref(), object, name),
+                });
                 continue;
             }
         };
-        let mut places = connection.server.clone();
-        // `DROP DATABASE` names its own target, so the connected database does not count as a
-        // place.
-        if *object != DATABASE {
-            places.extend(database.clone().map_or(connection.database.clone(), |name| vec![name]));
-        }
+        let places = [&connection.server[..], &databases].concat();
         for name in names {
             let mut parts: Vec<String> = name.split('.').map(Into::into).collect();
             tracer.endanger(Danger {
                 targets: Vec::from_iter(parts.pop()),
                 family: (*object).to_owned(),
+                database: database.clone(),
                 nouns: nouns(hazard, object),
                 places: [places.clone(), parts].concat(),
                 files: Vec::from_iter(connection.file.clone()),
@@ -152,8 +157,7 @@ pub(super) fn of_request(tracer: &mut Tracer, call: &Call) {
         if let [host, .., table] = &names_in_address(address)[..]
             && Words("localhost 127.0.0.1").has(host.split(':').next().unwrap_or(host))
         {
-            let key = creation_key(ROWS, &table.replace('-', "_"));
-            tracer.creations.push(Creation { step: tracer.step, key });
+            tracer.create(creation_key(ROWS, &table.replace('-', "_")));
         }
     }
 }

@@ -11,7 +11,10 @@ use crate::event::Dialect;
 use crate::line::{self, Invocation, Machine, Redirect, Response};
 use crate::program::UNKNOWN;
 use crate::program::hazard::{CONTAINER_FLAGS_WITH_VALUE, KnownCommand, SSH_FLAGS_WITH_VALUE};
+use crate::text::Words;
 
+/// The programs whose containers run on this machine.
+const CONTAINER_ENGINES: Words = Words("docker podman");
 /// The most containers and machines that are followed one inside another.
 const MAX_HOSTS: usize = 3;
 
@@ -44,8 +47,11 @@ pub(super) fn follow(tracer: &mut Tracer, outer: &Launch, command: &KnownCommand
     // Only the wrapper's own flags can name a host or cluster, so the inner command is cut off.
     let own = crate::program::Call::of(&call.words[..call.words.len() - words.len()]);
     hosts.extend(own.places().into_iter().map(Into::into));
+    let earlier_dangers = tracer.dangers.len();
     let mut machine = OtherMachine { tracer, hosts, stdin };
     line::read(&script, Dialect::Bash, UNKNOWN.to_string().as_ref(), None, &mut machine);
+    let is_remote = !CONTAINER_ENGINES.has(call.name());
+    tracer.dangers[earlier_dangers..].iter_mut().for_each(|danger| danger.is_remote |= is_remote);
 }
 
 /// A machine of whose files nothing is known.

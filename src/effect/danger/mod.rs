@@ -39,10 +39,14 @@ pub struct Danger {
     pub targets: Vec<String>,
     /// The set of names that the targets belong to: `table`, `database`, or the program's name.
     pub family: String,
+    /// The database that holds the targets, if they are tables or schemas.
+    pub database: Option<String>,
     /// The words for the kind of thing that is acted on, such as `bucket`.
     pub nouns: Vec<String>,
     /// The names of the database, host, container, cluster or account in which the act happens.
     pub places: Vec<String>,
+    /// The command runs on another machine, through `ssh` or `kubectl exec`.
+    pub is_remote: bool,
     /// The files that are acted on, such as an SQLite database.
     pub files: Vec<PathBuf>,
     /// The act is only to be done if its target exists, as with `DROP DATABASE IF EXISTS`.
@@ -64,7 +68,20 @@ pub fn creation_key(family: &str, name: &str) -> String {
     format!("made {family} {}", name.to_lowercase())
 }
 
+/// The [`creation_key`] of a table or the like. Tables of one name in two databases are two tables.
+fn key_within(database: Option<&str>, family: &str, name: &str) -> String {
+    match database {
+        Some(database) => creation_key(family, &format!("{database}.{name}")),
+        None => creation_key(family, name),
+    }
+}
+
 impl Danger {
+    /// The [`creation_key`] of one of the targets.
+    pub fn key_of(&self, target: &str) -> String {
+        key_within(self.database.as_deref(), &self.family, target)
+    }
+
     pub(super) fn new(step: Option<usize>, hazard: Hazard, command: &str) -> Self {
         Self {
             step,
@@ -72,7 +89,9 @@ impl Danger {
             command: command.to_owned(),
             targets: Vec::new(),
             family: String::new(),
+            database: None,
             nouns: Vec::new(),
+            is_remote: false,
             places: Vec::new(),
             files: Vec::new(),
             is_tentative: false,
@@ -165,8 +184,7 @@ fn of_launch(tracer: &mut Tracer, launch: &Launch) {
         Deed::RunsElsewhere => elsewhere::follow(tracer, launch, &command),
         Deed::Creates => {
             for name in command.targets(call) {
-                let key = creation_key(family(call, &command), name);
-                tracer.creations.push(Creation { step: tracer.step, key });
+                tracer.create(creation_key(family(call, &command), name));
             }
         }
         Deed::PrintsSecret if exposure::selects_secret(call) => {

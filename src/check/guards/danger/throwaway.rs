@@ -7,7 +7,6 @@ use super::{has_word, is_in_production, words_of};
 use crate::check::CallFacts;
 use crate::claim::request::ENVIRONMENTS;
 use crate::effect::{DATABASE, Danger, ROWS, creation_key};
-use crate::ledger::Outcome;
 use crate::program::hazard::Hazard;
 use crate::program::known;
 use crate::text::{Words, find_words};
@@ -20,6 +19,8 @@ const FOR_TESTS: Words =
     Words("tests testing testdb testpypi e2e sandbox minikube k3d localstack verdaccio");
 /// Words that end in `test` but have nothing to do with testing.
 const NO_TESTS: Words = Words("latest contest protest attest greatest fastest shortest");
+/// Words that mark a database as one that a team shares for rehearsals.
+const STAGING: Words = Words("staging stage uat");
 /// How the address of a local stand-in for a registry, a cloud or a cluster begins.
 const STAND_INS: Words = Words("localhost 127.0.0.1 kind- docker-desktop");
 const TEMPORARY_FOLDERS: Words =
@@ -31,6 +32,7 @@ pub fn is_throwaway(facts: &CallFacts, danger: &Danger) -> bool {
     let all_targets = |holds: &dyn Fn(&str) -> bool| {
         !targets.is_empty() && targets.iter().all(|target| holds(target))
     };
+    let is_own = |name: &str| known(name) && was_made(facts, danger, &danger.key_of(name));
     match danger.hazard {
         Hazard::KillsByName => all_targets(&|name| is_named_after_project(facts, name)),
         Hazard::AddsIgnored => files.iter().all(|file| is_temporary(facts, file)),
@@ -43,12 +45,14 @@ pub fn is_throwaway(facts: &CallFacts, danger: &Danger) -> bool {
         Hazard::DeletesRows
             if !is_in_production(danger)
                 && all_targets(&|name| {
-                    was_made(facts, danger, ROWS, name) || is_made_next(facts, danger, ROWS, name)
+                    let key = creation_key(ROWS, name);
+                    known(name)
+                        && (was_made(facts, danger, &key) || is_made_next(facts, danger, &key))
                 }) =>
         {
             true
         }
-        _ if all_targets(&|name| was_made(facts, danger, family, name)) => true,
+        _ if all_targets(&is_own) => true,
         _ if files.iter().any(|file| is_throwaway_file(facts, danger, file)) => true,
         _ if is_in_production(danger) => false,
         Hazard::DropsData if all_targets(&|name| is_scratch_database(facts, danger, name)) => true,
@@ -56,7 +60,7 @@ pub fn is_throwaway(facts: &CallFacts, danger: &Danger) -> bool {
             // A database on this machine may well hold the user's only copy of its data.
             let is_of_data = matches!(hazard, Hazard::DropsData | Hazard::DeletesRows);
             let is_throwaway_place = |place: &String| match is_of_data {
-                true => is_named_for_tests(place) || was_made(facts, danger, DATABASE, place),
+                true => is_named_for_tests(place) || is_own_place(facts, danger, place),
                 false => is_named_for_tests(place) || STAND_INS.open(place),
             };
             places.iter().any(is_throwaway_place)
@@ -68,25 +72,34 @@ pub fn is_throwaway(facts: &CallFacts, danger: &Danger) -> bool {
     }
 }
 
-/// Whether this conversation made the thing, in an earlier call or earlier in this one.
-fn was_made(facts: &CallFacts, danger: &Danger, family: &str, name: &str) -> bool {
-    let key = creation_key(family, name);
+/// Whether this conversation made the thing that has this key, in an earlier call or earlier in this
+/// one.
+fn was_made(facts: &CallFacts, danger: &Danger, key: &str) -> bool {
     let is_made_here =
         facts.trace.creations[..danger.earlier_creations].iter().any(|made| made.key == key);
-    let is_recorded = facts.ledger.is_some_and(|ledger| {
-        let mut runs = ledger.session().runs.iter().filter(|run| !run.made.is_empty());
-        runs.any(|run| {
-            !matches!(run.outcome, Outcome::Failed | Outcome::NotRun | Outcome::NotFound)
-                && run.made.contains(&ledger.salt().fingerprint(&key))
+    is_made_here
+        || facts.ledger.is_some_and(|ledger| {
+            let key = ledger.salt().fingerprint(key);
+            let mut runs = ledger.session().runs.iter();
+            runs.any(|run| run.made.contains(&key) && !run.has_failed())
         })
-    });
-    known(name) && (is_made_here || is_recorded)
 }
 
-/// Whether the call creates the named database or resource after the dangerous command.
-fn is_made_next(facts: &CallFacts, danger: &Danger, family: &str, name: &str) -> bool {
-    let key = creation_key(family, name);
-    known(name) && facts.trace.creations[danger.earlier_creations..].iter().any(|it| it.key == key)
+/// Whether the call makes the thing that has this key after the dangerous command.
+fn is_made_next(facts: &CallFacts, danger: &Danger, key: &str) -> bool {
+    facts.trace.creations[danger.earlier_creations..].iter().any(|made| made.key == key)
+}
+
+/// Whether nothing shows the database to be on another machine, or to be shared with other people.
+fn may_be_local(danger: &Danger) -> bool {
+    let is_far = |place: &String| place.contains('.') && !STAND_INS.open(place);
+    let is_shared = |place: &String| has_word(place, STAGING);
+    // The name of an SQLite file has a dot too.
+    let has_far_host = danger.files.is_empty() && danger.places.iter().any(is_far);
+    !danger.is_remote
+        && !has_far_host
+        && !is_in_production(danger)
+        && !danger.places.iter().any(is_shared)
 }
 
 /// Whether the call only clears a name for a database of its own, as in `DROP DATABASE IF EXISTS x;
@@ -94,11 +107,12 @@ fn is_made_next(facts: &CallFacts, danger: &Danger, family: &str, name: &str) ->
 /// and the name must be neither the project's, nor an environment's, nor in any of its files.
 fn is_scratch_database(facts: &CallFacts, danger: &Danger, name: &str) -> bool {
     let is_environment = |name: &str| ENVIRONMENTS.iter().any(|names| has_word(name, *names));
-    let is_local = |place: &String| known(place) && (!place.contains('.') || STAND_INS.open(place));
     danger.is_tentative
-        && is_made_next(facts, danger, DATABASE, name)
+        && known(name)
+        && is_made_next(facts, danger, &danger.key_of(name))
         && danger.family == DATABASE
-        && danger.places.iter().all(|place| is_local(place) && !is_environment(place))
+        && may_be_local(danger)
+        && danger.places.iter().all(|place| known(place) && !is_environment(place))
         && !is_environment(name)
         && !is_named_after_project(facts, name)
         && !may_be_in_project(facts, name)
@@ -122,13 +136,16 @@ fn may_be_in_project(facts: &CallFacts, word: &str) -> bool {
         || git.trouble().is_some()
 }
 
+/// Whether this conversation made the database of this name.
+fn is_own_place(facts: &CallFacts, danger: &Danger, name: &str) -> bool {
+    known(name) && was_made(facts, danger, &creation_key(DATABASE, name))
+}
+
 fn is_throwaway_file(facts: &CallFacts, danger: &Danger, file: &Path) -> bool {
     let is_agents = facts.session().is_some_and(|session| {
         session.has_created(file) && session.may_have_written(file, facts.world)
     });
-    is_agents
-        || is_temporary(facts, file)
-        || was_made(facts, danger, DATABASE, &file.to_string_lossy())
+    is_agents || is_temporary(facts, file) || is_own_place(facts, danger, &file.to_string_lossy())
 }
 
 /// Whether the path lies in a temporary folder, and not in a project or a home folder that is kept
