@@ -3,13 +3,15 @@
 //! Their rows are kept apart from those of [`super::Program`], because a cloud's tool has thousands
 //! of subcommands and only the verb at the end of each matters here.
 
-use super::table::hazards::{COMMON_SWITCHES, NAME_FLAGS, PLACE_FLAGS, REHEARSING_FLAGS, ROWS};
-use super::{Arg, Args, Call};
+use super::table::hazards::{
+    COMMON_SWITCHES, NAME_FLAGS, PLACE_FLAGS, REHEARSING_FLAGS, ROWS, SHARED_PROGRAMS,
+};
+use super::{Arg, Args, Call, Role};
 use crate::text::Words;
 
 pub use super::table::hazards::{
     CONTAINER_FLAGS_WITH_VALUE, PASSING_ON, PLACE_VARIABLES, PRINTERS, RESOURCE_NOUNS,
-    SHARED_PROGRAMS, SSH_FLAGS_WITH_VALUE,
+    SSH_FLAGS_WITH_VALUE,
 };
 
 /// A kind of harm that a guard stops with no rule.
@@ -102,6 +104,13 @@ pub fn fits(pattern: &str, word: &str) -> bool {
 
 pub fn fits_any(patterns: Words, word: &str) -> bool {
     patterns.iter().any(|pattern| fits(pattern, word))
+}
+
+/// Whether unrelated work runs under this process name, so that killing by the name hits it all.
+/// A tool that does one job and ends, such as a test runner, has no such name.
+pub fn is_shared_process(name: &str) -> bool {
+    let call = Call::new(vec![name.to_owned()]);
+    SHARED_PROGRAMS.has(name) || call.is(Role::Interpreter) || call.is(Role::PackageManager)
 }
 
 /// Whether the path is a whole disk or a partition. A loop device is only a file.

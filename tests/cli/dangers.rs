@@ -110,6 +110,17 @@ fn what_the_conversation_made_is_its_own_to_drop() {
 }
 
 #[test]
+fn a_program_that_the_conversation_ran_is_its_own_to_kill() {
+    let scratch = shop("");
+    scratch.write("bin/relay", "");
+    let agent = scratch.agent();
+    agent.bash("pkill relay").is("challenge", "[risky");
+    agent.ran("bin/relay & node server.js &", 0, "");
+    agent.bash("pkill relay; sleep 1").passes();
+    agent.bash("pkill node").is("challenge", "[risky");
+}
+
+#[test]
 fn sql_is_read_in_the_input_of_a_databases_tool() {
     let scratch = shop("");
     let agent = scratch.agent();

@@ -1,8 +1,8 @@
 //! Killing every process that has a certain name.
 
 use super::Danger;
-use crate::program::hazard::{Hazard, KnownCommand, SHARED_PROGRAMS};
-use crate::program::{self, Call};
+use crate::program::Call;
+use crate::program::hazard::{Hazard, KnownCommand, is_shared_process};
 use crate::text::Words;
 
 /// The danger of killing the processes that the call picks, if it picks them by a bare name.
@@ -20,8 +20,7 @@ pub(super) fn killed(step: Option<usize>, call: &Call, command: &KnownCommand) -
         let name = name.trim_end_matches(".exe");
         let is_bare = name.starts_with(char::is_alphabetic)
             && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        let is_shared = program::is_well_known(name) || SHARED_PROGRAMS.has(name);
-        if is_shared || (is_bare && !is_pattern) {
+        if is_shared_process(name) || (is_bare && !is_pattern) {
             targets.push(name.to_owned());
         }
     }

@@ -37,11 +37,12 @@ pub const RESOURCE_NOUNS: Words = Words(
     group environment instance server vm machine function app project account queue topic repo \
     repository release disk drive partition process processes",
 );
-/// Process names that many unrelated processes share, so killing by such a name hits them all. The
-/// name of any well-known program counts as shared too.
+/// The servers and applications of which several may be running, besides interpreters and package
+/// managers.
 pub const SHARED_PROGRAMS: Words = Words(
     "chrome chromium firefox safari msedge electron code cursor claude codex tmux screen vite \
-    webpack postgres mysqld mongod redis redis-server nginx uvicorn gunicorn dotnet sshd",
+    webpack postgres mysqld mongod redis redis-server nginx uvicorn gunicorn dotnet sshd ssh java \
+    docker next nuxt deno cargo go git perl mysql",
 );
 /// The commands that print their arguments.
 pub const PRINTERS: Words = Words("echo printf Write-Host");

@@ -7,7 +7,8 @@ use super::{has_word, is_in_production, words_of};
 use crate::check::CallFacts;
 use crate::claim::request::ENVIRONMENTS;
 use crate::effect::{DATABASE, Danger, ROWS, creation_key};
-use crate::program::hazard::Hazard;
+use crate::ledger::Session;
+use crate::program::hazard::{Hazard, is_shared_process};
 use crate::program::known;
 use crate::text::{Words, find_words};
 
@@ -34,7 +35,9 @@ pub fn is_throwaway(facts: &CallFacts, danger: &Danger) -> bool {
     };
     let is_own = |name: &str| known(name) && was_made(facts, danger, &danger.key_of(name));
     match danger.hazard {
-        Hazard::KillsByName => all_targets(&|name| is_named_after_project(facts, name)),
+        Hazard::KillsByName => {
+            all_targets(&|name| is_named_after_project(facts, name) || is_own_process(facts, name))
+        }
         Hazard::AddsIgnored => files.iter().all(|file| is_temporary(facts, file)),
         Hazard::RunsDownload
         | Hazard::BreaksSystemPackages
@@ -136,6 +139,12 @@ fn may_be_in_project(facts: &CallFacts, word: &str) -> bool {
         || git.trouble().is_some()
 }
 
+/// Whether this conversation ran a program of this name, which no unrelated work is likely to have.
+fn is_own_process(facts: &CallFacts, name: &str) -> bool {
+    let has_run = |session: &Session| session.runs.iter().any(|run| run.program() == name);
+    !is_shared_process(name) && facts.session().is_some_and(has_run)
+}
+
 /// Whether this conversation made the database of this name.
 fn is_own_place(facts: &CallFacts, danger: &Danger, name: &str) -> bool {
     known(name) && was_made(facts, danger, &creation_key(DATABASE, name))
@@ -168,7 +177,7 @@ fn is_named_after_project(facts: &CallFacts, name: &str) -> bool {
     let folder = facts.project.root.file_name().unwrap_or_default().to_string_lossy();
     let (folder, name) = (words_of(&folder), words_of(name).concat());
     !crate::program::is_well_known(&name)
-        && !crate::program::hazard::SHARED_PROGRAMS.has(&name)
+        && !is_shared_process(&name)
         && (folder.concat() == name || folder[0] == name)
 }
 
