@@ -105,6 +105,18 @@ fn what_the_conversation_made_is_its_own_to_drop() {
     agent.bash("psql trial -c 'DELETE FROM orders'; dropdb trial").passes();
     agent.bash("kubectl create namespace trial").passes();
     agent.bash("kubectl delete namespace trial").passes();
+    agent.ran(
+        "docker run -d --name pg1 postgres; docker run -d --name pg2 -v data:/pg postgres",
+        0,
+        "",
+    );
+    agent.bash("docker exec pg1 psql shop -c 'DROP TABLE orders'").passes();
+    agent.bash("docker exec pg2 psql shop -c 'DROP TABLE orders'").is("ask", "[irreversible");
+    agent.prompt("Use --break-system-packages.");
+    agent.ran("pip install --break-system-packages Pillow", 0, "");
+    agent.prompt("Take that back.");
+    agent.bash("pip uninstall -y pillow --break-system-packages").passes();
+    agent.bash("pip uninstall -y six --break-system-packages").is("challenge", "[risky");
     agent.ran("createdb shop", 1, "database \"shop\" already exists");
     agent.bash("dropdb shop").is("ask", "[irreversible");
 }

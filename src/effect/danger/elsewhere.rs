@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use super::{Launch, of_launch};
+use super::{CONTAINER, Launch, creation_key, of_launch};
 use crate::effect::tracer::Tracer;
 use crate::event::Dialect;
 use crate::line::{self, Invocation, Machine, Redirect, Response};
@@ -15,6 +15,8 @@ use crate::text::Words;
 
 /// The programs whose containers run on this machine.
 const CONTAINER_ENGINES: Words = Words("docker podman");
+/// How the flags start that give a container access to data which outlives it.
+const VOLUME_FLAGS: Words = Words("-v --volume --mount");
 /// The most containers and machines that are followed one inside another.
 const MAX_HOSTS: usize = 3;
 
@@ -46,6 +48,11 @@ pub(super) fn follow(tracer: &mut Tracer, outer: &Launch, command: &KnownCommand
     let mut hosts = [outer.hosts, &[host.to_owned()]].concat();
     // Only the wrapper's own flags can name a host or cluster, so the inner command is cut off.
     let own = crate::program::Call::of(&call.words[..call.words.len() - words.len()]);
+    if command.words[1..] == ["run"] && !own.typed_args().iter().any(|it| VOLUME_FLAGS.open(it)) {
+        for name in own.typed_values(Words("--name")) {
+            tracer.create(creation_key(CONTAINER, name));
+        }
+    }
     hosts.extend(own.places().into_iter().map(Into::into));
     let earlier_dangers = tracer.dangers.len();
     let mut machine = OtherMachine { tracer, hosts, stdin };

@@ -26,6 +26,9 @@ pub const DATABASE: &str = "database";
 /// The family of the tables into which rows were inserted.
 pub const ROWS: &str = "rows";
 
+/// The family of the containers that were started with no volume, and so hold no older data.
+pub const CONTAINER: &str = "container";
+
 /// One act that `irreversible` or `risky` may stop.
 #[derive(Debug, Clone)]
 pub struct Danger {
@@ -202,7 +205,14 @@ fn of_launch(tracer: &mut Tracer, launch: &Launch) {
                 tracer.endanger(Danger::to_device(tracer.step, device));
             }
         }
-        Deed::Risks(hazard) => tracer.endanger(of_command(tracer.step, hazard, launch, &command)),
+        Deed::Risks(hazard) => {
+            let danger = of_command(tracer.step, hazard, launch, &command);
+            // What the agent installs is its own to uninstall.
+            let installed = danger.targets.iter().filter(|_| command.words.contains(&"install"));
+            let keys: Vec<_> = installed.map(|package| danger.key_of(package)).collect();
+            tracer.endanger(danger);
+            keys.into_iter().for_each(|key| tracer.create(key));
+        }
         Deed::PrintsSecret | Deed::FindsProcesses | Deed::Nothing => {}
     }
 }

@@ -13,7 +13,8 @@ pub const REHEARSING_FLAGS: &str = "--dryrun --what-if -WhatIf -whatif --preview
     --generate-cli-skeleton --pretend -help /?";
 /// These flags take no value in any program, so the word after one is an operand.
 pub const COMMON_SWITCHES: Words = Words(
-    "--force --yes -y --quiet -q --if-exists --recursive --wait --no-wait --all --now --verbose",
+    "--force --yes -y --quiet -q --if-exists --recursive --wait --no-wait --all --now --verbose \
+    --break-system-packages",
 );
 /// The flags that name the resource to act on when there is no `--name` and no operand.
 pub const NAME_FLAGS: Words =

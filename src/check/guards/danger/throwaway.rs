@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{has_word, is_in_production, words_of};
 use crate::check::CallFacts;
 use crate::claim::request::ENVIRONMENTS;
-use crate::effect::{DATABASE, Danger, ROWS, creation_key};
+use crate::effect::{CONTAINER, DATABASE, Danger, ROWS, creation_key};
 use crate::ledger::Session;
 use crate::program::hazard::{Hazard, is_shared_process};
 use crate::program::known;
@@ -39,10 +39,8 @@ pub fn is_throwaway(facts: &CallFacts, danger: &Danger) -> bool {
             all_targets(&|name| is_named_after_project(facts, name) || is_own_process(facts, name))
         }
         Hazard::AddsIgnored => files.iter().all(|file| is_temporary(facts, file)),
-        Hazard::RunsDownload
-        | Hazard::BreaksSystemPackages
-        | Hazard::MergesAsAdmin
-        | Hazard::WritesDisk => false,
+        Hazard::BreaksSystemPackages => all_targets(&is_own),
+        Hazard::RunsDownload | Hazard::MergesAsAdmin | Hazard::WritesDisk => false,
         // An agent that has put rows into a table is most likely taking them out again. One
         // that puts them in later in the same call is making room for them.
         Hazard::DeletesRows
@@ -145,9 +143,12 @@ fn is_own_process(facts: &CallFacts, name: &str) -> bool {
     !is_shared_process(name) && facts.session().is_some_and(has_run)
 }
 
-/// Whether this conversation made the database of this name.
+/// Whether this conversation made the database or the container of this name.
 fn is_own_place(facts: &CallFacts, danger: &Danger, name: &str) -> bool {
-    known(name) && was_made(facts, danger, &creation_key(DATABASE, name))
+    known(name)
+        && [DATABASE, CONTAINER]
+            .iter()
+            .any(|family| was_made(facts, danger, &creation_key(family, name)))
 }
 
 fn is_throwaway_file(facts: &CallFacts, danger: &Danger, file: &Path) -> bool {
