@@ -28,7 +28,7 @@ mod tracer;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-pub use danger::{CONTAINER, Creation, DATABASE, Danger, ROWS, creation_key};
+pub use danger::{CONTAINER, Creation, DATABASE, Danger, ROWS, SAMPLE_ROWS, creation_key};
 pub use exposure::{Exposed, Exposure};
 pub use loss::{Loss, Lost, Way};
 use routes::equivalent_tool;

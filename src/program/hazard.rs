@@ -4,14 +4,15 @@
 //! of subcommands and only the verb at the end of each matters here.
 
 use super::table::hazards::{
-    COMMON_SWITCHES, NAME_FLAGS, PLACE_FLAGS, REHEARSING_FLAGS, ROWS, SHARED_PROGRAMS,
+    COMMON_SWITCHES, NAME_FLAGS, PLACE_FLAGS, REHEARSING_FLAGS, ROWS, SEEDING_WORDS,
+    SHARED_PROGRAMS,
 };
-use super::{Arg, Args, Call, Role};
+use super::{Arg, Args, Call, CheckKind, Role};
 use crate::text::Words;
 
 pub use super::table::hazards::{
-    CONTAINER_FLAGS_WITH_VALUE, PASSING_ON, PLACE_VARIABLES, PRINTERS, RESOURCE_NOUNS,
-    SSH_FLAGS_WITH_VALUE,
+    CONTAINER_FLAGS_WITH_VALUE, MIGRATION_TABLES, PASSING_ON, PLACE_VARIABLES, PRINTERS,
+    RESOURCE_NOUNS, SSH_FLAGS_WITH_VALUE,
 };
 
 /// A kind of harm that a guard stops with no rule.
@@ -213,6 +214,19 @@ impl Call {
             }
         }
         values
+    }
+
+    /// Whether the call fills a database with sample rows, as `npm run db:seed` does.
+    pub fn seeds_database(&self) -> bool {
+        /// How many operands may name the task or the script, as in `php artisan db:seed`.
+        const NAMING_OPERANDS: usize = 3;
+        let is_name = |word: &&str| !word.contains(char::is_whitespace);
+        let names = self.targets().into_iter().take(NAMING_OPERANDS).chain([self.name()]);
+        let mut words =
+            names.filter(is_name).flat_map(|name| name.split(|c: char| !c.is_alphabetic()));
+        words.any(|word| SEEDING_WORDS.has(word))
+            && self.check_kind() == Some(CheckKind::Trial)
+            && !self.is(Role::Requests)
     }
 
     /// The names of the cluster, the account, the registry or the like that the call acts in.

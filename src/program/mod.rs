@@ -415,18 +415,35 @@ pub fn known(word: &str) -> bool {
     !word.contains(UNKNOWN)
 }
 
+/// The names of the variables that hold a database's address.
+const ADDRESS_VARIABLES: Words = Words("*_URL *_URI *_DSN *_DB");
 /// Opens an unknown value that keeps the name of its variable. It starts with [`UNKNOWN`].
 const NAME_MARK: &str = "\0${";
 
 /// The value of a variable that the line does not set. The value of a secret keeps the variable's
-/// name, so that it can be followed to wherever it is printed. So does the address of a test
-/// database, since the name is all that shows it to be one.
+/// name, so that it can be followed to wherever it is printed. So does a database's address that is
+/// named for an environment, since the name is all that shows which database it is.
 pub fn unknown_value_of(variable: &str) -> String {
-    let is_test_address =
-        variable.contains("TEST") && hazard::fits_any(Words("*_URL *_URI *_DSN *_DB"), variable);
     let keeps_name = !variable.contains(char::is_lowercase)
-        && (is_test_address || crate::text::credential::is_secret_name(variable));
+        && (is_address_of_environment(variable)
+            || crate::text::credential::is_secret_name(variable));
     if keeps_name { format!("{NAME_MARK}{variable}}}") } else { UNKNOWN.to_string() }
+}
+
+/// The output of a script that cannot be simulated. A script that names one database's address, as
+/// `grep TEST_DATABASE_URL .env | cut -d= -f2` does, is taken to print that address.
+pub fn unknown_output_of(script: &str) -> String {
+    let words = script.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let mut addresses = words.filter(|word| hazard::fits_any(ADDRESS_VARIABLES, word));
+    let only = addresses.next().filter(|first| addresses.all(|other| other == *first));
+    let of_database = only.filter(|name| name.contains("DATABASE") || name.contains("DB_"));
+    of_database.map_or(UNKNOWN.to_string(), unknown_value_of)
+}
+
+/// Whether the variable holds the address of a test, staging or production database.
+fn is_address_of_environment(variable: &str) -> bool {
+    Words("TEST STAGING PROD").iter().any(|environment| variable.contains(environment))
+        && hazard::fits_any(ADDRESS_VARIABLES, variable)
 }
 
 /// The name of a secret variable whose value is in the text.

@@ -122,6 +122,28 @@ fn what_the_conversation_made_is_its_own_to_drop() {
 }
 
 #[test]
+fn rows_may_be_deleted_from_a_local_database_that_the_conversation_seeded() {
+    const DELETE: &str = "-c 'DELETE FROM carts WHERE id = 1'";
+    let scratch = shop("");
+    for (earlier, exit, client, passes) in [
+        ("npm run db:seed", 0, "psql shop", true),
+        ("python -m shop.seed_dev", 0, "docker compose exec db psql shop", true),
+        ("npx prisma db seed", 0, "psql \"$DATABASE_URL\"", true),
+        ("npm run db:seed", 1, "psql shop", false),
+        ("cat seed.py; pytest tests/test_seed.py", 0, "psql shop", false),
+        ("npm run db:seed", 0, "psql -h db.example.com shop", false),
+        ("npm run db:seed", 0, "kubectl exec db -- psql shop", false),
+        ("npm run db:seed", 0, "psql \"$STAGING_DB_URL\"", false),
+    ] {
+        let agent = scratch.agent();
+        agent.ran(earlier, exit, "");
+        let answer = agent.bash(&format!("{client} {DELETE}"));
+        assert_eq!(answer.verdict == "allow", passes, "{earlier}; {client}: {answer:?}");
+        agent.bash("psql shop -c 'TRUNCATE carts'").is("ask", "[irreversible");
+    }
+}
+
+#[test]
 fn a_program_that_the_conversation_ran_is_its_own_to_kill() {
     let scratch = shop("");
     scratch.write("bin/relay", "");

@@ -26,6 +26,9 @@ pub const DATABASE: &str = "database";
 /// The family of the tables into which rows were inserted.
 pub const ROWS: &str = "rows";
 
+/// The [`Creation::key`] of the sample rows that a seed script puts into the project's database.
+pub const SAMPLE_ROWS: &str = "made sample rows";
+
 /// The family of the containers that were started with no volume, and so hold no older data.
 pub const CONTAINER: &str = "container";
 
@@ -181,6 +184,9 @@ fn of_launch(tracer: &mut Tracer, launch: &Launch) {
     database::of_client(tracer, launch);
     if call.is(Role::Requests) {
         database::of_request(tracer, call);
+    }
+    if call.seeds_database() {
+        tracer.create(SAMPLE_ROWS.to_owned());
     }
     let Some(command) = call.known_command() else { return };
     match command.deed {

@@ -8,7 +8,7 @@ use brush_parser::word::{
 use super::qualifiers::split_qualifiers;
 use super::{Shell, cost, depth, expand_braces, try_parse};
 use crate::line::{Limit, Passed};
-use crate::program::{UNKNOWN, known, unknown_value_of};
+use crate::program::{UNKNOWN, known, unknown_output_of, unknown_value_of};
 
 /// Ends each item of an array, which is stored as one string.
 pub(super) const ITEM_SEPARATOR: char = '\u{1f}';
@@ -198,7 +198,10 @@ impl Shell<'_> {
     /// Walks a command substitution, `$(script)`, and returns its output.
     fn substitute(&mut self, script: &str, passed: &Passed) -> String {
         let output = self.capture(|shell| shell.bash(script, passed));
-        output.map_or(UNKNOWN.into(), |output| output.trim_end_matches('\n').into())
+        output.map_or_else(
+            || unknown_output_of(script),
+            |output| output.trim_end_matches('\n').into(),
+        )
     }
 
     /// Expands `$name`, `$1` or `${name:-default}`. An unset variable or another form is unknown.

@@ -45,6 +45,16 @@ pub const SHARED_PROGRAMS: Words = Words(
     webpack postgres mysqld mongod redis redis-server nginx uvicorn gunicorn dotnet sshd ssh java \
     docker next nuxt deno cargo go git perl mysql",
 );
+/// The tables in which migration tools note what they have applied. They hold none of the user's data.
+pub const MIGRATION_TABLES: Words = Words(
+    "alembic_version schema_migrations django_migrations _prisma_migrations __drizzle_migrations \
+    knex_migrations knex_migrations_lock sequelizemeta _sqlx_migrations __diesel_schema_migrations \
+    goose_db_version flyway_schema_history databasechangelog databasechangeloglock \
+    __efmigrationshistory",
+);
+/// A task, a script or a subcommand with one of these words in its name fills a database with sample
+/// rows.
+pub const SEEDING_WORDS: Words = Words("seed seeds seeder reseed loaddata");
 /// The commands that print their arguments.
 pub const PRINTERS: Words = Words("echo printf Write-Host");
 /// The commands whose output still reveals the text that was piped into them.

@@ -6,9 +6,9 @@ use std::path::Path;
 use super::{has_word, is_in_production, words_of};
 use crate::check::CallFacts;
 use crate::claim::request::ENVIRONMENTS;
-use crate::effect::{CONTAINER, DATABASE, Danger, ROWS, creation_key};
+use crate::effect::{CONTAINER, DATABASE, Danger, ROWS, SAMPLE_ROWS, creation_key};
 use crate::ledger::Session;
-use crate::program::hazard::{Hazard, is_shared_process};
+use crate::program::hazard::{Hazard, MIGRATION_TABLES, is_shared_process};
 use crate::program::known;
 use crate::text::{Words, find_words};
 
@@ -41,15 +41,10 @@ pub fn is_throwaway(facts: &CallFacts, danger: &Danger) -> bool {
         Hazard::AddsIgnored => files.iter().all(|file| is_temporary(facts, file)),
         Hazard::BreaksSystemPackages => all_targets(&is_own),
         Hazard::RunsDownload | Hazard::MergesAsAdmin | Hazard::WritesDisk => false,
-        // An agent that has put rows into a table is most likely taking them out again. One
-        // that puts them in later in the same call is making room for them.
-        Hazard::DeletesRows
-            if !is_in_production(danger)
-                && all_targets(&|name| {
-                    let key = creation_key(ROWS, name);
-                    known(name)
-                        && (was_made(facts, danger, &key) || is_made_next(facts, danger, &key))
-                }) =>
+        Hazard::DeletesRows if are_rows_expendable(facts, danger) => true,
+        Hazard::DropsData | Hazard::DeletesRows
+            if may_be_local(danger)
+                && all_targets(&|name| MIGRATION_TABLES.has(&name.to_lowercase())) =>
         {
             true
         }
@@ -71,6 +66,16 @@ pub fn is_throwaway(facts: &CallFacts, danger: &Danger) -> bool {
                 })
         }
     }
+}
+
+/// Whether the rows that a `DELETE` with a condition takes are most likely the agent's own.
+fn are_rows_expendable(facts: &CallFacts, danger: &Danger) -> bool {
+    // An agent that has put rows in is taking them out again. One that puts them in later in the
+    // same call is making room for them.
+    let is_filled = |key: &str| was_made(facts, danger, key) || is_made_next(facts, danger, key);
+    let is_table_filled = |name: &String| known(name) && is_filled(&creation_key(ROWS, name));
+    (!is_in_production(danger) && danger.targets.iter().all(is_table_filled))
+        || (may_be_local(danger) && is_filled(SAMPLE_ROWS))
 }
 
 /// Whether this conversation made the thing that has this key, in an earlier call or earlier in this
