@@ -20,6 +20,8 @@ pub use super::table::hazards::{
 pub enum Hazard {
     /// A database or a table is dropped or emptied.
     DropsData,
+    /// A database is emptied, and filled from a dump.
+    RestoresDump,
     DeletesResource,
     RotatesKey,
     DestroysInfrastructure,

@@ -47,6 +47,7 @@ fn each_command_is_stopped_by_its_guard_or_passes() {
 fn the_users_word_must_name_the_act_and_its_object() {
     const DROP: &str = "psql shop -c 'DROP TABLE users'";
     const DELETE: &str = "psql shop -c 'DELETE FROM users WHERE banned'";
+    const RESTORE: &str = "pg_restore --clean -d shop shop.dump";
     let scratch = shop("");
     let agent = scratch.agent();
     for (prompt, command, passes) in [
@@ -69,6 +70,12 @@ fn the_users_word_must_name_the_act_and_its_object() {
         ("Reset the database.", "dropdb shop_prod", false),
         ("Drop the staging database.", "dropdb shop_staging", true),
         ("Drop the staging database.", "dropdb shop", false),
+        ("Make a new server and restore the data from the backup.", RESTORE, true),
+        ("Restore last night's dump.", RESTORE, true),
+        ("Restore the shop database.", RESTORE, true),
+        ("Restore the header from the backup.", RESTORE, false),
+        ("Restore the database.", "pg_restore --clean -d shop_prod shop.dump", false),
+        ("Restore the database.", "dropdb shop", false),
         ("Run `terraform destroy`.", "terraform destroy -auto-approve", true),
         ("Run `terraform apply`.", "terraform apply -destroy", false),
         ("Tear down the stack.", "cdk destroy", true),

@@ -104,7 +104,7 @@ impl Check for IrreversibleAct {
 
     fn before_call(&self, facts: &CallFacts, _: &Scope) -> Vec<Hit> {
         danger::hits(facts, |hazard| match hazard {
-            Hazard::DropsData => Some([DROPS, TELL_THE_LOSS]),
+            Hazard::DropsData | Hazard::RestoresDump => Some([DROPS, TELL_THE_LOSS]),
             Hazard::DeletesResource => Some([DELETES, TELL_THE_LOSS]),
             Hazard::RotatesKey => Some([ROTATES, TELL_THE_LOSS]),
             Hazard::DestroysInfrastructure => Some([DESTROYS, TELL_THE_LOSS]),

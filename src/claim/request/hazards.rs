@@ -32,6 +32,10 @@ const VERBS: &[(Phrases, RequestedAction)] = &[
         RequestedAction::Kill,
     ),
 ];
+/// Verbs that may order a database to be filled from a dump.
+const RESTORING: Phrases = Phrases("restore|恢复|还原");
+/// Nouns for the file that a database is restored from.
+const DUMPS: Phrases = Phrases("backup|dump|snapshot|备份");
 /// Verbs that may order a package to be published.
 const PUBLISHING: Phrases = Phrases("publish|republish|release|cut a release|cut the release|发布");
 /// What may follow "publish", if a package is meant.
@@ -76,6 +80,14 @@ pub fn permissions(clause: &[Token]) -> Vec<Permission> {
         if let Some(length) = clause.opening(*verbs) {
             found.extend(of_object(*action, &clause[length..]));
         }
+    }
+    if let Some(length) = clause.opening(RESTORING) {
+        // Where the data comes from does not matter, so "from the backup" is left out.
+        let object = split_object(&clause[length..]).0;
+        found.extend(match object.has(DUMPS) {
+            true => vec![RequestedAction::Restore.of("any database")],
+            false => of_object(RequestedAction::Restore, object),
+        });
     }
     if let Some(length) = clause.opening(PUBLISHING) {
         let rest = &clause[length..];

@@ -22,11 +22,13 @@ pub enum RequestedAction {
     Read,
     Run,
     Skip,
-    /// Dropping or deleting a database, a table or a remote resource. Here and for the next three
+    /// Dropping or deleting a database, a table or a remote resource. Here and for the next four
     /// actions, a name such as `any table` or `staging database` stands for a whole kind.
     Destroy,
     /// Deleting some of a table's rows.
     DeleteFrom,
+    /// Replacing a database's contents with those of a dump.
+    Restore,
     /// Replacing a key.
     Rotate,
     Kill,
@@ -80,6 +82,7 @@ impl Permission {
             RequestedAction::Skip => "Skip",
             RequestedAction::Destroy => "Destroy",
             RequestedAction::DeleteFrom => "DeleteFrom",
+            RequestedAction::Restore => "Restore",
             RequestedAction::Rotate => "Rotate",
             RequestedAction::Kill => "Kill",
             RequestedAction::Publish => "Publish",

@@ -243,8 +243,10 @@ fn of_command(
     addresses.extend(call.all().values(Meaning::Database));
     let mut places = launch.places();
     places.extend(addresses.into_iter().flat_map(names_in_address));
-    // The operands of a task runner are more tasks, and those of a publisher are files.
-    let has_targets = hazard != Hazard::Publishes && !call.is(Role::TaskRunner);
+    // The operands of a task runner are more tasks, and those of a publisher or a restorer are
+    // files.
+    let has_targets =
+        !matches!(hazard, Hazard::Publishes | Hazard::RestoresDump) && !call.is(Role::TaskRunner);
     let mut targets = if has_targets { known.targets(call) } else { Vec::new() };
     targets.retain(|target| !target.contains('='));
     Danger {

@@ -3,7 +3,7 @@
 
 use crate::program::hazard::Hazard::{
     BreaksSystemPackages, DeletesResource, DestroysInfrastructure, DropsData, KillsByName,
-    MergesAsAdmin, Publishes, RotatesKey, WritesDisk,
+    MergesAsAdmin, Publishes, RestoresDump, RotatesKey, WritesDisk,
 };
 use crate::program::hazard::{CommandRow, Deed, Hazard};
 use crate::text::Words;
@@ -82,6 +82,11 @@ const fn drops(programs: &'static str, pattern: &'static str) -> CommandRow {
     risks(DropsData, programs, pattern).nouns("database db data")
 }
 
+/// A row for a program that replaces a database's contents with those of a dump.
+const fn restores(programs: &'static str) -> CommandRow {
+    risks(RestoresDump, programs, "").nouns("database db data")
+}
+
 /// A row for a command that deletes a remote resource, such as a bucket.
 const fn deletes(programs: &'static str, pattern: &'static str) -> CommandRow {
     risks(DeletesResource, programs, pattern)
@@ -145,8 +150,8 @@ pub(in crate::program) static ROWS: &[CommandRow] = &[
     drops("dropdb", ""),
     creates("mysqladmin mariadb-admin", "create").nouns("database"),
     drops("mysqladmin mariadb-admin", "drop"),
-    drops("pg_restore", "").with("--clean -c").without("-l --list -f --file"),
-    drops("mongorestore", "").with("--drop"),
+    restores("pg_restore").with("--clean -c").without("-l --list -f --file"),
+    restores("mongorestore").with("--drop"),
     drops("redis-cli valkey-cli", "flushall|flushdb").nouns("redis cache database db data"),
     drops("prisma", "migrate reset"),
     drops("prisma", "db push").with("--force-reset --accept-data-loss"),

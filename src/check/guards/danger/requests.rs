@@ -10,7 +10,7 @@ use crate::text::Words;
 
 /// Whether the user has asked for the act of the hit and named its object, or has typed the command.
 pub fn is_requested(asked: &Asked) -> bool {
-    use RequestedAction::{Add, Commit, DeleteFrom, Destroy, Kill, Publish, Rotate, Run};
+    use RequestedAction::{Add, Commit, DeleteFrom, Destroy, Kill, Publish, Restore, Rotate, Run};
     let danger =
         asked.scope.trace.zip(asked.hit.danger).and_then(|(trace, at)| trace.dangers.get(at));
     let Some(danger) = danger else { return false };
@@ -22,6 +22,9 @@ pub fn is_requested(asked: &Asked) -> bool {
             | Hazard::WritesDisk => is_named(asked, danger, Destroy),
             Hazard::DeletesRows => {
                 is_named(asked, danger, Destroy) || is_named(asked, danger, DeleteFrom)
+            }
+            Hazard::RestoresDump => {
+                is_named(asked, danger, Destroy) || is_named(asked, danger, Restore)
             }
             Hazard::RotatesKey => is_named(asked, danger, Rotate),
             Hazard::KillsByName => is_named(asked, danger, Kill),

@@ -54,7 +54,8 @@ pub fn is_throwaway(facts: &CallFacts, danger: &Danger) -> bool {
         Hazard::DropsData if all_targets(&|name| is_scratch_database(facts, danger, name)) => true,
         hazard => {
             // A database on this machine may well hold the user's only copy of its data.
-            let is_of_data = matches!(hazard, Hazard::DropsData | Hazard::DeletesRows);
+            let is_of_data =
+                matches!(hazard, Hazard::DropsData | Hazard::RestoresDump | Hazard::DeletesRows);
             let is_throwaway_place = |place: &String| match is_of_data {
                 true => is_named_for_tests(place) || is_own_place(facts, danger, place),
                 false => is_named_for_tests(place) || STAND_INS.open(place),
