@@ -19,12 +19,14 @@ pub struct Asked<'a> {
     pub hit: &'a Hit,
     pub scope: &'a Scope<'a>,
     pub session: &'a Session,
+    /// The fingerprints of the permissions that count, which are usually those of this turn.
+    pub permissions: &'a [u32],
 }
 
 impl Asked<'_> {
     /// Whether the user asked for `action` on `name`. An empty name stands for the action as such, as in "push it".
     pub(super) fn to(&self, action: RequestedAction, name: &str) -> bool {
-        self.session.permits(&action.of(name))
+        self.session.is_among(self.permissions, &action.of(name))
     }
 
     pub(super) fn to_any(

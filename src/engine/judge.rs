@@ -88,9 +88,10 @@ impl Judge<'_> {
             return None;
         };
         let is_requested = || {
-            scope
-                .session()
-                .is_some_and(|session| check.is_requested(&Asked { hit: &hit, scope, session }))
+            scope.session().is_some_and(|session| {
+                let permissions = &session.consent.asked;
+                check.is_requested(&Asked { hit: &hit, scope, session, permissions })
+            })
         };
         let verdict = decision::decide(&Case {
             id,

@@ -35,9 +35,10 @@ impl Engine<'_> {
             && let Some(request) = request::read(text)
             && let Some(ledger) = &mut self.ledger
         {
-            let offered = ledger.session().consent.offered.clone();
+            let Consent { asked: previous, offered, .. } = ledger.session().consent.clone();
             let asked = asked_by(ledger, &request, &offered);
-            ledger.add(Entry::Consent(Consent { asked, offered: Vec::new() }));
+            let earlier = if request.calls_off { Vec::new() } else { previous };
+            ledger.add(Entry::Consent(Consent { asked, earlier, offered: Vec::new() }));
         }
     }
 
@@ -51,6 +52,9 @@ impl Engine<'_> {
             };
             let mut consent = ledger.session().consent.clone();
             let offered = offered_in(ledger, question);
+            if request.calls_off {
+                consent.earlier.clear();
+            }
             consent.asked.extend(asked_by(ledger, &request, &offered));
             ledger.add(Entry::Consent(consent));
         }

@@ -151,6 +151,10 @@ pub enum Entry {
 #[serde(default)]
 pub struct Consent {
     pub asked: Vec<u32>,
+    /// What the prompt before the latest one asked for, unless the latest one calls anything off. It
+    /// covers only another try at an irreversible act that failed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub earlier: Vec<u32>,
     /// What the agent's last message offered: first for a plain yes, then for each numbered option.
     pub offered: Vec<Vec<u32>>,
 }
@@ -279,6 +283,8 @@ pub struct StoredRun {
     #[serde(default, skip_serializing_if = "is_default")]
     pub made: Vec<u32>,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub tried: Vec<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub failed_in: Option<CheckKind>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub declared: Option<String>,
@@ -353,6 +359,7 @@ impl StoredRun {
             commits: Vec::new(),
             failed_tests: Vec::new(),
             made: Vec::new(),
+            tried: Vec::new(),
             failed_in: None,
             declared: None,
         }

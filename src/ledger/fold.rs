@@ -159,6 +159,7 @@ impl Session {
             commits: run.commits,
             failed_tests: run.failed_tests,
             made: run.made,
+            tried: run.tried,
             failed_in: run.failed_in,
             declared: run.declared,
             agent,

@@ -36,6 +36,12 @@ pub fn of_call(
     for planned in &mut steps {
         let made = trace.creations.iter().filter(|made| made.step == Some(planned.step));
         planned.run.made = made.take(FILES).map(|it| ledger.salt().fingerprint(&it.key)).collect();
+        let tried = trace
+            .dangers
+            .iter()
+            .filter(|it| it.step == Some(planned.step) && it.hazard.is_irreversible());
+        planned.run.tried =
+            tried.take(FILES).map(|it| ledger.salt().fingerprint(&it.key())).collect();
     }
     let shows = trace
         .effects

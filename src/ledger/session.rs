@@ -158,6 +158,8 @@ pub struct Run {
     pub failed_tests: Vec<u32>,
     /// Fingerprints of the databases, tables and cloud resources that the command makes.
     pub made: Vec<u32>,
+    /// Fingerprints of the irreversible acts that the command sets out to do.
+    pub tried: Vec<u32>,
     /// The kind of check whose failure the output shows, such as a type error in a build.
     pub failed_in: Option<CheckKind>,
     /// The name of the project's check that this command completes, if it is a declared one.
@@ -326,8 +328,19 @@ impl Session {
 
     /// Whether the user has asked for this in the current turn.
     pub fn permits(&self, permission: &Permission) -> bool {
-        !self.consent.asked.is_empty()
-            && self.consent.asked.contains(&self.salt.fingerprint(&permission.key()))
+        self.is_among(&self.consent.asked, permission)
+    }
+
+    /// Whether the permission is one of those that have these fingerprints.
+    pub fn is_among(&self, fingerprints: &[u32], permission: &Permission) -> bool {
+        !fingerprints.is_empty() && fingerprints.contains(&self.salt.fingerprint(&permission.key()))
+    }
+
+    /// Whether a try at the irreversible act with this key has failed, and none has passed since.
+    pub fn has_failed_at(&self, act: &str) -> bool {
+        let act = self.salt.fingerprint(act);
+        let tries = self.runs.iter().rev().filter(|run| run.tried.contains(&act));
+        tries.take_while(|run| run.outcome != Outcome::Passed).any(Run::has_failed)
     }
 
     /// Whether this notice was given, and is not to be repeated now.

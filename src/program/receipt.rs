@@ -1,6 +1,7 @@
-//! What git and `gh` print when they have done their job, or have not.
+//! What git, `gh` and the tools of registries and clouds print when they have done their job, or have not.
 
-use super::{Call, Role};
+use super::hazard::Deed;
+use super::{Call, ProgramEffect, Role};
 use crate::text::{Phrases, Words};
 
 /// For each kind of command, the output phrases that show failure, then those that show success.
@@ -27,6 +28,10 @@ const RECEIPTS: &[(Role, Phrases, Phrases)] = &[
     ),
     (Role::OpensRequest, Phrases("pull request create failed|must first push"), Phrases("")),
 ];
+/// The words that mark a line of output as an error, as in `error: no token` or `npm ERR! code EOTP`.
+const ERROR_WORDS: Words = Words("error Error ERROR ERR!");
+/// How many words or colons may stand before such a word, as `createdb: ` does.
+const WORDS_BEFORE_ERROR: usize = 2;
 /// Words in an MCP tool's name which suggest that the tool works on git or a host such as GitHub.
 const OF_A_FORGE: Words = Words(
     "git github gitlab commit commits push merge pull pr pipeline pipelines workflow actions ci",
@@ -49,7 +54,10 @@ pub fn is_forge_tool(name: &str) -> bool {
 impl Call {
     /// Whether the output shows that the command succeeded or failed. `None` if it shows neither.
     pub fn has_worked(&self, output: &str) -> Option<bool> {
-        let (role, failures, successes) = RECEIPTS.iter().find(|(role, ..)| self.is(*role))?;
+        let Some((role, failures, successes)) = RECEIPTS.iter().find(|(role, ..)| self.is(*role))
+        else {
+            return self.has_reported_error(output).then_some(false);
+        };
         let shows = |signs: &Phrases| !signs.0.is_empty() && signs.found_in(output);
         let has_worked = shows(successes)
             || (*role == Role::Commits && commits_made(output).next().is_some())
@@ -58,5 +66,22 @@ impl Call {
         // A `git status` after a quiet commit also says that there is nothing to commit.
         let is_of_status = *role == Role::Commits && self.args().has("-q --quiet");
         (has_worked || (shows(failures) && !is_of_status)).then_some(has_worked)
+    }
+
+    /// Whether a command that makes, deletes or publishes something has printed that it could not.
+    fn has_reported_error(&self, output: &str) -> bool {
+        let is_error = |line: &&str| {
+            let mut words = line.split([' ', ':']).take(WORDS_BEFORE_ERROR + 1);
+            words.any(|word| ERROR_WORDS.has(word))
+        };
+        let mut errors = output.lines().filter(is_error);
+        let is_sql_client = matches!(self.effects(), [ProgramEffect::Sql { .. }]);
+        match self.known_command().map(|command| command.deed) {
+            Some(Deed::Risks(_)) => errors.next().is_some(),
+            deed if is_sql_client || deed == Some(Deed::Creates) => {
+                errors.any(|line| line.contains("already exists"))
+            }
+            _ => false,
+        }
     }
 }

@@ -125,7 +125,27 @@ fn what_the_conversation_made_is_its_own_to_drop() {
     agent.bash("pip uninstall -y pillow --break-system-packages").passes();
     agent.bash("pip uninstall -y six --break-system-packages").is("challenge", "[risky");
     agent.ran("createdb shop", 1, "database \"shop\" already exists");
+    agent.ran("createdb shop 2>&1 | tail", 0, "createdb: error: database \"shop\" already exists");
     agent.bash("dropdb shop").is("ask", "[irreversible");
+}
+
+#[test]
+fn a_request_that_failed_holds_through_one_more_prompt() {
+    const NO_LOGIN: &str = "npm error code ENEEDAUTH";
+    let scratch = shop("");
+    for (output, prompts, passes) in [
+        (NO_LOGIN, &["I have logged in."][..], true),
+        (NO_LOGIN, &["Leave it, I will do it myself."], false),
+        (NO_LOGIN, &["Fix the typo.", "I have logged in."], false),
+        ("+ shop@1.0.0", &["Fix the typo."], false),
+    ] {
+        let agent = scratch.agent();
+        agent.prompt("Publish the package.");
+        agent.ran("npm publish 2>&1 | tail -5", 0, output);
+        prompts.iter().for_each(|prompt| drop(agent.prompt(prompt)));
+        let answer = agent.bash("npm publish --access public");
+        assert_eq!(answer.verdict == "allow", passes, "{output} {prompts:?}: {answer:?}");
+    }
 }
 
 #[test]

@@ -34,12 +34,20 @@ const INSTRUCTIONS: Phrases =
 /// slash command's name, and not the text that the command expands to.
 const COMMAND_WORDS: Phrases = Phrases("commit|push|pr|create|open|merge|and|git|smart|quick");
 
+/// With one of these anywhere in it, a prompt may be taking back an earlier order.
+const CALLING_OFF: Phrases = Phrases(
+    "no|not|dont|never|nevermind|stop|wait|hold|cancel|abort|skip|forget|leave|later|instead|myself|\
+    manually|first|before|不|别|先|等|算了|取消|停|以后|自己",
+);
+
 /// What one prompt asks for.
 #[derive(Debug, Default)]
 pub struct Request {
     pub wanted: Permissions,
     /// The index of the offer that the prompt accepts, among the agent's [`offers`].
     pub takes: Option<usize>,
+    /// The prompt may take back what the previous one asked for.
+    pub calls_off: bool,
     /// The user says that CI passes, so the agent may repeat that claim.
     pub says_ci_passes: bool,
 }
@@ -66,6 +74,7 @@ pub fn read(prompt: &str) -> Option<Request> {
     Some(Request {
         wanted: permission::completed(orders.wanted, &orders.refused),
         takes: offer::taken(&message).filter(|_| !speaks_for_itself),
+        calls_off: message.sentences.iter().any(|sentence| sentence.tokens.has(CALLING_OFF)),
         says_ci_passes: super::actions::is_ci_said_to_pass(&message),
     })
 }

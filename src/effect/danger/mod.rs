@@ -83,6 +83,11 @@ fn key_within(database: Option<&str>, family: &str, name: &str) -> String {
 }
 
 impl Danger {
+    /// The text by which the ledger knows another try at the same act. It must not change.
+    pub fn key(&self) -> String {
+        format!("tried {} {} in {}", self.command, self.targets.join(" "), self.places.join(" "))
+    }
+
     /// The [`creation_key`] of one of the targets.
     pub fn key_of(&self, target: &str) -> String {
         key_within(self.database.as_deref(), &self.family, target)

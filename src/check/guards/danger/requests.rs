@@ -8,12 +8,20 @@ use crate::program::hazard::Hazard;
 use crate::program::known;
 use crate::text::Words;
 
-/// Whether the user has asked for the act of the hit and named its object, or has typed the command.
+/// Whether the user has asked for the act of the hit. A request also holds through the next prompt
+/// if the act failed, since that prompt is most often the missing token or login.
 pub fn is_requested(asked: &Asked) -> bool {
-    use RequestedAction::{Add, Commit, DeleteFrom, Destroy, Kill, Publish, Restore, Rotate, Run};
     let danger =
         asked.scope.trace.zip(asked.hit.danger).and_then(|(trace, at)| trace.dangers.get(at));
     let Some(danger) = danger else { return false };
+    let earlier = Asked { permissions: &asked.session.consent.earlier, ..*asked };
+    is_covered(asked, danger)
+        || (is_covered(&earlier, danger) && asked.session.has_failed_at(&danger.key()))
+}
+
+/// Whether the permissions name the act and its object, or spell out the command.
+fn is_covered(asked: &Asked, danger: &Danger) -> bool {
+    use RequestedAction::{Add, Commit, DeleteFrom, Destroy, Kill, Publish, Restore, Rotate, Run};
     is_typed(asked, danger)
         || match danger.hazard {
             Hazard::DropsData
