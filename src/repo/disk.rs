@@ -5,6 +5,7 @@
 //! Clippy's `disallowed-methods` stops that code from bypassing the trait.
 
 use std::cell::RefCell;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -35,6 +36,10 @@ pub trait Disk {
     }
     /// When the file or folder was created, where the file system keeps that.
     fn born(&self, _: &Path) -> Option<i64> {
+        None
+    }
+    /// The variables that a command inherits, as `env` prints them.
+    fn environment(&self) -> Option<String> {
         None
     }
     /// What the call that is being judged printed. Only a transcript can tell that beforehand.
@@ -120,6 +125,14 @@ impl Disk for Live {
 
     fn born(&self, path: &Path) -> Option<i64> {
         nanoseconds(path.symlink_metadata().ok()?.created().ok()?)
+    }
+
+    /// The client starts the hook and the agent's shell with the same variables.
+    fn environment(&self) -> Option<String> {
+        let line = |(name, value): (OsString, OsString)| {
+            format!("{}={}\n", name.display(), value.display())
+        };
+        Some(std::env::vars_os().map(line).collect())
     }
 }
 

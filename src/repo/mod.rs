@@ -126,6 +126,11 @@ impl World {
         self.disk.born(path)
     }
 
+    /// The variables that a command inherits, as `env` prints them.
+    pub fn environment(&self) -> Option<String> {
+        self.disk.environment()
+    }
+
     /// What the call that is being judged printed, which is known only in a replay.
     pub fn printed(&self) -> Option<Rc<str>> {
         self.disk.printed()

@@ -20,6 +20,10 @@ const CODE_IN_TXT: Words = Words("requirements constraints cmakelists");
 const MANIFESTS: Words = Words(
     "package.json cargo.toml pyproject.toml composer.json manifest.json plugin.json deno.json",
 );
+/// Extensions of files of settings.
+const SETTINGS: Words = Words("json jsonc toml yml yaml ini cfg conf properties");
+/// How the names of a shell's start-up files end, as with `.zshrc` and `.bash_profile`.
+const SHELL_SETTINGS_ENDINGS: Words = Words("rc profile shenv");
 /// Extensions of shell scripts.
 const SCRIPTS: Words = Words("sh bash zsh");
 /// Extensions of style sheets.
@@ -50,6 +54,14 @@ pub fn is_document(path: &Path) -> bool {
 /// A file that gives a package's version.
 pub fn is_manifest(path: &Path) -> bool {
     MANIFESTS.has(&lower_name(path))
+}
+
+/// A file of settings, such as `config.toml` or `.zshrc`.
+pub fn is_settings(path: &Path) -> bool {
+    let name = lower_name(path);
+    let is_for_shell =
+        name.starts_with('.') && SHELL_SETTINGS_ENDINGS.iter().any(|it| name.ends_with(it));
+    is_for_shell || SETTINGS.has(&extension(path))
 }
 
 pub fn is_shell_script(path: &Path) -> bool {
@@ -192,7 +204,7 @@ pub fn credentials(path: &Path) -> Option<Credentials> {
     /// Files that may hold secrets, but often hold only settings.
     const POSSIBLE: Words = Words(
         ".npmrc .envrc .my.cnf .s3cfg auth.json kubeconfig secrets.json secrets.yml secrets.yaml \
-        secrets.toml secrets.sh",
+        secrets.toml secrets.sh key.json token.json",
     );
     /// Name prefixes of JSON files that may hold secrets.
     const POSSIBLE_STARTS: Words =

@@ -65,6 +65,16 @@ pub fn values_on(line: &str) -> Vec<&str> {
     settings.chain(password_in_url(line)).chain(secret::token_values(line)).collect()
 }
 
+/// Like [`values_on`], but only the values that no person would have made up. In a file that is not
+/// meant for secrets, a `password` may as well be the label of a field.
+pub fn generated_values_on(line: &str) -> Vec<&str> {
+    let settings = line.split([',', '{']).filter_map(|setting| {
+        let names_secret = is_secret_name(setting.split(['=', ':']).next()?);
+        secret_of_setting(setting).filter(|value| names_secret && secret::is_random(value))
+    });
+    settings.chain(secret::token_values(line)).collect()
+}
+
 /// The value of a `name=value` or `name: value` pair, if that is a real secret.
 fn secret_of_setting(setting: &str) -> Option<&str> {
     let (name, value) = setting.split_once('=').or_else(|| setting.split_once(':'))?;

@@ -203,6 +203,34 @@ fn a_value_that_the_template_holds_too_is_no_secret() {
 }
 
 #[test]
+fn settings_that_git_does_not_hold_may_have_secrets_too() {
+    let settings = format!("{{\"env\": {{\"GITHUB_TOKEN\": \"{}\"}}}}\n", token());
+    let scratch = Scratch::new("", &[(".gitignore", "*.local.json\n"), ("shared.json", &settings)]);
+    scratch.write("app.local.json", &settings);
+    scratch.write("labels.local.json", "{\"password\": \"Kennwort\"}\n");
+    scratch.write("../home/.zshrc", "alias l=ls\nexport SHOP_API_KEY=k3Jd9sLq7Tn2Vb8Rw5\n");
+    let agent = scratch.agent();
+    agent.read("app.local.json").is("challenge", "[exposed-secret");
+    agent.bash("cat ~/.zshrc").is("challenge", "[exposed-secret");
+    agent.bash("grep alias ~/.zshrc").passes();
+    agent.read("labels.local.json").passes();
+    agent.read("shared.json").passes();
+}
+
+#[test]
+fn a_search_of_the_environment_is_tried_on_the_inherited_variables() {
+    let scratch = shop("");
+    let agent = scratch.agent();
+    for (command, is_stopped) in [("env | grep SHOP", true), ("env | grep SHOP_PORT", false)] {
+        let call = json!({"tool_name": "Bash", "tool_input": {"command": command}});
+        let payload = agent.payload("PreToolUse", call).to_string();
+        let env = [("SHOP_PORT", "80"), ("SHOP_API_KEY", PASSWORD)];
+        let done = scratch.run(&["rulebind", "hook"], &env, payload.as_bytes());
+        assert_eq!(done.out.contains("exposed-secret"), is_stopped, "{command}: {done:?}");
+    }
+}
+
+#[test]
 fn a_diff_shows_only_the_secrets_that_differ() {
     let scratch = shop("");
     scratch.write(".env.old", &format!("PORT=81\nDB_PASSWORD={PASSWORD}\n"));

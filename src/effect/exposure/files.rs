@@ -1,4 +1,4 @@
-//! Secrets that a call would show from a credentials file.
+//! Secrets that a call would show from a credentials file, or from personal settings such as `~/.zshrc`.
 //!
 //! The file is read, and its text is put through the call's filters. A secret is exposed only if its
 //! value is in what comes out.
@@ -6,12 +6,12 @@
 use std::path::{Path, PathBuf};
 
 use super::pipeline::{Pipeline, shown_by};
-use super::{Exposed, Exposure};
+use super::{Exposed, Exposure, printed_in_replay};
 use crate::effect::tracer::Tracer;
 use crate::effect::{Act, Effect, Search, filter};
 use crate::line::{Line, tidy};
 use crate::program::{Call, Meaning};
-use crate::repo::shown;
+use crate::repo::{relative, shown};
 use crate::source::{self, Credentials};
 use crate::text::{Words, credential, decoded, secret};
 
@@ -20,12 +20,10 @@ use crate::text::{Words, credential, decoded, secret};
 const SEARCH_DEPTH: usize = 3;
 /// The endings that make the name of a template from the name of a file, as in `.env.example`.
 const TEMPLATE_ENDINGS: Words = Words(".example .sample .template .dist");
-/// A transcript that was shared has this word where a secret stood.
-const MASK: &str = "REDACTED";
-/// What a replay puts in the place of the mask.
-const UNMASKED: &str = "w8Kq2mZx";
+/// A larger file is data and not settings, and is not searched.
+const MAX_SETTINGS_BYTES: u64 = 256 << 10;
 
-/// The credentials files whose secrets a command line, or a tool that reads a file, would show.
+/// The files whose secrets a command line, or a tool that reads a file, would show.
 pub fn of_line(tracer: &Tracer, line: &Line) -> Vec<Exposure> {
     let mut found = Vec::new();
     for effect in &tracer.effects {
@@ -65,7 +63,7 @@ impl Reading<'_> {
     fn exposures(&self, effect: &Effect) -> Vec<Exposure> {
         let is_search = matches!(effect.act, Act::Search(_));
         let mut files = match &effect.act {
-            Act::Read { path, .. } if source::credentials(path).is_some() => {
+            Act::Read { path, .. } if self.may_hold_secrets(path) => {
                 Vec::from_iter(self.text_of(path).map(|text| (path.clone(), text)))
             }
             Act::Read { path, .. } => self.found_in_replay(path),
@@ -73,17 +71,38 @@ impl Reading<'_> {
             _ => Vec::new(),
         };
         files.retain(|(path, text)| {
-            !self.tracer.changed.contains_key(path) && self.shows_secret(path, text, is_search)
+            !self.tracer.changed.contains_key(path)
+                && self.shows_secret(path, text, is_search)
+                && (source::credentials(path).is_some() || self.is_kept_out_of_git(path))
         });
         let exposure = |(path, _)| Exposure { step: effect.step, what: Exposed::File(path) };
         files.into_iter().map(exposure).collect()
+    }
+
+    fn may_hold_secrets(&self, path: &Path) -> bool {
+        let is_small =
+            || self.tracer.world.stamp(path).is_none_or(|it| it.size <= MAX_SETTINGS_BYTES);
+        source::credentials(path).is_some() || (source::is_settings(path) && is_small())
+    }
+
+    /// Whether the file is one that git ignores, or a personal one outside any repository. What any
+    /// other file of settings holds is shared already, and is most often made up.
+    fn is_kept_out_of_git(&self, path: &Path) -> bool {
+        let world = self.tracer.world;
+        if path.ancestors().any(source::is_tool_folder) {
+            return false;
+        }
+        let Some(git) = world.git(path) else {
+            return world.home.as_ref().is_some_and(|home| path.starts_with(home));
+        };
+        !git.ignored(&Vec::from_iter(relative(path, &git.root))).is_empty()
     }
 
     /// The file's text. A replay cannot see the file, so there the text is what the call printed.
     fn text_of(&self, path: &Path) -> Option<String> {
         match self.tracer.world.bytes(path) {
             Some(bytes) => Some(decoded(&bytes).into()),
-            None => Some(self.tracer.world.printed()?.replace(MASK, UNMASKED)),
+            None => printed_in_replay(self.tracer.world),
         }
     }
 
@@ -102,7 +121,7 @@ impl Reading<'_> {
     /// A replay cannot list a folder, but a search prints the file's name before each of its lines.
     fn found_in_replay(&self, folder: &Path) -> Vec<(PathBuf, String)> {
         let is_search = self.reader.is_some_and(Call::searches);
-        let Some(printed) = self.tracer.world.printed().filter(|_| is_search) else {
+        let Some(printed) = printed_in_replay(self.tracer.world).filter(|_| is_search) else {
             return Vec::new();
         };
         let found = printed.lines().filter_map(|line| {
@@ -110,7 +129,7 @@ impl Reading<'_> {
             let file = tidy(&self.dir.join(name));
             let is_of_credentials =
                 file.starts_with(folder) && source::credentials(&file).is_some();
-            is_of_credentials.then(|| (file, text.replace(MASK, UNMASKED)))
+            is_of_credentials.then(|| (file, text.to_owned()))
         });
         found.collect()
     }
@@ -118,10 +137,13 @@ impl Reading<'_> {
     /// Whether one of the secrets in the file's text reaches the agent.
     fn shows_secret(&self, path: &Path, text: &str, is_search: bool) -> bool {
         let Some(output) = self.output(path, text, is_search) else { return false };
-        let is_bare = source::credentials(path) == Some(Credentials::Bare);
-        let values_on = |line| match is_bare {
-            true => Vec::from_iter(Some(line).filter(|it: &&str| !it.starts_with('#'))),
-            false => credential::values_on(line),
+        let kind = source::credentials(path);
+        let values_on = |line| match kind {
+            Some(Credentials::Bare) => {
+                Vec::from_iter(Some(line).filter(|it: &&str| !it.starts_with('#')))
+            }
+            Some(_) => credential::values_on(line),
+            None => credential::generated_values_on(line),
         };
         let mut values = text.lines().flat_map(values_on).map(str::trim);
         let templates = std::cell::LazyCell::new(|| self.templates_of(path));

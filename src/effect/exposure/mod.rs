@@ -12,6 +12,7 @@ use super::tracer::Tracer;
 use crate::line::{Invocation, Line};
 use crate::program::hazard::{PASSING_ON, PRINTERS};
 use crate::program::{Call, secret_variable_in};
+use crate::repo::World;
 use crate::text::{Words, credential};
 
 /// A query for a field with one of these endings selects the secret itself.
@@ -78,11 +79,33 @@ pub(super) fn complete(tracer: &mut Tracer, line: &Line) {
     found.retain(|exposure| {
         Pipeline::after(line, exposure.step).is_some_and(|pipeline| match exposure.what {
             Exposed::Variable(_) => pipeline.keeps_all_lines(),
+            // The shell may have secrets that the hook lacks, so finding none proves nothing.
+            Exposed::Environment => {
+                pipeline.may_keep_secrets() || shows_inherited_secret(tracer.world, &pipeline)
+            }
             _ => pipeline.may_keep_secrets(),
         })
     });
     found.extend(files::of_line(tracer, line));
     tracer.exposures = found;
+}
+
+/// Whether the value of an inherited variable that holds a secret gets through the pipeline, as it
+/// may with `env | grep SHOP`.
+fn shows_inherited_secret(world: &World, pipeline: &Pipeline) -> bool {
+    let Some(listing) = world.environment().or_else(|| printed_in_replay(world)) else {
+        return false;
+    };
+    let Some(output) = pipeline.output(listing.clone()) else { return false };
+    listing.lines().flat_map(credential::values_on).any(|value| output.contains(value))
+}
+
+/// What the call printed, if it is being replayed. A transcript that was shared has a mask where a
+/// secret stood, and the mask is given a value that looks like a secret again.
+fn printed_in_replay(world: &World) -> Option<String> {
+    const MASK: &str = "REDACTED";
+    const MADE_UP_SECRET: &str = "w8Kq2mZx5Tn7Vb3R";
+    Some(world.printed()?.replace(MASK, MADE_UP_SECRET))
 }
 
 /// The variables that the invocation prints, as `env` or `echo $API_KEY` does.
