@@ -13,7 +13,8 @@ use crate::ledger::{FileVersion, Lineage};
 use crate::line::Invocation;
 use crate::program::{CheckKind, Role};
 use crate::project::settings::Mode;
-use crate::saved::{Omission, OmissionReason, Privacy, SaveReason, SavedFile, Store};
+use crate::repo::{Stamp, relative};
+use crate::saved::{Omission, OmissionReason, Privacy, SaveReason, SavedFile, Store, Uncommitted};
 use crate::text::{Phrase, some_of};
 
 /// File times lag the clock by up to this many nanoseconds.
@@ -40,18 +41,17 @@ impl Engine<'_> {
 
     /// Copies what is uncommitted. If that fails the work goes on, and the user is told.
     pub(super) fn save_work(&mut self, reason: SaveReason, call: Option<&str>) {
-        let Some((store, git)) = self.store_of_copies().zip(self.world.git(&self.project.root))
-        else {
-            return;
-        };
-        let Some(status) = git.status() else { return };
+        let Some(store) = self.store_of_copies() else { return };
+        let Some(uncommitted) = Uncommitted::of(&self.project.root, self.world) else { return };
         // A `never-read` rule may stand in the instruction file of any of these folders.
         let folders: BTreeSet<_> =
-            status.entries.iter().filter_map(|entry| entry.exact_path.parent()).collect();
-        folders.into_iter().for_each(|folder| self.project.load_nested(&git.root.join(folder)));
+            uncommitted.names.iter().filter_map(|name| name.parent()).collect();
+        for folder in folders {
+            self.project.load_nested(&uncommitted.root.join(folder));
+        }
 
         let privacy = Privacy { project: self.project, world: self.world };
-        match store.save_tree(&git, reason, call, &privacy) {
+        match store.save_tree(uncommitted, reason, call, &privacy) {
             Ok(omissions) => self.report_omissions(omissions),
             Err(error) => self.notify_once(format!(
                 "rulebind made no copy of your uncommitted work, so `undo` cannot bring it back: {}.",
@@ -90,7 +90,7 @@ impl Engine<'_> {
         };
         let root = self.project.root.clone();
         let mut touched = store.latest(&root);
-        touched.retain(|file| {
+        touched.retain(|(file, _)| {
             self.world
                 .arrived(&root.join(file.name.path()))
                 .is_some_and(|time| time + CLOCK_TICK >= began)
@@ -99,7 +99,7 @@ impl Engine<'_> {
             return;
         }
         let trace = effect::trace(&call.tool, &self.event.cwd, self.world);
-        touched.retain(|file| !is_edited(&root.join(file.name.path()), &trace));
+        touched.retain(|(file, _)| !is_edited(&root.join(file.name.path()), &trace));
         let lost = self.lost_among(touched, &store);
         if lost.is_empty() || !self.is_first_delivery() {
             return;
@@ -126,9 +126,9 @@ impl Engine<'_> {
 
     /// Returns the saved files that are lost: their content is gone, was not the agent's, and is
     /// kept nowhere else.
-    fn lost_among(&mut self, mut files: Vec<SavedFile>, store: &Store) -> Vec<SavedFile> {
+    fn lost_among(&mut self, mut files: Vec<(SavedFile, Stamp)>, store: &Store) -> Vec<SavedFile> {
         let root = &self.project.root;
-        files.retain(|file| {
+        files.retain(|(file, _)| {
             crate::ledger::FileDigest::on_disk(&root.join(file.name.path()), self.world)
                 .map(|it| it.bytes)
                 != Some(file.digest)
@@ -139,15 +139,15 @@ impl Engine<'_> {
         // The survey finds the content if the call has only moved it.
         ledger.survey(self.project, self.event.at, self.world);
         let survivors = Survivors::new(ledger.session(), &[], self.world);
-        let lineage = |file: &SavedFile| {
-            survivors
-                .lineage(FileVersion { path: root.join(file.name.path()), digest: file.digest })
+        let lineage = |(file, stamp): &(SavedFile, Stamp)| {
+            let version = FileVersion { path: root.join(file.name.path()), digest: file.digest };
+            survivors.lineage_of_saved(version, *stamp)
         };
         let lineages: Vec<_> = files.iter().map(lineage).collect();
         let last_copies = survivors.last_copies(&lineages).into_iter();
         last_copies
-            .filter(|&at| self.is_gone(&files[at], &lineages[at], store))
-            .map(|at| files[at].clone())
+            .filter(|&at| self.is_gone(&files[at].0, &lineages[at], store))
+            .map(|at| files[at].0.clone())
             .collect()
     }
 
@@ -168,8 +168,8 @@ impl Engine<'_> {
         };
         let committed = self
             .world
-            .git(&self.project.root)
-            .and_then(|git| git.contents("HEAD", &[name.to_string_lossy().into_owned()])?.pop()?);
+            .git(&path)
+            .and_then(|git| git.contents("HEAD", &[relative(&path, &git.root)?])?.pop()?);
         has_lost_lines(&committed.unwrap_or_default(), &saved, &now)
     }
 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use super::session::{CallSpan, path_key};
 use super::{Cause, Change, RunRole, Seq, Session};
 use crate::program;
-use crate::repo::World;
+use crate::repo::{Stamp, World};
 
 /// What a file holds, or once held.
 #[derive(Debug, Clone, PartialEq)]
@@ -63,10 +63,18 @@ impl<'a> Origins<'a> {
         origins
     }
 
-    /// Traces a file's content back through the agent's changes to the content it started from.
+    /// The lineage of the content that a file holds now.
     pub fn lineage(&self, newest: FileVersion, world: &World) -> Lineage {
+        let is_new = || self.session.has_made(&newest.path, world);
+        let stamp = world.stamp(&newest.path).filter(|_| is_new());
+        self.lineage_by_stamp(newest, stamp)
+    }
+
+    /// Traces a file's content back through the agent's changes to the content it started from.
+    /// `stamp` is the one that the file had with this content, if the agent may have created the file.
+    pub fn lineage_by_stamp(&self, newest: FileVersion, stamp: Option<Stamp>) -> Lineage {
         let is_output = self.session.background_outputs.contains(&path_key(&newest.path));
-        if is_output || self.is_unrecorded_creation(&newest, world) {
+        if is_output || stamp.is_some_and(|stamp| self.is_unrecorded_creation(&newest, stamp)) {
             return Lineage { versions: vec![newest], is_from_nothing: true };
         }
         let mut digest = newest.digest;
@@ -119,10 +127,9 @@ impl<'a> Origins<'a> {
     }
 
     /// Whether a call created the file although the ledger does not say so. The ledger skips
-    /// ignored files and files outside the project, and is misled by the old dates of unpacked
+    /// ignored files, inner repositories and files outside the project, and is misled by the old dates of unpacked
     /// files.
-    fn is_unrecorded_creation(&self, version: &FileVersion, world: &World) -> bool {
-        let Some(stamp) = world.stamp(&version.path) else { return false };
+    fn is_unrecorded_creation(&self, version: &FileVersion, stamp: Stamp) -> bool {
         let has_no_past =
             match self.made_by.get(&version.digest) {
                 Some(change) => {
@@ -134,7 +141,6 @@ impl<'a> Origins<'a> {
             };
         has_no_past
             && !self.found_in.contains_key(&version.digest)
-            && self.session.has_made(&version.path, world)
             && self.session.was_working_at(stamp.arrived)
     }
 }

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Save, SaveReason, SavedFile, Store, StoredPath, VERSION, content_name};
+use super::{Save, SaveReason, SavedFile, Store, StoredPath, Uncommitted, VERSION, content_name};
 use crate::event;
 use crate::ledger::FileDigest;
 use crate::project::Project;
 use crate::project::state::{DAY, replace_private};
-use crate::repo::{Git, Stamp, World};
+use crate::repo::{Stamp, World};
 use crate::rule::Kind;
-use crate::source::{self, caches};
+use crate::source;
 use crate::text::{fingerprint, secret};
 
 /// A larger file is not copied.
@@ -37,6 +37,7 @@ pub enum OmissionReason {
     HoldsSecret,
     TooLarge,
     TooMany,
+    TooManyRepositories,
     StoreIsFull,
     Unreadable,
 }
@@ -48,6 +49,7 @@ impl OmissionReason {
             Self::HoldsSecret => "it holds a key or a token",
             Self::TooLarge => "it is over 10 MB",
             Self::TooMany => "more than 5,000 files are uncommitted",
+            Self::TooManyRepositories => "the project holds more than 20 other repositories",
             Self::StoreIsFull => "the copies would take more than 500 MB",
             Self::Unreadable => "it cannot be read",
         }
@@ -91,15 +93,6 @@ impl TreeState {
     }
 }
 
-/// The files that git lists as changed or untracked, the tracked ones first.
-fn uncommitted(git: &Git) -> io::Result<Vec<&Path>> {
-    let status = git.status().ok_or_else(|| io::Error::other("git gave no status"))?;
-    let is_work = |path: &str| !path.ends_with('/') && !path.split('/').any(caches::is_tools_own);
-    let mut entries: Vec<_> = status.entries.iter().filter(|entry| is_work(&entry.path)).collect();
-    entries.sort_by_key(|entry| entry.unstaged == '?');
-    Ok(entries.into_iter().map(|entry| entry.exact_path.as_path()).collect())
-}
-
 impl Store {
     fn state_file(&self, root: &Path) -> PathBuf {
         self.folder
@@ -114,23 +107,24 @@ impl Store {
         state.filter(|state: &TreeState| state.version == VERSION).unwrap_or_default()
     }
 
-    /// The latest copy of each file of this work tree that was uncommitted at the last save.
-    pub fn latest(&self, root: &Path) -> Vec<SavedFile> {
-        self.state(root).copies().cloned().collect()
+    /// The latest copy of each file of this work tree that was uncommitted at the last save, with the
+    /// stamp that the file had then.
+    pub fn latest(&self, root: &Path) -> Vec<(SavedFile, Stamp)> {
+        let files = self.state(root).files.into_values();
+        files.filter_map(|seen| Some((seen.copy.ok()?, seen.stamp))).collect()
     }
 
     /// Copies what is uncommitted in the work tree. Nothing is written if nothing has changed.
     pub fn save_tree(
         &self,
-        git: &Git,
+        uncommitted: Uncommitted,
         reason: SaveReason,
         call: Option<&str>,
         privacy: &Privacy,
     ) -> io::Result<Vec<Omission>> {
-        let root = &git.root;
-        let names = uncommitted(git)?;
+        let Uncommitted { ref root, ref names, mut omissions } = uncommitted;
         if names.is_empty() && !self.state_file(root).exists() {
-            return Ok(Vec::new());
+            return Ok(omissions);
         }
         let _lock = self.lock()?;
         self.expire_if_due()?;
@@ -143,7 +137,7 @@ impl Store {
         };
         let mut room = self.room();
         let mut has_read = false;
-        for (position, name) in names.into_iter().enumerate() {
+        for (position, name) in names.iter().enumerate() {
             let Some(stamp) = privacy.world.entry_stamp(&root.join(name)) else { continue };
             let stored_name = StoredPath::of(name);
             let is_unchanged = |seen: &&SeenFile| {
@@ -175,7 +169,8 @@ impl Store {
         let omitted = new.files.iter().filter_map(|(name, seen)| {
             Some(Omission { name: name.path(), reason: seen.copy.clone().err()? })
         });
-        Ok(omitted.collect())
+        omissions.extend(omitted);
+        Ok(omissions)
     }
 
     /// Copies these files of the work tree, whatever git says of them. It is an error if one cannot be copied.

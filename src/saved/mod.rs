@@ -15,6 +15,7 @@
 mod capture;
 mod expiry;
 mod restore;
+mod uncommitted;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -25,6 +26,7 @@ use jiff::Timestamp;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 pub use restore::Restoration;
 use serde::{Deserialize, Serialize};
+pub use uncommitted::Uncommitted;
 
 use crate::ledger::Journal;
 use crate::project::state::replace_private;

@@ -191,7 +191,7 @@ const CASES: &[(&str, &[&str], &str, bool)] = &[
     ("echo x > notes.txt", &["cp notes.txt copy.txt", "rm notes.txt"], "rm copy.txt", true),
 ];
 const WORKTREE: &str = "git worktree add -q trees/fix; echo x > trees/fix/new";
-const SUBMODULE: &str = "git clone -q . ../lib && git -c protocol.file.allow=always submodule add -q ../lib sub \
+pub const SUBMODULE: &str = "git clone -q . ../lib && git -c protocol.file.allow=always submodule add -q ../lib sub \
     && git commit -qm sub && echo x >> sub/a.txt";
 const BRANCH: &str = "git switch -qc old && echo x >> a.txt && git commit -qam mine --date=2020-01-01T00:00:00 && git switch -q main";
 const ARCHIVE: &str = "echo old > ~/old; touch -t 202001010000 ~/old; tar cf ~/a.tar -C ~ old";

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 
-use crate::lost_work::{AGENT, FILES, SWEEPS, USER, config, survives};
+use crate::lost_work::{AGENT, FILES, SUBMODULE, SWEEPS, USER, config, survives};
 use crate::support::{Agent, Answer, BINARY, Scratch};
 
 /// Makes every save years old, and the daily expiry due.
@@ -54,6 +54,39 @@ fn a_script_wipes_the_users_edit_and_undo_brings_it_back() {
         ))
         .says(0, "");
     assert_eq!([scratch.read("a.txt"), scratch.read("own.txt")], ["a\n", "the agent's\n"]);
+}
+
+#[test]
+fn work_in_a_submodule_or_a_nested_repository_comes_back() {
+    let scratch = Scratch::new("", FILES);
+    scratch.sh(SUBMODULE).says(0, "");
+    scratch.sh("git clone -q ../lib nested && git worktree add -q --detach other").says(0, "");
+    for name in ["sub/a.txt", "nested/a.txt", "nested/new.txt"] {
+        scratch.write(name, &format!("a\nprecious in {name}\n"));
+    }
+    scratch.write("nested/.env", "KEY=private\n");
+    scratch.write("other/a.txt", "of another conversation\n");
+    let agent = scratch.agent();
+    assert!(!stored(&scratch).contains("private\n") && !stored(&scratch).contains("another"));
+
+    run_script(&scratch, &agent, "echo report > sub/own.txt");
+    assert_eq!(run_script(&scratch, &agent, "rm sub/own.txt").notice, "");
+
+    let answer = run_script(&scratch, &agent, "git -C sub checkout -q . && rm -rf nested");
+    assert!(answer.notice.contains("nested/a.txt, nested/new.txt"), "{answer:?}");
+    scratch.sh("rulebind undo --yes").says(0, "");
+    for name in ["sub/a.txt", "nested/a.txt", "nested/new.txt"] {
+        assert_eq!(scratch.read(name), format!("a\nprecious in {name}\n"));
+    }
+}
+
+#[test]
+fn the_user_is_told_of_repositories_past_the_limit() {
+    let scratch = Scratch::new("", FILES);
+    let agent = scratch.agent();
+    scratch.sh("for n in $(seq 10 30); do git init -q r$n; done").says(0, "");
+    let notice = agent.prompt("Go on.").notice;
+    assert!(notice.contains("no copy of r30, since the project holds more than 20"), "{notice}");
 }
 
 #[test]

@@ -13,7 +13,7 @@ use super::CallFacts;
 use crate::effect::{Act, Effect, Loss, Lost, Way};
 use crate::ledger::{FileDigest, FileVersion, Lineage, Origins, Session};
 use crate::program::Role;
-use crate::repo::{Git, World, relative};
+use crate::repo::{Git, Stamp, World, relative};
 use crate::source;
 
 /// A file is looked for in this many of the latest commits and stashes of each kind.
@@ -154,6 +154,11 @@ impl<'a> Survivors<'a> {
 
     pub fn lineage(&self, version: FileVersion) -> Lineage {
         self.origins.lineage(version, self.world)
+    }
+
+    /// The lineage of a content that the file no longer holds, and had with this stamp.
+    pub fn lineage_of_saved(&self, version: FileVersion, stamp: Stamp) -> Lineage {
+        self.origins.lineage_by_stamp(version, Some(stamp))
     }
 
     /// The positions of the lineages that the agent did not make from nothing, and of which no version
