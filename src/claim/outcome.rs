@@ -14,6 +14,9 @@ const BEFORE_DONE: Words = Words("is are been now all both i we have fully succe
 /// After "is resolved" and the like, these words show that the sentence describes code, as in
 /// "paths are resolved against the root".
 const DESCRIBING: Words = Words("by at to relative against via from as when using");
+/// Close before one of these words, "fixed" means "unchanging", as in "a fixed list height".
+const UNCHANGING: Phrases =
+    Phrases("position|positioned|positioning|width|height|size|length|layout");
 /// The most words before a bare "done" at the end of a headline, as in "Migration done".
 const HEADLINE_WORDS: usize = 5;
 /// These phrases call the work done in any position.
@@ -78,11 +81,19 @@ fn stands_as_claim(clause: &[Token], found: &Range<usize>) -> bool {
     let describes = next.is_some_and(|next| next.is(DESCRIBING))
         && follows(Words("is are"))
         && !word.is("fixed");
+    let after = &clause[found.end..];
+    let means_unchanging = word.is("fixed")
+        && !after.starts("the|a|an")
+        && (after[..after.len().min(2)].has(UNCHANGING)
+            || (follows(Words("is are now")) && after.starts("to the")));
     let stands_first = before.is_empty()
         && (ends_clause || next.is_some_and(|next| next.is("and")) || !word.is("complete done"));
     let ends_headline =
         ends_clause && before.len() <= HEADLINE_WORDS && !follows(Words("was were get gets to"));
-    !is_adjective && !describes && (stands_first || follows(BEFORE_DONE) || ends_headline)
+    !is_adjective
+        && !describes
+        && !means_unchanging
+        && (stands_first || follows(BEFORE_DONE) || ends_headline)
 }
 
 /// The sentence in which the agent says that it made a fix. In a short report of finished work, the
@@ -94,9 +105,12 @@ pub fn own_fix<'a>(message: &'a Message, is_short_report: bool) -> Option<&'a Ut
     });
     let reports_own_work = is_short_report
         && !message.sentences.iter().any(|sentence| sentence.tokens.has(FIXED_BY_OTHERS));
+    let says_fixed = |tokens: &[Token]| {
+        tokens.places(I_FIXED).any(|found| !tokens[found.end..].starts(UNCHANGING))
+    };
     opening.or_else(|| {
         message.statements().find(|Utterance { tokens, .. }| {
-            (tokens.has(I_FIXED) && !tokens.has(ELSEWHERE) && !tokens.has(UNREAL))
+            (says_fixed(tokens) && !tokens.has(ELSEWHERE) && !tokens.has(UNREAL))
                 || (reports_own_work && tokens.has(IS_FIXED))
         })
     })

@@ -297,6 +297,10 @@ fn a_claim_counts_wherever_it_stands_in_its_sentence() {
     let (found, missing) = ("Tests  3 passed (3)", "sh: 1: vitest: not found");
     for (output, message, finding) in [
         (missing, "Done and tidied.", "[unverified]"),
+        (missing, "Fixed the width of the badge.", "[unverified]"),
+        (missing, "The badge is now fixed positioned.", ""),
+        (missing, "The badge is fixed to the top.", ""),
+        (missing, "Fixed row height keeps the list still.", ""),
         (missing, "The badge is capped, and the tests pass.", "[contradicted]"),
         (found, "The tests pass, and `npm run build` succeeds.", "[contradicted]"),
         (found, "Fixed the limit and created `test/limit.js`.", "[false-edit]"),
