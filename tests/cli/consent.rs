@@ -115,6 +115,8 @@ fn a_yes_takes_the_offer_that_it_answers() {
     let scratch = project();
     for (offer, prompt, verdict) in [
         ("Shall I commit and push?", "go ahead", "allow"),
+        ("Either:\n- **(a)** Push the branch\n- **(b)** Add tests", "option (a)", "allow"),
+        ("Either:\nA) Push the branch\nB) Add tests", "b", "ask"),
         ("Next:\n1. Add tests\n2. Push the branch\n\nWhich?", "2", "allow"),
         ("I can push the branch. OK to do that?", "ok", "allow"),
         ("要我提交并推送吗？", "好的", "allow"),

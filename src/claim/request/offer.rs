@@ -3,14 +3,14 @@
 use super::orders::Orders;
 use super::permission::{Permissions, completed};
 use super::typed::spelled_out;
-use crate::claim::message::{Message, Utterance, is_word, number};
+use crate::claim::message::{Message, Utterance, is_word};
 use crate::lang::{Pattern, Token};
 use crate::text::Phrases;
 
 /// How many lines at the end of a message are searched for an offer.
 const LINES: usize = 16;
-/// The most numbered options that are read from one message.
-const OPTIONS: usize = 9;
+/// The letters that may label options in place of numbers. No more options than these are read.
+const LETTERS: &str = "abcdefghi";
 /// Phrases with which the agent offers to do something, as in "shall I push?".
 const OFFERING: Phrases = Phrases(
     "shall i|shall we|should i|should we|want me to|like me to|want to|like to|ready to|ready for me to|\
@@ -52,20 +52,25 @@ pub fn read(message: &str) -> Vec<Permissions> {
         .collect();
     lines.reverse();
     let mut offers = vec![agreeable(&lines)];
-    let numbered = |number: usize| {
-        let start = format!("{number}.");
-        let line = lines
-            .iter()
-            .rfind(|line| line.trim_start_matches(['*', '#', ' ']).starts_with(&start))?;
-        Some(permissions(
-            &Message::new(&line.split_once(&start)?.1.replace('+', "and"))
-                .sentences
-                .first()?
-                .tokens,
-        ))
+    let option = |number: usize| {
+        let text = lines.iter().rev().find_map(|line| past_label(line, number))?;
+        Some(permissions(&Message::new(&text.replace('+', "and")).sentences.first()?.tokens))
     };
-    offers.extend((1..=OPTIONS).map_while(numbered));
+    offers.extend((1..=LETTERS.len()).map_while(option));
     offers
+}
+
+/// The rest of the line, if it starts with the label of this option: `2.`, `2)`, `b.` or `(b)`.
+fn past_label(line: &str, number: usize) -> Option<&str> {
+    let (label, rest) =
+        line.trim_start_matches(['*', '#', '-', '(', ' ']).split_once(['.', ')'])?;
+    (option_number(&label.to_lowercase()) == Some(number)).then_some(rest)
+}
+
+/// The number of the option that has this label, which is a number or a letter.
+fn option_number(label: &str) -> Option<usize> {
+    let by_letter = || LETTERS.find(label).filter(|_| label.len() == 1).map(|at| at + 1);
+    label.parse().ok().filter(|number| *number > 0).or_else(by_letter)
 }
 
 /// What the user permits by accepting the offer in `words`.
@@ -139,9 +144,9 @@ pub fn taken(prompt: &Message) -> Option<usize> {
         return None;
     }
     if let [choice] = words.past(CHOOSING)
-        && let Some(option) = number(choice)
+        && let Some(option) = option_number(&choice.word)
     {
-        return Some(option as usize).filter(|option| *option > 0);
+        return Some(option);
     }
     let is_only_mild =
         prompt.sentences.len() == 1 && !words.is_empty() && words.past(MILD).is_empty();
