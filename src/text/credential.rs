@@ -18,6 +18,9 @@ const PLACEHOLDER_WORDS: Words = Words(
     "your example sample changeme change replace placeholder redacted dummy fake todo here test \
     dev local postgres password admin root true false null none",
 );
+/// A value that starts like this is encrypted, refers to a store of secrets, or is a key meant for
+/// browsers.
+const PUBLIC_STARTS: Words = Words("encrypted: ENC[ op:// vault: pk_live_ pk_test_ phc_ sb_publishable_");
 /// A value with fewer bytes than this is taken for a placeholder and not a secret.
 const SHORTEST_VALUE: usize = 6;
 
@@ -89,7 +92,7 @@ fn secret_of_setting(setting: &str) -> Option<&str> {
         && !words.iter().any(|word| HARMLESS_WORDS.has(word));
     let is_secret = (is_secret_name(name) && !is_placeholder(value))
         || (may_be_key && secret::is_random(value));
-    is_secret.then_some(value)
+    (is_secret && !PUBLIC_STARTS.open(value)).then_some(value)
 }
 
 /// The password in an address such as `postgres://me:secret@db/shop`, unless the host is this machine.
@@ -135,6 +138,8 @@ mod tests {
             ("API_KEY=your-key-here", false),
             ("API_KEY=${API_KEY}", false),
             ("DB_PASSWORD=postgres", false),
+            ("API_KEY=\"encrypted:BDqDBibm4wsYqMpCjTQ6BsDHmMadg9K3\"", false),
+            ("API_KEY=op://shop/payments/key", false),
             ("API_KEY=", false),
             ("PORT=3000", false),
         ] {
