@@ -292,6 +292,15 @@ fn a_failure_is_admitted_under_any_name_of_its_check() {
 }
 
 #[test]
+fn listing_the_environments_of_tox_runs_no_check() {
+    let scratch = Scratch::new("", &[APP]);
+    let agent = scratch.agent();
+    agent.edit("app.py", "1", "f()");
+    agent.ran("tox -l", 0, "py312\nlint");
+    agent.stop("The tests pass.").is("block", "[contradicted]");
+}
+
+#[test]
 fn a_claim_counts_wherever_it_stands_in_its_sentence() {
     let package = ("package.json", r#"{"scripts": {"test": "vitest run"}}"#);
     let (found, missing) = ("Tests  3 passed (3)", "sh: 1: vitest: not found");

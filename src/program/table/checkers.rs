@@ -1,8 +1,8 @@
 //! Test runners, compilers, linters, type checkers and formatters.
 
-use crate::program::Meaning::{Inert, Selects, Writes};
+use crate::program::Meaning::{Acts, Inert, Selects, Writes};
 use crate::program::ProgramEffect::Rewrite;
-use crate::program::Role::{AnyOrder, BuildsNothing, Chore, ManagesHooks, TestsWhenTold};
+use crate::program::Role::{AnyOrder, BuildsNothing, Chore, ManagesHooks, Query, TestsWhenTold};
 use crate::program::flag::{same, switch, valued};
 use crate::program::summary::formats;
 use crate::program::{CheckKind, Flag, PLAIN, Program, Rewriting, Spelling};
@@ -78,7 +78,10 @@ pub(super) static ROWS: &[Program] = &[
     HAS_TESTS.also_a_word("rails"),
     HAS_TESTS.named("forge"),
     PLAIN.well_known("cypress").subcommands(&[TEST.named("run")]),
-    SUITE.well_known("tox nox").reports(&[&formats::TOX, &formats::TOX_TESTS]),
+    SUITE.well_known("tox nox").reports(&[&formats::TOX, &formats::TOX_TESTS]).flags(&[switch(
+        "-l --list --listenvs --listenvs-all --list-sessions --showconfig --notest",
+    )
+    .means(Acts(Query))]),
     SUITE
         .well_known("pre-commit prek lefthook")
         .reports(&[&formats::HOOK_MANAGERS])
