@@ -130,13 +130,14 @@ pub fn list(project: &Project) {
     const SHOWN: usize = 10;
     const STATEMENT_CHARACTERS: usize = 70;
     for stated in project.distinct_rules() {
-        let off = match project.action(stated) {
-            Action::Off => " (off)",
-            _ if !project.is_confirmed(stated) => " (guessed)",
-            _ => "",
+        let remark = match project.action(stated) {
+            Action::Off => " (off)".to_owned(),
+            action if action != stated.rule.action => format!(" (set to {})", action.name()),
+            _ if !project.is_confirmed(stated) => " (guessed)".to_owned(),
+            _ => String::new(),
         };
         say(format_args!(
-            "  {}{off}  {}",
+            "  {}{remark}  {}",
             plain(&stated.rule.canonical()),
             styled(FAINT, &format!("{} [{}]", project.source_of(stated), stated.rule.id))
         ));

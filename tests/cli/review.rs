@@ -22,6 +22,13 @@ fn id_of(scratch: &Scratch, words: &str) -> String {
 }
 
 #[test]
+fn the_list_of_rules_shows_an_action_that_the_settings_give() {
+    let scratch = Scratch::new("NEVER run `make reset`\n", &[]);
+    scratch.write("rulebind.toml", &format!("[rules]\n{} = \"warn\"\n", rules(&scratch)[0]["id"]));
+    scratch.sh("rulebind compile -n").says(0, "NEVER run `make reset` (set to warn)");
+}
+
+#[test]
 fn yes_confirms_every_guess_under_the_same_id() {
     let scratch = Scratch::new(GUESSES, &[]);
     scratch.sh("rulebind compile").says(0, "(guessed)");
