@@ -243,6 +243,13 @@ fn an_unreadable_manifest_is_reported_and_the_others_hold() {
     listing.says(0, "web/package.json: ").says(0, ".gitlab-ci.yml: ").says(0, "go vet");
 }
 
+#[test]
+fn a_makefile_with_old_mac_line_ends_is_reported() {
+    let scratch = Scratch::new("", &[("Makefile", "test:\r\tpytest\r")]);
+    let listing = scratch.sh("rulebind run --list");
+    assert!(listing.err.contains("Makefile: line 1 ends in a carriage return"), "{listing:?}");
+}
+
 /// A command, and a project in which `USED` bears on the command and `OTHER` does not.
 const BODIES: &[(&str, &str)] = &[
     (

@@ -43,7 +43,14 @@ pub fn read(manifests: &Manifests, dir: &Path, file: &Path) -> Option<TaskFile> 
 
 impl Makefile<'_> {
     fn read_file(&mut self, file: &Path) -> Option<()> {
-        let mut lines = logical_lines(&self.manifests.text(file)?).into_iter();
+        let text = self.manifests.text(file)?;
+        if text.contains('\r') && !text.trim_end().contains('\n') {
+            let cause =
+                "line 1 ends in a carriage return alone, which make takes for no line break";
+            self.manifests.unreadable.borrow_mut().insert(file.into(), cause.to_owned());
+            return None;
+        }
+        let mut lines = logical_lines(&text).into_iter();
         // These are the targets to which the next line of a recipe belongs.
         let mut targets = Vec::new();
         while let Some(line) = lines.next() {
