@@ -204,6 +204,7 @@ impl<'a> Expansion<'a> {
     }
 }
 
+/// No file is said to exist for sure, so both branches of a test for a file are followed.
 impl Machine for Expansion<'_> {
     fn run(&mut self, step: usize, invocation: &Invocation, _: Option<&str>) -> Response {
         let (call, dir) = (&invocation.call, tidy(&invocation.dir));
@@ -231,19 +232,6 @@ impl Machine for Expansion<'_> {
     fn is_dir(&self, path: &Path) -> bool {
         self.manifests.world.is_dir(path)
     }
-
-    // Both branches of a test for a file are followed, since the file may come and go.
-    fn surely_exists(&self, _: &Path) -> bool {
-        false
-    }
-
-    fn contents(&self, _: &Path) -> Option<String> {
-        None
-    }
-
-    fn note_cut_loop(&self) {}
-
-    fn note_unread_code(&self) {}
 }
 
 /// A shell script that a task or a file holds.

@@ -70,13 +70,17 @@ pub trait Machine {
     fn is_dir(&self, path: &Path) -> bool;
     /// Whether the path is known to exist. `false` does not prove that it is missing, since a
     /// program earlier in the line may have created it.
-    fn surely_exists(&self, path: &Path) -> bool;
+    fn surely_exists(&self, _path: &Path) -> bool {
+        false
+    }
     /// What a file holds at this point of the line.
-    fn contents(&self, path: &Path) -> Option<String>;
+    fn contents(&self, _path: &Path) -> Option<String> {
+        None
+    }
     /// Reports that a loop hit the iteration limit, so its remaining iterations are not checked.
-    fn note_cut_loop(&self);
+    fn note_cut_loop(&self) {}
     /// Reports code that could not be parsed. The code may be valid, and our parser at fault.
-    fn note_unread_code(&self);
+    fn note_unread_code(&self) {}
     /// Reports a value that PowerShell prints with no program, as it does for `$env:NAME`.
     fn note_printed(&mut self, _text: &str) {}
 }

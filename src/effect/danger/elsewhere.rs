@@ -90,16 +90,4 @@ impl Machine for OtherMachine<'_, '_> {
     fn is_dir(&self, _: &Path) -> bool {
         false
     }
-
-    fn surely_exists(&self, _: &Path) -> bool {
-        false
-    }
-
-    fn contents(&self, _: &Path) -> Option<String> {
-        None
-    }
-
-    fn note_cut_loop(&self) {}
-
-    fn note_unread_code(&self) {}
 }
