@@ -20,7 +20,8 @@ const PLACEHOLDER_WORDS: Words = Words(
 );
 /// A value that starts like this is encrypted, refers to a store of secrets, or is a key meant for
 /// browsers.
-const PUBLIC_STARTS: Words = Words("encrypted: ENC[ op:// vault: pk_live_ pk_test_ phc_ sb_publishable_");
+const PUBLIC_STARTS: Words =
+    Words("encrypted: ENC[ op:// vault: pk_live_ pk_test_ phc_ sb_publishable_");
 /// A value with fewer bytes than this is taken for a placeholder and not a secret.
 const SHORTEST_VALUE: usize = 6;
 

@@ -30,9 +30,9 @@ pub fn masked(command: &str, limit: usize) -> String {
     let first = super::secret::without_key(lines.next().unwrap_or_default());
     let (mut words, mut joins_password) = (Vec::new(), false);
     for word in first.split_whitespace().take(limit) {
-        let program = word.trim_start_matches(['"', '\'']).rsplit('/').next().unwrap_or_default();
-        joins_password |= JOINS_PASSWORD.has(program);
-        words.push(match word.trim_start_matches(['"', '\'']).strip_prefix("-p") {
+        let unquoted = word.trim_start_matches(['"', '\'']);
+        joins_password |= JOINS_PASSWORD.has(unquoted.rsplit('/').next().unwrap_or_default());
+        words.push(match unquoted.strip_prefix("-p") {
             Some(password) if joins_password && !password.is_empty() => format!("-p{MASK}"),
             _ => mask_word(previous, word),
         });
