@@ -43,8 +43,10 @@ impl Search {
                 && path.iter().count() <= deepest
                 && (!self.skips_hidden || !is_hidden(path) || named(&self.only, path))
         };
-        let mut files =
-            world.walk(&self.root, |dir| passes(dir) && !crate::source::is_tool_folder(dir));
+        let is_entered = |dir: &Path| {
+            passes(dir) && dir.iter().count() < deepest && !crate::source::is_tool_folder(dir)
+        };
+        let mut files = world.walk(&self.root, is_entered);
         files.retain(|file| {
             passes(file) && (self.only.is_empty() || named(&self.only, file)) && wanted(file)
         });

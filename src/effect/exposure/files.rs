@@ -108,11 +108,14 @@ impl Reading<'_> {
 
     /// The credentials files that a recursive search opens, each with its text.
     fn reached_by(&self, search: &Search) -> Vec<(PathBuf, String)> {
-        // Such a search opens only what git holds or may be given, and no secret is kept there.
-        if search.skips_ignored && search.only.is_empty() {
-            return Vec::new();
-        }
-        let depth = Some(search.depth.unwrap_or(SEARCH_DEPTH).min(SEARCH_DEPTH));
+        // Secrets are kept in ignored files. A search that skips those opens one only if a glob
+        // names it and it lies directly in the search's root.
+        let deepest = match search.skips_ignored {
+            true if search.only.is_empty() => return Vec::new(),
+            true => 1,
+            false => SEARCH_DEPTH,
+        };
+        let depth = Some(search.depth.unwrap_or(deepest).min(deepest));
         let files = Search { depth, ..search.clone() }
             .reaches(self.tracer.world, |file| source::credentials(file).is_some());
         files.into_iter().filter_map(|file| Some((file.clone(), self.text_of(&file)?))).collect()
