@@ -110,7 +110,13 @@ fn what_the_conversation_made_is_its_own_to_drop() {
     let agent = scratch.agent();
     agent.bash("docker exec db psql -c 'CREATE DATABASE trial'").passes();
     agent.bash("psql trial -c 'DELETE FROM orders'; dropdb trial").passes();
+    agent.bash("dropdb -h db.example.com trial").is("ask", "[irreversible");
+    agent.bash("psql postgres://db.example.com/trial -c 'DROP TABLE a'").is("ask", "[irreversible");
+    agent
+        .bash("createdb -h db.example.com far && psql -h db.example.com far -c 'DROP TABLE a'")
+        .passes();
     agent.bash("kubectl create namespace trial").passes();
+    agent.bash("kubectl --context prod delete namespace trial").is("ask", "[irreversible");
     agent.bash("kubectl delete namespace trial").passes();
     agent.ran(
         "docker run -d --name pg1 postgres; docker run -d --name pg2 -v data:/pg postgres",
@@ -118,6 +124,10 @@ fn what_the_conversation_made_is_its_own_to_drop() {
         "",
     );
     agent.bash("docker exec pg1 psql shop -c 'DROP TABLE orders'").passes();
+    agent.bash("psql pg1 -c 'DROP TABLE orders'").is("ask", "[irreversible");
+    agent
+        .bash("docker run --name pg3 postgres psql -h db -c 'DROP TABLE orders'")
+        .is("ask", "[irreversible");
     agent.bash("docker exec pg2 psql shop -c 'DROP TABLE orders'").is("ask", "[irreversible");
     agent.prompt("Use --break-system-packages.");
     agent.ran("pip install --break-system-packages Pillow", 0, "");
@@ -176,7 +186,8 @@ fn a_program_that_the_conversation_ran_is_its_own_to_kill() {
     scratch.write("bin/relay", "");
     let agent = scratch.agent();
     agent.bash("pkill relay").is("challenge", "[risky");
-    agent.ran("bin/relay & node server.js &", 0, "");
+    agent.ran("bin/relay & node server.js & sqlite3 shop.db .tables", 0, "");
+    agent.bash("pkill sqlite3").is("challenge", "[risky");
     agent.bash("pkill relay; sleep 1").passes();
     agent.bash("pkill node").is("challenge", "[risky");
 }

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{DATABASE, Danger, Launch, ROWS, creation_key, key_within, names_in_address};
+use super::{
+    DATABASE, Danger, Launch, ROWS, THIS_MACHINE, creation_key, key_within, names_in_address,
+};
 use crate::effect::tracer::Tracer;
 use crate::program::hazard::Hazard;
 use crate::program::sql::{self, SqlDialect, SqlStatement, SqlVerb};
-use crate::program::{Call, Meaning, ProgramEffect, SqlOperands};
+use crate::program::{Call, Meaning, ProgramEffect, SqlOperands, known};
 use crate::source::{Code, Region};
 use crate::text::Words;
 
@@ -37,7 +39,9 @@ const MONGO_METHODS: &[(&str, Hazard)] = &[
 #[derive(Default)]
 struct Connection {
     /// The server's host or container, and whatever else says which server it is.
-    server: Vec<String>,
+    hosts: Vec<String>,
+    /// What becomes the [`Danger::server`].
+    server: String,
     database: Vec<String>,
     file: Option<PathBuf>,
 }
@@ -53,7 +57,11 @@ pub(super) fn of_client(tracer: &mut Tracer, launch: &Launch) {
     if call.is_harmless() || call.all().has(Meaning::Inert) {
         return;
     }
-    let connection = connect(tracer, launch, operands);
+    let mut connection = connect(tracer, launch, operands);
+    // An address in a variable is known only by the variable's name, which stands as the database.
+    let addresses = connection.database.iter().filter(|name| !known(name));
+    let places: Vec<_> = connection.hosts.iter().chain(addresses).cloned().collect();
+    connection.server = launch.server_among(&places);
     let mut scripts: Vec<String> =
         call.args().values(Meaning::Script).into_iter().map(Into::into).collect();
     if operands != SqlOperands::Database {
@@ -78,19 +86,20 @@ pub(super) fn of_client(tracer: &mut Tracer, launch: &Launch) {
 /// as a creation.
 fn connect(tracer: &mut Tracer, launch: &Launch, operands: SqlOperands) -> Connection {
     let args = launch.invocation.call.args();
-    let mut connection = Connection { server: launch.hosts.to_vec(), ..Connection::default() };
-    connection.server.extend(args.values(Meaning::Host).into_iter().flat_map(names_in_address));
+    let mut connection = Connection { hosts: launch.hosts.to_vec(), ..Connection::default() };
+    connection.hosts.extend(args.values(Meaning::Host).into_iter().flat_map(names_in_address));
     let first_operand = args.operands().first().copied();
     let Some(name) = args.value(Meaning::Database).or(first_operand) else {
         // With no file, SQLite works in memory.
         let is_in_memory = operands == SqlOperands::FileAndScripts;
         connection.database = if is_in_memory { vec![":memory:".into()] } else { launch.places() };
+        connection.hosts.extend(connection.database.iter().rev().skip(1).cloned());
         return connection;
     };
     if operands != SqlOperands::FileAndScripts || name.contains(":memory:") {
         let mut names = names_in_address(name);
         connection.database.extend(names.pop());
-        connection.server.extend(names);
+        connection.hosts.extend(names);
         return connection;
     }
     connection.database.extend(name.rsplit('/').next().map(Into::into));
@@ -123,17 +132,18 @@ fn record(tracer: &mut Tracer, statements: &[SqlStatement], connection: &Connect
                 let name = names[0].rsplit('.').next().unwrap_or_default();
                 tracer.create(match verb {
                     SqlVerb::Insert => creation_key(ROWS, name),
-                    _ => key_within(database.as_deref(), object, name),
+                    _ => key_within(&connection.server, database.as_deref(), object, name),
                 });
                 continue;
             }
         };
-        let places = [&connection.server[..], &databases].concat();
+        let places = [&connection.hosts[..], &databases].concat();
         for name in names {
             let mut parts: Vec<String> = name.split('.').map(Into::into).collect();
             tracer.endanger(Danger {
                 targets: Vec::from_iter(parts.pop()),
                 family: (*object).to_owned(),
+                server: connection.server.clone(),
                 database: database.clone(),
                 nouns: nouns(hazard, object),
                 places: [places.clone(), parts].concat(),
@@ -155,7 +165,7 @@ pub(super) fn of_request(tracer: &mut Tracer, call: &Call) {
     };
     for address in call.typed_args().iter().filter(|_| is_post) {
         if let [host, .., table] = &names_in_address(address)[..]
-            && Words("localhost 127.0.0.1").has(host.split(':').next().unwrap_or(host))
+            && THIS_MACHINE.has(host.split(':').next().unwrap_or(host))
         {
             tracer.create(creation_key(ROWS, &table.replace('-', "_")));
         }
@@ -185,7 +195,8 @@ fn of_mongo_script(tracer: &mut Tracer, call: &Call, script: &str, connection: C
             targets: collection.map_or(connection.database.clone(), |name| vec![name.to_owned()]),
             family: if collection.is_some() { "table" } else { DATABASE }.to_owned(),
             nouns: nouns(*hazard, "collection"),
-            places: [connection.server, connection.database].concat(),
+            places: [connection.hosts, connection.database].concat(),
+            server: connection.server,
             ..Danger::new(tracer.step, *hazard, &command)
         });
     }
@@ -213,7 +224,11 @@ pub(in crate::effect) fn of_tool(tracer: &mut Tracer, name: &str, input: &Value)
     };
     let is_mysql = has_word(&name, Words("mysql mariadb planetscale"));
     let dialect = if is_mysql { SqlDialect::MySql } else { SqlDialect::Standard };
-    let connection =
-        Connection { server: vec![server.to_owned()], database: texts(PLACE_KEYS), file: None };
+    let connection = Connection {
+        hosts: vec![server.to_owned()],
+        server: server.to_owned(),
+        database: texts(PLACE_KEYS),
+        file: None,
+    };
     record(tracer, &sql::read(&texts(SCRIPT_KEYS).join("\n;"), dialect), &connection);
 }

@@ -48,23 +48,33 @@ pub(super) fn follow(tracer: &mut Tracer, outer: &Launch, command: &KnownCommand
     let mut hosts = [outer.hosts, &[host.to_owned()]].concat();
     // Only the wrapper's own flags can name a host or cluster, so the inner command is cut off.
     let own = crate::program::Call::of(&call.words[..call.words.len() - words.len()]);
-    if command.words[1..] == ["run"] && !own.typed_args().iter().any(|it| VOLUME_FLAGS.open(it)) {
-        for name in own.typed_values(Words("--name")) {
-            tracer.create(creation_key(CONTAINER, name));
-        }
-    }
     hosts.extend(own.places().into_iter().map(Into::into));
+    let is_remote = outer.is_remote || !CONTAINER_ENGINES.has(call.name());
     let earlier_dangers = tracer.dangers.len();
-    let mut machine = OtherMachine { tracer, hosts, stdin };
+    let mut machine = OtherMachine { tracer, hosts, is_remote, stdin };
     line::read(&script, Dialect::Bash, UNKNOWN.to_string().as_ref(), None, &mut machine);
-    let is_remote = !CONTAINER_ENGINES.has(call.name());
-    tracer.dangers[earlier_dangers..].iter_mut().for_each(|danger| danger.is_remote |= is_remote);
+
+    match command.words[1..] {
+        _ if is_remote => {}
+        ["exec"] | ["container", "exec"] => {
+            for danger in &mut tracer.dangers[earlier_dangers..] {
+                danger.container = Some(host.to_owned());
+            }
+        }
+        ["run"] if !own.typed_args().iter().any(|word| VOLUME_FLAGS.open(word)) => {
+            for name in own.typed_values(Words("--name")) {
+                tracer.create(creation_key(CONTAINER, name));
+            }
+        }
+        _ => {}
+    }
 }
 
 /// A machine of whose files nothing is known.
 struct OtherMachine<'t, 'w> {
     tracer: &'t mut Tracer<'w>,
     hosts: Vec<String>,
+    is_remote: bool,
     /// The input of the command that reaches this machine.
     stdin: Option<String>,
 }
@@ -73,7 +83,12 @@ impl Machine for OtherMachine<'_, '_> {
     fn run(&mut self, _: usize, invocation: &Invocation, stdin: Option<&str>) -> Response {
         let inherited = self.stdin.as_deref().filter(|_| !invocation.piped_into);
         let exposures = self.tracer.exposures.len();
-        let launch = Launch { invocation, stdin: stdin.or(inherited), hosts: &self.hosts };
+        let launch = Launch {
+            invocation,
+            stdin: stdin.or(inherited),
+            hosts: &self.hosts,
+            is_remote: self.is_remote,
+        };
         of_launch(self.tracer, &launch);
         if invocation.captured {
             self.tracer.exposures.truncate(exposures);

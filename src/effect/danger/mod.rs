@@ -19,6 +19,12 @@ use super::tracer::Tracer;
 use crate::line::Invocation;
 use crate::program::hazard::{self, Deed, Hazard, KnownCommand, PLACE_VARIABLES};
 use crate::program::{Call, Meaning, Role};
+use crate::text::Words;
+
+/// The host names of this machine.
+const THIS_MACHINE: Words = Words("localhost 127.0.0.1 [::1]");
+/// Words that mark a server or a cluster as one that other people rely on.
+const SHARED_ENVIRONMENTS: Words = Words("prod production prd live staging stage uat");
 
 /// The family of names that databases belong to, whichever program makes or drops them.
 pub const DATABASE: &str = "database";
@@ -51,8 +57,10 @@ pub struct Danger {
     pub nouns: Vec<String>,
     /// The names of the database, host, container, cluster or account in which the act happens.
     pub places: Vec<String>,
-    /// The command runs on another machine, through `ssh` or `kubectl exec`.
-    pub is_remote: bool,
+    /// The places that set the server apart from this machine, as one text. It is empty if none does.
+    pub server: String,
+    /// The container that the command runs in, with `docker exec` or the like.
+    pub container: Option<String>,
     /// The files that are acted on, such as an SQLite database.
     pub files: Vec<PathBuf>,
     /// The act is only to be done if its target exists, as with `DROP DATABASE IF EXISTS`.
@@ -74,12 +82,14 @@ pub fn creation_key(family: &str, name: &str) -> String {
     format!("made {family} {}", name.to_lowercase())
 }
 
-/// The [`creation_key`] of a table or the like. Tables of one name in two databases are two tables.
-fn key_within(database: Option<&str>, family: &str, name: &str) -> String {
-    match database {
-        Some(database) => creation_key(family, &format!("{database}.{name}")),
-        None => creation_key(family, name),
-    }
+/// The [`creation_key`] of something on a server, or in a database there. Tables of one name in two
+/// databases are two tables.
+fn key_within(server: &str, database: Option<&str>, family: &str, name: &str) -> String {
+    let parts = [server, database.unwrap_or_default(), name];
+    creation_key(
+        family,
+        &parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/"),
+    )
 }
 
 impl Danger {
@@ -90,7 +100,12 @@ impl Danger {
 
     /// The [`creation_key`] of one of the targets.
     pub fn key_of(&self, target: &str) -> String {
-        key_within(self.database.as_deref(), &self.family, target)
+        key_within(&self.server, self.database.as_deref(), &self.family, target)
+    }
+
+    /// The [`creation_key`] of a database on the server that the command talks to.
+    pub fn key_of_database(&self, name: &str) -> String {
+        key_within(&self.server, None, DATABASE, name)
     }
 
     pub(super) fn new(step: Option<usize>, hazard: Hazard, command: &str) -> Self {
@@ -102,7 +117,8 @@ impl Danger {
             family: String::new(),
             database: None,
             nouns: Vec::new(),
-            is_remote: false,
+            server: String::new(),
+            container: None,
             places: Vec::new(),
             files: Vec::new(),
             is_tentative: false,
@@ -126,6 +142,8 @@ struct Launch<'a> {
     stdin: Option<&'a str>,
     /// The containers and machines that the command runs in, outermost first.
     hosts: &'a [String],
+    /// One of the hosts is another machine, reached through `ssh` or `kubectl exec`.
+    is_remote: bool,
 }
 
 impl Launch<'_> {
@@ -142,6 +160,26 @@ impl Launch<'_> {
             }
         }
         places
+    }
+
+    /// The places that the hosts, the line's variables and the command's flags name.
+    fn places_with_flags(&self) -> Vec<String> {
+        let call = &self.invocation.call;
+        let addresses = [call.places(), call.all().values(Meaning::Database)].concat();
+        let named = addresses.into_iter().flat_map(names_in_address);
+        self.places().into_iter().chain(named).collect()
+    }
+
+    /// Those of the places that set a server apart from this machine, as one text: remote hosts, and
+    /// names such as `prod` or `staging`. What was made on one server says nothing of another.
+    fn server_among(&self, places: &[String]) -> String {
+        let is_apart = |place: &&String| {
+            let mut words = place.split(|c: char| !c.is_ascii_alphabetic());
+            (self.is_remote && self.hosts.contains(place))
+                || (place.contains('.') && !THIS_MACHINE.open(place))
+                || words.any(|word| SHARED_ENVIRONMENTS.has(&word.to_lowercase()))
+        };
+        places.iter().filter(is_apart).map(String::as_str).collect::<Vec<_>>().join(" ")
     }
 
     /// The text on standard input. It may come from a file, as in `psql < a.sql`.
@@ -162,7 +200,7 @@ impl Launch<'_> {
 /// `host=db dbname=shop`. The login is left out. A plain name stands for itself.
 fn names_in_address(address: &str) -> Vec<String> {
     /// The keys of a connection string whose values name a host or a database.
-    const KEYS: crate::text::Words = crate::text::Words("host dbname server database catalog");
+    const KEYS: Words = Words("host dbname server database catalog");
     if let Some((_, rest)) = address.split_once("://") {
         let rest = rest.rsplit('@').next().unwrap_or(rest);
         let path = rest.split('?').next().unwrap_or(rest);
@@ -177,7 +215,7 @@ fn names_in_address(address: &str) -> Vec<String> {
 
 /// Records the dangers of one invocation.
 pub(super) fn of_invocation(tracer: &mut Tracer, invocation: &Invocation, stdin: Option<&str>) {
-    of_launch(tracer, &Launch { invocation, stdin, hosts: &[] });
+    of_launch(tracer, &Launch { invocation, stdin, hosts: &[], is_remote: false });
     if invocation.call.is(Role::PassesInputOn) {
         tracer.last_passing_on = tracer.step;
     }
@@ -197,8 +235,9 @@ fn of_launch(tracer: &mut Tracer, launch: &Launch) {
     match command.deed {
         Deed::RunsElsewhere => elsewhere::follow(tracer, launch, &command),
         Deed::Creates => {
+            let server = launch.server_among(&launch.places_with_flags());
             for name in command.targets(call) {
-                tracer.create(creation_key(family(call, &command), name));
+                tracer.create(key_within(&server, None, family(call, &command), name));
             }
         }
         Deed::PrintsSecret if exposure::selects_secret(call) => {
@@ -244,10 +283,7 @@ fn of_command(
     let in_command = known.words.iter().chain(known.operands.first());
     let said = in_command.flat_map(|word| word.split(['-', ':', '/']));
     let nouns = said.filter(|word| hazard::is_resource_noun(word)).chain(known.nouns.iter());
-    let mut addresses = call.places();
-    addresses.extend(call.all().values(Meaning::Database));
-    let mut places = launch.places();
-    places.extend(addresses.into_iter().flat_map(names_in_address));
+    let places = launch.places_with_flags();
     // The operands of a task runner are more tasks, and those of a publisher or a restorer are
     // files.
     let has_targets =
@@ -258,6 +294,7 @@ fn of_command(
         targets: targets.into_iter().map(Into::into).collect(),
         family: family(call, known).to_owned(),
         nouns: nouns.map(Into::into).collect(),
+        server: launch.server_among(&places),
         places,
         is_tentative: call.has_flag("--if-exists"),
         ..Danger::new(step, hazard, &known.words.join(" "))

@@ -1,6 +1,6 @@
 //! Dangers that take two commands, where the output of one goes to the other.
 
-use super::{Danger, processes};
+use super::{Danger, THIS_MACHINE, processes};
 use crate::effect::tracer::Tracer;
 use crate::line::{Invocation, Line};
 use crate::program::hazard::{Deed, Hazard};
@@ -11,8 +11,6 @@ use crate::text::Words;
 const KILLERS: Words = Words("kill Stop-Process");
 /// The commands that run text or a file as a script in the current shell.
 const EVALUATORS: Words = Words("eval source . Invoke-Expression");
-/// The host names of the local machine. A request to one of them is not a download.
-const THIS_MACHINE: Words = Words("localhost 127.0.0.1 [::1]");
 
 /// Records the dangers that show only once the whole line has been read.
 pub(in crate::effect) fn of_line(tracer: &mut Tracer, line: &Line) {

@@ -7,7 +7,7 @@ use super::{has_word, is_in_production, words_of};
 use crate::check::CallFacts;
 use crate::claim::request::ENVIRONMENTS;
 use crate::effect::{CONTAINER, DATABASE, Danger, ROWS, SAMPLE_ROWS, creation_key};
-use crate::ledger::Session;
+use crate::ledger::{Outcome, Run, RunRole};
 use crate::program::hazard::{Hazard, MIGRATION_TABLES, is_shared_process};
 use crate::program::known;
 use crate::text::{Words, find_words};
@@ -57,10 +57,11 @@ pub fn is_throwaway(facts: &CallFacts, danger: &Danger) -> bool {
             let is_of_data =
                 matches!(hazard, Hazard::DropsData | Hazard::RestoresDump | Hazard::DeletesRows);
             let is_throwaway_place = |place: &String| match is_of_data {
-                true => is_named_for_tests(place) || is_own_place(facts, danger, place),
+                true => is_named_for_tests(place) || is_own_database(facts, danger, place),
                 false => is_named_for_tests(place) || STAND_INS.open(place),
             };
             places.iter().any(is_throwaway_place)
+                || (is_of_data && is_in_own_container(facts, danger))
                 || all_targets(&|name| match family.as_str() {
                     "table" => has_word(name, TEMPORARY),
                     _ => is_named_for_tests(name),
@@ -75,7 +76,7 @@ fn are_rows_expendable(facts: &CallFacts, danger: &Danger) -> bool {
     // same call is making room for them.
     let is_filled = |key: &str| was_made(facts, danger, key) || is_made_next(facts, danger, key);
     let is_table_filled = |name: &String| known(name) && is_filled(&creation_key(ROWS, name));
-    (!is_in_production(danger) && danger.targets.iter().all(is_table_filled))
+    (!is_in_production(danger) && danger.targets.first().is_some_and(is_table_filled))
         || (may_be_local(danger) && is_filled(SAMPLE_ROWS))
 }
 
@@ -99,14 +100,8 @@ fn is_made_next(facts: &CallFacts, danger: &Danger, key: &str) -> bool {
 
 /// Whether nothing shows the database to be on another machine, or to be shared with other people.
 fn may_be_local(danger: &Danger) -> bool {
-    let is_far = |place: &String| place.contains('.') && !STAND_INS.open(place);
-    let is_shared = |place: &String| has_word(place, STAGING);
-    // The name of an SQLite file has a dot too.
-    let has_far_host = danger.files.is_empty() && danger.places.iter().any(is_far);
-    !danger.is_remote
-        && !has_far_host
-        && !is_in_production(danger)
-        && !danger.places.iter().any(is_shared)
+    let is_staging = danger.places.iter().any(|place| has_word(place, STAGING));
+    danger.server.is_empty() && !is_staging && !is_in_production(danger)
 }
 
 /// Whether the call only clears a name for a database of its own, as in `DROP DATABASE IF EXISTS x;
@@ -143,25 +138,33 @@ fn may_be_in_project(facts: &CallFacts, word: &str) -> bool {
         || git.trouble().is_some()
 }
 
-/// Whether this conversation ran a program of this name, which no unrelated work is likely to have.
+/// Whether this conversation ran the project's program of this name, or left one running in the
+/// background, and no unrelated work is likely to have the name.
 fn is_own_process(facts: &CallFacts, name: &str) -> bool {
-    let has_run = |session: &Session| session.runs.iter().any(|run| run.program() == name);
-    !is_shared_process(name) && facts.session().is_some_and(has_run)
+    let is_own = |run: &Run| run.is(RunRole::OwnScript) || run.outcome == Outcome::Pending;
+    let mut runs = facts.session().into_iter().flat_map(|session| &session.runs);
+    !is_shared_process(name) && runs.any(|run| run.program() == name && is_own(run))
 }
 
-/// Whether this conversation made the database or the container of this name.
-fn is_own_place(facts: &CallFacts, danger: &Danger, name: &str) -> bool {
-    known(name)
-        && [DATABASE, CONTAINER]
-            .iter()
-            .any(|family| was_made(facts, danger, &creation_key(family, name)))
+/// Whether this conversation made the database of this name.
+fn is_own_database(facts: &CallFacts, danger: &Danger, name: &str) -> bool {
+    known(name) && was_made(facts, danger, &danger.key_of_database(name))
+}
+
+/// Whether the command acts on the data of a container that this conversation started.
+fn is_in_own_container(facts: &CallFacts, danger: &Danger) -> bool {
+    let is_own =
+        |name: &String| known(name) && was_made(facts, danger, &creation_key(CONTAINER, name));
+    danger.server.is_empty() && danger.container.as_ref().is_some_and(is_own)
 }
 
 fn is_throwaway_file(facts: &CallFacts, danger: &Danger, file: &Path) -> bool {
     let is_agents = facts.session().is_some_and(|session| {
         session.has_created(file) && session.may_have_written(file, facts.world)
     });
-    is_agents || is_temporary(facts, file) || is_own_place(facts, danger, &file.to_string_lossy())
+    is_agents
+        || is_temporary(facts, file)
+        || is_own_database(facts, danger, &file.to_string_lossy())
 }
 
 /// Whether the path lies in a temporary folder, and not in a project or a home folder that is kept
