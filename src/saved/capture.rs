@@ -14,7 +14,7 @@ use crate::project::state::{DAY, replace_private};
 use crate::repo::{Stamp, World};
 use crate::rule::Kind;
 use crate::source;
-use crate::text::{fingerprint, secret};
+use crate::text::{decoded, fingerprint, secret};
 
 /// A larger file is not copied.
 pub const FILE_BYTES: u64 = 10 << 20;
@@ -46,7 +46,7 @@ impl OmissionReason {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Private => "it may hold a secret",
-            Self::HoldsSecret => "it holds a key or a token",
+            Self::HoldsSecret => "it holds a key, a token or a password",
             Self::TooLarge => "it is over 10 MB",
             Self::TooMany => "more than 5,000 files are uncommitted",
             Self::TooManyRepositories => "the project holds more than 20 other repositories",
@@ -213,7 +213,7 @@ impl Store {
         };
         let stored = self.folder.join("contents").join(&file.content);
         if !stored.exists() {
-            if !secret::find(&String::from_utf8_lossy(&bytes)).is_empty() {
+            if holds_secret(name, &decoded(&bytes)) {
                 return Ok(Err(OmissionReason::HoldsSecret));
             }
             let Some(left) = room.checked_sub(bytes.len() as u64) else {
@@ -225,6 +225,12 @@ impl Store {
         }
         Ok(Ok(file))
     }
+}
+
+/// Whether the text has a key or a token, or is that of a credentials file with a real value in it.
+fn holds_secret(name: &Path, text: &str) -> bool {
+    let has_value = || source::secret_values(name, text).next().is_some();
+    !secret::find(text).is_empty() || (source::credentials(name).is_some() && has_value())
 }
 
 /// The file or link as a save would describe it, and its content.

@@ -14,6 +14,7 @@ mod grammar;
 mod imports;
 mod language;
 mod lexer;
+mod secrets;
 pub mod skips;
 pub mod testing;
 
@@ -22,3 +23,4 @@ pub use diff::{added_lines, changed_lines};
 pub use files::*;
 pub use imports::Import;
 pub use language::{LANGUAGES, SourceLanguage, is_parsed, language};
+pub use secrets::secret_values;

@@ -81,6 +81,17 @@ fn work_in_a_submodule_or_a_nested_repository_comes_back() {
 }
 
 #[test]
+fn a_credentials_file_with_a_real_value_is_not_copied() {
+    let scratch = Scratch::new("", FILES);
+    scratch.write("prod.env", "DB_PASSWORD=w1nterMoon\n");
+    scratch.write(".pgpass", "db:5432:shop:me:w1nterMoon\n");
+    scratch.write(".npmrc", "save-exact=true\n");
+    scratch.agent();
+    let stored = stored(&scratch);
+    assert!(stored.contains("save-exact") && !stored.contains("w1nterMoon"), "{stored}");
+}
+
+#[test]
 fn the_user_is_told_of_repositories_past_the_limit() {
     let scratch = Scratch::new("", FILES);
     let agent = scratch.agent();

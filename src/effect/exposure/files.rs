@@ -12,8 +12,8 @@ use crate::effect::{Act, Effect, Search, filter};
 use crate::line::{Line, tidy};
 use crate::program::{Call, Meaning};
 use crate::repo::{relative, shown};
-use crate::source::{self, Credentials};
-use crate::text::{Words, credential, decoded, secret};
+use crate::source::{self};
+use crate::text::{Words, decoded, secret};
 
 /// How deep below its root a search is followed. That reaches `apps/web/.env`, and spares a walk
 /// through the whole project at each search.
@@ -140,18 +140,10 @@ impl Reading<'_> {
     /// Whether one of the secrets in the file's text reaches the agent.
     fn shows_secret(&self, path: &Path, text: &str, is_search: bool) -> bool {
         let Some(output) = self.output(path, text, is_search) else { return false };
-        let kind = source::credentials(path);
-        let values_on = |line| match kind {
-            Some(Credentials::Bare) => {
-                Vec::from_iter(Some(line).filter(|it: &&str| !it.starts_with('#')))
-            }
-            Some(_) => credential::values_on(line),
-            None => credential::generated_values_on(line),
-        };
-        let mut values = text.lines().flat_map(values_on).map(str::trim);
+        let mut values = source::secret_values(path, text);
         let templates = std::cell::LazyCell::new(|| self.templates_of(path));
         !secret::find(&output).is_empty()
-            || values.any(|it| !it.is_empty() && output.contains(it) && !templates.contains(it))
+            || values.any(|it| output.contains(it) && !templates.contains(it))
     }
 
     /// What reaches the agent of the file's text, or `None` if that cannot be worked out.
