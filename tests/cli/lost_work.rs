@@ -178,6 +178,7 @@ const CASES: &[(&str, &[&str], &str, bool)] = &[
     (SUBMODULE, &[], "git submodule update --force", true),
     (SUBMODULE, &[], "git submodule foreach git reset --hard", true),
     (SUBMODULE, &[], "git reset --hard --recurse-submodules", true),
+    (SUBMODULE, &[], "git rm -f sub", true),
     (SUBMODULE, &[], "git submodule update", false),
     (BRANCH, &[], "git branch -D old", true),
     (BRANCH, &["git merge -q old"], "git branch -D old", false),
