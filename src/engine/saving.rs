@@ -114,9 +114,15 @@ impl Engine<'_> {
         )) {
             return;
         }
-        let way_back = match store.note_loss(&root, &summary, lost) {
+        let command = match store.note_loss(&root, &summary, lost) {
             Ok(_) => "rulebind undo",
             Err(_) => "rulebind undo PATH",
+        };
+        // In a repository inside another, the user's terminal is most likely in the outer one.
+        let is_inner = root.parent().is_some_and(|dir| self.world.work_tree(dir).is_some());
+        let way_back = match shlex::try_quote(&root.to_string_lossy()) {
+            Ok(folder) if is_inner => format!("cd {folder} && {command}"),
+            _ => command.to_owned(),
         };
         self.log_event(Decision::Warn, LOST_WORK, &summary);
         self.reply.notices.push(format!("rulebind: a call destroyed your uncommitted work in {files}. To bring it back: {way_back}"));

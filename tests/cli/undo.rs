@@ -81,6 +81,19 @@ fn work_in_a_submodule_or_a_nested_repository_comes_back() {
 }
 
 #[test]
+fn a_loss_inside_an_inner_repository_says_where_to_run_undo() {
+    let scratch = Scratch::new("", FILES);
+    scratch.sh("git clone -q . 'in ner'").says(0, "");
+    scratch.write("in ner/a.txt", "a\nprecious\n");
+    let mut agent = scratch.agent();
+    agent.cwd = "in ner".to_owned();
+    let wipe = format!("git -C '{}' checkout -q .", scratch.root.join("in ner").display());
+    let notice = run_script(&scratch, &agent, &wipe).notice;
+    let (_, way_back) = notice.split_once("To bring it back: ").unwrap();
+    scratch.sh(&format!("{way_back} --yes")).says(0, "Brought back 1 file");
+}
+
+#[test]
 fn a_credentials_file_with_a_real_value_is_not_copied() {
     let scratch = Scratch::new("", FILES);
     scratch.write("prod.env", "DB_PASSWORD=w1nterMoon\n");
