@@ -11,8 +11,8 @@ use super::{Arg, Args, Call, CheckKind, Role};
 use crate::text::Words;
 
 pub use super::table::hazards::{
-    CONTAINER_FLAGS_WITH_VALUE, MIGRATION_TABLES, PASSING_ON, PLACE_VARIABLES, PRINTERS,
-    RESOURCE_NOUNS, SSH_FLAGS_WITH_VALUE,
+    CONTAINER_FLAGS_WITH_VALUE, HOSTED_DATABASES, MIGRATION_TABLES, PASSING_ON, PLACE_VARIABLES,
+    PRINTERS, RESOURCE_NOUNS, SSH_FLAGS_WITH_VALUE,
 };
 
 /// A kind of harm that a guard stops with no rule.
@@ -229,6 +229,8 @@ impl Call {
         words.any(|word| SEEDING_WORDS.has(word))
             && self.check_kind() == Some(CheckKind::Trial)
             && !self.is(Role::Requests)
+            && self.wrapped().is_none()
+            && !self.has_flag("--check")
     }
 
     /// The names of the cluster, the account, the registry or the like that the call acts in.

@@ -62,13 +62,14 @@ enum SqlToken {
 }
 
 /// The statements of a script that drop, empty, delete from, create or fill something. Those that the
-/// script rolls back are left out.
+/// script rolls back are left out, and so are those on its temporary tables, which end with it.
 pub fn read(script: &str, dialect: SqlDialect) -> Vec<SqlStatement> {
     let tokens = tokens(script, dialect);
     let mut statements: Vec<SqlStatement> = Vec::new();
     let mut database = None;
     let mut transaction_start = None;
     let mut is_in_routine = false;
+    let mut temporary = Vec::new();
     for statement in tokens.split(|token| *token == SqlToken::Mark(';')) {
         let mut words = SqlCursor(statement);
         if is_in_routine {
@@ -94,8 +95,13 @@ pub fn read(script: &str, dialect: SqlDialect) -> Vec<SqlStatement> {
             // The statements in the body of a routine are only stored.
             is_in_routine =
                 !matches!(statement.last(), Some(SqlToken::Word(last)) if last == "end");
-        } else if let Some(statement) = words.statement() {
-            statements.push(SqlStatement { database: database.clone(), ..statement });
+        } else if words.creates_temporary() {
+            temporary.extend(words.statement().into_iter().flat_map(|created| created.names));
+        } else if let Some(mut statement) = words.statement() {
+            statement.names.retain(|name| !temporary.contains(name));
+            if !statement.names.is_empty() {
+                statements.push(SqlStatement { database: database.clone(), ..statement });
+            }
         }
     }
     statements
@@ -123,6 +129,12 @@ impl SqlCursor<'_> {
     /// Consumes the next token if it is this punctuation mark, and returns whether it was.
     fn take_mark(&mut self, mark: char) -> bool {
         self.0.first() == Some(&SqlToken::Mark(mark)) && self.0.split_off_first().is_some()
+    }
+
+    /// Whether the statement is a `CREATE TEMP TABLE`.
+    fn creates_temporary(&self) -> bool {
+        let mut words = SqlCursor(self.0);
+        words.take("create") && (words.sees("temp temporary") || words.take("global local"))
     }
 
     /// Takes a name such as `public."Users"`.
@@ -197,6 +209,11 @@ impl SqlCursor<'_> {
     }
 }
 
+/// A byte order mark counts as white space, since each of several joined files may start with one.
+fn is_blank(character: char) -> bool {
+    character.is_whitespace() || character == '\u{feff}'
+}
+
 fn is_name_character(character: char) -> bool {
     character.is_alphanumeric() || ['_', '$', '#', super::UNKNOWN].contains(&character)
 }
@@ -206,7 +223,7 @@ fn tokens(script: &str, dialect: SqlDialect) -> Vec<SqlToken> {
     const END: SqlToken = SqlToken::Mark(';');
     let is_mysql = dialect == SqlDialect::MySql;
     let mut tokens = Vec::new();
-    let mut rest = script.trim_start();
+    let mut rest = script.trim_start_matches(is_blank);
     while let Some(first) = rest.chars().next() {
         let inner = &rest[first.len_utf8()..];
         let opens_statement = tokens.last().is_none_or(|last| *last == END);
@@ -248,7 +265,7 @@ fn tokens(script: &str, dialect: SqlDialect) -> Vec<SqlToken> {
             }
             inner
         }
-        .trim_start();
+        .trim_start_matches(is_blank);
     }
     tokens
 }
@@ -306,6 +323,8 @@ mod tests {
             (".mode csv\nDROP TABLE a", "Drop table a"),
             ("SELECT 'C:\\'; DROP TABLE a", "Drop table a"),
             ("CREATE TABLE a (b int REFERENCES c ON DELETE CASCADE)", "Create table a"),
+            ("CREATE TEMP TABLE a (b int); DROP TABLE a, c", "Drop table c"),
+            ("\u{feff}DROP TABLE a", "Drop table a"),
             ("CREATE TABLE IF NOT EXISTS a (b int)", ""),
             ("BEGIN; DELETE FROM a; ROLLBACK", ""),
             ("BEGIN; DELETE FROM a; COMMIT; ROLLBACK", "DeleteAll table a"),

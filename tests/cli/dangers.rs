@@ -134,6 +134,9 @@ fn what_the_conversation_made_is_its_own_to_drop() {
     agent.prompt("Take that back.");
     agent.bash("pip uninstall -y pillow --break-system-packages").passes();
     agent.bash("pip uninstall -y six --break-system-packages").is("challenge", "[risky");
+    agent.ran("createdb orders || true; createdb spare || true", 0, "");
+    agent.bash("dropdb spare").passes();
+    agent.bash("dropdb orders").is("ask", "[irreversible");
     agent.ran("createdb shop", 1, "database \"shop\" already exists");
     agent.ran("createdb shop 2>&1 | tail", 0, "createdb: error: database \"shop\" already exists");
     agent.bash("dropdb shop").is("ask", "[irreversible");
@@ -166,6 +169,11 @@ fn rows_may_be_deleted_from_a_local_database_that_the_conversation_seeded() {
         ("npm run db:seed", 0, "psql shop", true),
         ("python -m shop.seed_dev", 0, "docker compose exec db psql shop", true),
         ("npx prisma db seed", 0, "psql \"$DATABASE_URL\"", true),
+        ("npx eslint seed.ts; node --check seed.js", 0, "psql shop", false),
+        ("bun run db:seed", 0, "psql shop", true),
+        ("pnpm db:seed", 0, "psql shop", true),
+        ("npm run db:seed", 0, "PGHOST=db.example.com psql shop", false),
+        ("npm run db:seed", 0, "heroku pg:psql", false),
         ("npm run db:seed", 1, "psql shop", false),
         ("cat seed.py; pytest tests/test_seed.py", 0, "psql shop", false),
         ("npm run db:seed", 0, "psql -h db.example.com shop", false),

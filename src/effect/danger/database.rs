@@ -8,7 +8,7 @@ use super::{
     DATABASE, Danger, Launch, ROWS, THIS_MACHINE, creation_key, key_within, names_in_address,
 };
 use crate::effect::tracer::Tracer;
-use crate::program::hazard::Hazard;
+use crate::program::hazard::{HOSTED_DATABASES, Hazard};
 use crate::program::sql::{self, SqlDialect, SqlStatement, SqlVerb};
 use crate::program::{Call, Meaning, ProgramEffect, SqlOperands, known};
 use crate::source::{Code, Region};
@@ -26,6 +26,12 @@ const TALKING_WORDS: Words =
 const SCRIPT_KEYS: Words = Words("sql query queries statement statements sqlstatements sql_query");
 /// The keys of an MCP tool's input whose values name the database, branch or schema.
 const PLACE_KEYS: Words = Words("database db database_name databasename dbname branch schema");
+/// The commands with which a client's script runs a file.
+const INCLUDING_COMMANDS: Words = Words(r"\i \include .read source SOURCE");
+/// The schemas that a name with no schema usually belongs to.
+const DEFAULT_SCHEMAS: Words = Words("public main dbo");
+/// The variables that tell a client which host to connect to.
+const HOST_VARIABLES: Words = Words("PGHOST MYSQL_HOST");
 /// The methods of MongoDB's shell that destroy data, with the hazard of each.
 const MONGO_METHODS: &[(&str, Hazard)] = &[
     (".dropDatabase(", Hazard::DropsData),
@@ -61,7 +67,10 @@ pub(super) fn of_client(tracer: &mut Tracer, launch: &Launch) {
     // An address in a variable is known only by the variable's name, which stands as the database.
     let addresses = connection.database.iter().filter(|name| !known(name));
     let places: Vec<_> = connection.hosts.iter().chain(addresses).cloned().collect();
-    connection.server = launch.server_among(&places);
+    connection.server = match HOSTED_DATABASES.has(call.name()) {
+        true => call.name().to_owned(),
+        false => launch.server_among(&places),
+    };
     let mut scripts: Vec<String> =
         call.args().values(Meaning::Script).into_iter().map(Into::into).collect();
     if operands != SqlOperands::Database {
@@ -75,11 +84,27 @@ pub(super) fn of_client(tracer: &mut Tracer, launch: &Launch) {
     if scripts.is_empty() {
         scripts.extend(launch.input(tracer));
     }
-    let script = scripts.join("\n;");
+    let mut script = scripts.join("\n;");
+    if launch.hosts.is_empty() {
+        script = with_included_files(tracer, &script);
+    }
     match dialect {
         Some(dialect) => record(tracer, &sql::read(&script, dialect), &connection),
         None => of_mongo_script(tracer, call, &script, connection),
     }
+}
+
+/// The script with the text of each file that it includes, as with `\i wipe.sql`, in the place of the
+/// include. Includes inside those files are not followed.
+fn with_included_files(tracer: &Tracer, script: &str) -> String {
+    let included = |line: &str| {
+        let (command, name) = line.trim_matches([' ', ';']).split_once(' ')?;
+        INCLUDING_COMMANDS
+            .has(command)
+            .then(|| tracer.text(&tracer.path(name.trim_matches([' ', '\'', '"']))))?
+    };
+    let spliced = |line| included(line).map_or(format!("{line}\n"), |text| format!(";{text}\n;"));
+    script.lines().map(spliced).collect()
 }
 
 /// Works out the server and database that a client's arguments name. A new SQLite file is recorded
@@ -88,6 +113,8 @@ fn connect(tracer: &mut Tracer, launch: &Launch, operands: SqlOperands) -> Conne
     let args = launch.invocation.call.args();
     let mut connection = Connection { hosts: launch.hosts.to_vec(), ..Connection::default() };
     connection.hosts.extend(args.values(Meaning::Host).into_iter().flat_map(names_in_address));
+    let exported = HOST_VARIABLES.iter().filter_map(|name| launch.invocation.variable(name));
+    connection.hosts.extend(exported.map(Into::into));
     let first_operand = args.operands().first().copied();
     let Some(name) = args.value(Meaning::Database).or(first_operand) else {
         // With no file, SQLite works in memory.
@@ -124,7 +151,15 @@ fn record(tracer: &mut Tracer, statements: &[SqlStatement], connection: &Connect
             Some(chosen) => vec![chosen.clone()],
             None => connection.database.clone(),
         };
-        let database = databases.last().cloned();
+        let file = connection.file.as_ref().map(|file| file.to_string_lossy().into_owned());
+        let database = file.or(databases.last().cloned());
+        // Tables of one name in two schemas are two tables.
+        let holder = |name: &str| match name.rsplit_once('.') {
+            Some((schema, _)) if !DEFAULT_SCHEMAS.has(schema) => {
+                Some(format!("{}/{schema}", database.as_deref().unwrap_or_default()))
+            }
+            _ => database.clone(),
+        };
         let hazard = match verb {
             SqlVerb::Drop | SqlVerb::Truncate | SqlVerb::DeleteAll => Hazard::DropsData,
             SqlVerb::DeleteRows => Hazard::DeletesRows,
@@ -132,7 +167,7 @@ fn record(tracer: &mut Tracer, statements: &[SqlStatement], connection: &Connect
                 let name = names[0].rsplit('.').next().unwrap_or_default();
                 tracer.create(match verb {
                     SqlVerb::Insert => creation_key(ROWS, name),
-                    _ => key_within(&connection.server, database.as_deref(), object, name),
+                    _ => key_within(&connection.server, holder(&names[0]).as_deref(), object, name),
                 });
                 continue;
             }
@@ -144,7 +179,7 @@ fn record(tracer: &mut Tracer, statements: &[SqlStatement], connection: &Connect
                 targets: Vec::from_iter(parts.pop()),
                 family: (*object).to_owned(),
                 server: connection.server.clone(),
-                database: database.clone(),
+                database: holder(name),
                 nouns: nouns(hazard, object),
                 places: [places.clone(), parts].concat(),
                 files: Vec::from_iter(connection.file.clone()),

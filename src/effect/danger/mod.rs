@@ -51,7 +51,8 @@ pub struct Danger {
     pub targets: Vec<String>,
     /// The set of names that the targets belong to: `table`, `database`, or the program's name.
     pub family: String,
-    /// The database that holds the targets, if they are tables or schemas.
+    /// The database or file that holds the targets if they are tables, with their schema if it has a
+    /// name of its own.
     pub database: Option<String>,
     /// The words for the kind of thing that is acted on, such as `bucket`.
     pub nouns: Vec<String>,

@@ -90,6 +90,11 @@ pub(super) static ROWS: &[Program] = &[
     PLAIN
         .named("turso")
         .subcommands(&[PLAIN.named("db").subcommands(&[WITH_SCRIPT_OPERAND.named("shell")])]),
+    PLAIN.named("heroku").subcommands(&[PSQL.named("pg:psql").flags(&[
+        valued("-c --command").means(Script),
+        valued("-f --file").means(ScriptFile),
+        valued("-a --app").means(Host),
+    ])]),
     PLAIN.named("mongosh mongo").does(&[MongoScript]).flags(&[
         valued("--eval").means(Script),
         HOST,

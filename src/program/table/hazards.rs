@@ -45,6 +45,8 @@ pub const SHARED_PROGRAMS: Words = Words(
     webpack postgres mysqld mongod redis redis-server nginx uvicorn gunicorn dotnet sshd ssh java \
     docker next nuxt deno cargo go git perl mysql",
 );
+/// The clients whose databases are never on this machine.
+pub const HOSTED_DATABASES: Words = Words("wrangler turso heroku snow snowsql");
 /// The tables in which migration tools note what they have applied. They hold none of the user's data.
 pub const MIGRATION_TABLES: Words = Words(
     "alembic_version schema_migrations django_migrations _prisma_migrations __drizzle_migrations \

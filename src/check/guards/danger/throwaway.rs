@@ -33,7 +33,10 @@ pub fn is_throwaway(facts: &CallFacts, danger: &Danger) -> bool {
     let all_targets = |holds: &dyn Fn(&str) -> bool| {
         !targets.is_empty() && targets.iter().all(|target| holds(target))
     };
-    let is_own = |name: &str| known(name) && was_made(facts, danger, &danger.key_of(name));
+    let is_own = |name: &str| match family.as_str() {
+        DATABASE => is_own_database(facts, danger, name),
+        _ => known(name) && was_made(facts, danger, &danger.key_of(name)),
+    };
     match danger.hazard {
         Hazard::KillsByName => {
             all_targets(&|name| is_named_after_project(facts, name) || is_own_process(facts, name))
@@ -83,13 +86,17 @@ fn are_rows_expendable(facts: &CallFacts, danger: &Danger) -> bool {
 /// Whether this conversation made the thing that has this key, in an earlier call or earlier in this
 /// one.
 fn was_made(facts: &CallFacts, danger: &Danger, key: &str) -> bool {
+    was_made_by(facts, danger, key, |run| !run.has_failed())
+}
+
+/// Like [`was_made`], but of the earlier calls only the runs that `counts` accepts are believed.
+fn was_made_by(facts: &CallFacts, danger: &Danger, key: &str, counts: fn(&Run) -> bool) -> bool {
     let is_made_here =
         facts.trace.creations[..danger.earlier_creations].iter().any(|made| made.key == key);
     is_made_here
         || facts.ledger.is_some_and(|ledger| {
             let key = ledger.salt().fingerprint(key);
-            let mut runs = ledger.session().runs.iter();
-            runs.any(|run| run.made.contains(&key) && !run.has_failed())
+            ledger.session().runs.iter().any(|run| run.made.contains(&key) && counts(run))
         })
 }
 
@@ -146,9 +153,14 @@ fn is_own_process(facts: &CallFacts, name: &str) -> bool {
     !is_shared_process(name) && runs.any(|run| run.program() == name && is_own(run))
 }
 
-/// Whether this conversation made the database of this name.
+/// Whether this conversation made the database of this name. `createdb shop || true` also passes if
+/// the database was there, so a name that the project uses needs a run that surely succeeded.
 fn is_own_database(facts: &CallFacts, danger: &Danger, name: &str) -> bool {
-    known(name) && was_made(facts, danger, &danger.key_of_database(name))
+    let key = danger.key_of_database(name);
+    let is_new_name = || !is_named_after_project(facts, name) && !may_be_in_project(facts, name);
+    known(name)
+        && was_made(facts, danger, &key)
+        && (was_made_by(facts, danger, &key, |run| run.outcome == Outcome::Passed) || is_new_name())
 }
 
 /// Whether the command acts on the data of a container that this conversation started.
