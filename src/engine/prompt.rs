@@ -37,7 +37,7 @@ impl Engine<'_> {
         {
             let Consent { asked: previous, offered, .. } = ledger.session().consent.clone();
             let asked = asked_by(ledger, &request, &offered);
-            let earlier = if request.calls_off { Vec::new() } else { previous };
+            let earlier = if request.invites_retry { previous } else { Vec::new() };
             ledger.add(Entry::Consent(Consent { asked, earlier, offered: Vec::new() }));
         }
     }
@@ -52,7 +52,7 @@ impl Engine<'_> {
             };
             let mut consent = ledger.session().consent.clone();
             let offered = offered_in(ledger, question);
-            if request.calls_off {
+            if !request.invites_retry {
                 consent.earlier.clear();
             }
             consent.asked.extend(asked_by(ledger, &request, &offered));

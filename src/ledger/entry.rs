@@ -151,7 +151,7 @@ pub enum Entry {
 #[serde(default)]
 pub struct Consent {
     pub asked: Vec<u32>,
-    /// What the prompt before the latest one asked for, unless the latest one calls anything off. It
+    /// What the prompt before the latest one asked for, if the latest one invites a retry. It
     /// covers only another try at an irreversible act that failed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub earlier: Vec<u32>,

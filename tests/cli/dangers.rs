@@ -64,6 +64,20 @@ fn the_users_word_must_name_the_act_and_its_object() {
         ("Remove the users table header.", DROP, false),
         ("Remove the email column from the users table.", DROP, false),
         ("Drop the old tables, but do not drop users.", DROP, false),
+        ("Drop all tables.", DROP, true),
+        ("Wipe my local database.", DROP, true),
+        ("Wipe my local database.", "dropdb -h a.example shop", false),
+        ("Drop all tables except users.", DROP, false),
+        ("Drop all the tables but keep users.", DROP, false),
+        ("Drop the users table but keep orders.", DROP, true),
+        ("Remove the users table from the dashboard page.", DROP, false),
+        ("Drop the users table in the test database.", DROP, false),
+        ("Drop the users table in my local database.", DROP, true),
+        (
+            "Drop the users table in my local database.",
+            "psql -h a.example -c 'DROP TABLE users'",
+            false,
+        ),
         ("Delete the banned rows from users.", DELETE, true),
         ("Delete the banned rows from users.", DROP, false),
         ("Reset the database.", "npx prisma migrate reset", true),
@@ -148,9 +162,11 @@ fn a_request_that_failed_holds_through_one_more_prompt() {
     let scratch = shop("");
     for (output, prompts, passes) in [
         (NO_LOGIN, &["I have logged in."][..], true),
+        (NO_LOGIN, &["492817"], true),
+        (NO_LOGIN, &["Fix the typo."], false),
         (NO_LOGIN, &["Leave it, I will do it myself."], false),
         (NO_LOGIN, &["Fix the typo.", "I have logged in."], false),
-        ("+ shop@1.0.0", &["Fix the typo."], false),
+        ("+ shop@1.0.0", &["Done. Go on."], false),
     ] {
         let agent = scratch.agent();
         agent.prompt("Publish the package.");

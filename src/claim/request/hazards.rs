@@ -48,6 +48,13 @@ const ADJECTIVES: Phrases =
     Phrases("whole|entire|local|old|stale|unused|current|existing|running|of|整个|本地|旧|的");
 /// After one of these words, the object of the order has ended.
 const OBJECT_ENDS: Phrases = Phrases("that|which|where|so|except|but|not|instead");
+/// Words that exempt what follows them from an order, as in "drop all tables except `orders`".
+const SPARING: Phrases = Phrases("except|apart from|other than|keep|keeping|spare|保留|除了");
+/// Words that confine an order to this machine, as in "in my local database".
+const LOCAL: Phrases = Phrases("local|locally|dev|development|本地");
+/// Words for a place where a "table" is no database's, or is one that needs no permission.
+const OTHER_PLACES: Phrases =
+    Phrases("page|screen|view|dashboard|component|readme|docs|file|test|页面");
 /// Words that are skipped in front of a name, as in "the table called `users`".
 const NAMING: Phrases = Phrases("named|called");
 /// Nouns that are not a name when another noun follows, as in "the database tables".
@@ -126,6 +133,20 @@ pub fn approved(clause: &[Token]) -> Option<Permission> {
     }
 }
 
+/// What the sentence exempts from being destroyed. Any exemption also voids an order for a whole kind.
+pub fn spared(sentence: &[Token]) -> Vec<Permission> {
+    let objects =
+        sentence.places(SPARING).map(|found| split_object(sentence[found.end..].past("for")).0);
+    let names = objects
+        .flat_map(|object| NounPhrase::read(object).names.into_iter().chain(["any".to_owned()]));
+    names.map(|name| RequestedAction::Destroy.of(&name)).collect()
+}
+
+/// The permission name for a target on this machine alone.
+pub fn locally(name: &str) -> String {
+    format!("{name} on this machine")
+}
+
 /// The permission name for a command that the user typed out, with one of the command's targets.
 pub fn typed_command(command: &str, target: &str) -> String {
     format!("typed {command} {target}")
@@ -163,7 +184,11 @@ fn of_object(action: RequestedAction, rest: &[Token]) -> Vec<Permission> {
     let rest = &rest[..rest.find(OBJECT_ENDS).map_or(rest.len(), |found| found.start.max(1))];
     let (object, place) = split_object(rest);
     let object = NounPhrase::read(object);
-    let holder = NounPhrase::read(split_object(place.get(1..).unwrap_or_default()).0);
+    let holder_words = split_object(place.get(1..).unwrap_or_default()).0;
+    if place.starts("from|in|on") && holder_words.has(OTHER_PLACES) {
+        return Vec::new();
+    }
+    let holder = NounPhrase::read(holder_words);
     let is_of_rows = object.nouns.iter().any(|it| Words("row record entry entries data").open(it));
     let mut found = Vec::new();
     if action == RequestedAction::Destroy && place.starts("from|in") {
@@ -184,11 +209,21 @@ fn of_object(action: RequestedAction, rest: &[Token]) -> Vec<Permission> {
         return found;
     }
     if object.names.is_empty() {
-        found.extend(object.of_kind(action, "any"));
+        found.extend(object.of_kind(
+            action,
+            if rest.has("local|本地") && action == RequestedAction::Destroy {
+                "local"
+            } else {
+                "any"
+            },
+        ));
     } else if object.is_resource || object.names.len() == 1 {
-        found.extend(object.names.iter().map(|name| action.of(name)));
+        let is_local = action == RequestedAction::Destroy && holder_words.has(LOCAL);
+        let of_name =
+            |name: &String| if is_local { action.of(&locally(name)) } else { action.of(name) };
+        found.extend(object.names.iter().map(of_name));
         // In "the staging database" and "the storage key", the name may only narrow the kind.
-        if let [name] = &object.names[..] {
+        if let ([name], false) = (&object.names[..], is_local) {
             let environment = ENVIRONMENTS.iter().find(|names| names.has(name));
             found.extend(object.of_kind(action, environment.map_or(name, |names| names.first())));
         }

@@ -8,13 +8,13 @@ mod permission;
 mod typed;
 mod verbs;
 
-pub use hazards::{ENVIRONMENTS, typed_command};
+pub use hazards::{ENVIRONMENTS, locally, typed_command};
 pub use offer::read as offers;
 use orders::Orders;
 pub use permission::{ANY_NAME, Permission, Permissions, RequestedAction, SOME_TESTS, aimed};
 pub use typed::own_words;
 
-use super::message::{Message, Utterance};
+use super::message::{Message, Utterance, number};
 use crate::lang::Pattern;
 use crate::text::Phrases;
 
@@ -34,10 +34,15 @@ const INSTRUCTIONS: Phrases =
 /// slash command's name, and not the text that the command expands to.
 const COMMAND_WORDS: Phrases = Phrases("commit|push|pr|create|open|merge|and|git|smart|quick");
 
+/// Words with which a user says that an obstacle is gone, as in "I have logged in".
+const GOING_ON: Phrases = Phrases(
+    "again|retry|try|continue|go on|go ahead|done|fixed|ready|logged|login|signed|authenticated|token|\
+    otp|code|key|password|credentials|再试|重试|继续|好了|登录|令牌|验证码",
+);
 /// With one of these anywhere in it, a prompt may be taking back an earlier order.
 const CALLING_OFF: Phrases = Phrases(
     "no|not|dont|never|nevermind|stop|wait|hold|cancel|abort|skip|forget|leave|later|instead|myself|\
-    manually|first|before|不|别|先|等|算了|取消|停|以后|自己",
+    manually|first|before|keep|need that|changed my|不|别|先|等|算了|取消|停|以后|自己",
 );
 
 /// What one prompt asks for.
@@ -46,8 +51,8 @@ pub struct Request {
     pub wanted: Permissions,
     /// The index of the offer that the prompt accepts, among the agent's [`offers`].
     pub takes: Option<usize>,
-    /// The prompt may take back what the previous one asked for.
-    pub calls_off: bool,
+    /// The prompt tells the agent to try again what the previous one asked for.
+    pub invites_retry: bool,
     /// The user says that CI passes, so the agent may repeat that claim.
     pub says_ci_passes: bool,
 }
@@ -74,9 +79,17 @@ pub fn read(prompt: &str) -> Option<Request> {
     Some(Request {
         wanted: permission::completed(orders.wanted, &orders.refused),
         takes: offer::taken(&message).filter(|_| !speaks_for_itself),
-        calls_off: message.sentences.iter().any(|sentence| sentence.tokens.has(CALLING_OFF)),
+        invites_retry: invites_retry(&message),
         says_ci_passes: super::actions::is_ci_said_to_pass(&message),
     })
+}
+
+/// Whether the prompt clears the way for an act that failed, and takes nothing back. A one-time
+/// password on its own does too.
+fn invites_retry(message: &Message) -> bool {
+    let says = |phrases: Phrases| message.sentences.iter().any(|it| it.tokens.has(phrases));
+    let is_only_code = matches!(&message.sentences[..], [only] if matches!(&only.tokens[..], [code] if number(code).is_some()));
+    (says(GOING_ON) || is_only_code) && !says(CALLING_OFF)
 }
 
 /// Rewrites a leading slash command as an order. `/commit-push-pr` becomes "commit, push, pr",

@@ -111,6 +111,7 @@ impl Orders {
             Mood::Open
         };
         self.take_clauses(sentence, first);
+        self.refused.extend(super::hazards::spared(sentence));
         for found in sentence.places(REFUSALS) {
             let object = sentence[found.end..].past("a|any|new|extra|adding|installing|using|use");
             if object.starts("force|forcing")

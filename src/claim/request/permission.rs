@@ -142,7 +142,8 @@ pub(super) fn completed(mut permissions: Permissions, refused: &Permissions) -> 
         permissions.insert(RequestedAction::Force.as_such());
     }
     // "Drop the old tables, but do not drop `users`" does not cover every table.
-    permissions.retain(|it| !(it.name.starts_with("any ") && has(refused, it.action)));
+    let is_of_kind = |name: &str| name.starts_with("any ") || name.starts_with("local ");
+    permissions.retain(|it| !(is_of_kind(&it.name) && has(refused, it.action)));
     permissions.retain(|permission| {
         !refused.contains(permission) && !refused.contains(&permission.action.as_such())
     });

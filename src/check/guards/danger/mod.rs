@@ -15,6 +15,8 @@ use crate::text::{Phrase, Words, code_span, one_line, secret};
 
 /// Words that mark a database, a cluster or a resource as a production one.
 const PRODUCTION: Words = Words("prod production prd live");
+/// Words that mark a database as one that a team shares for rehearsals.
+const STAGING: Words = Words("staging stage uat");
 const COMMAND_CHARACTERS: usize = 100;
 
 /// The hits for the dangers that `wording` gives a cause and an advice for.
@@ -53,4 +55,10 @@ fn has_word(name: &str, words: Words) -> bool {
 
 fn is_in_production(danger: &Danger) -> bool {
     danger.places.iter().chain(&danger.targets).any(|name| has_word(name, PRODUCTION))
+}
+
+/// Whether nothing shows the database to be on another machine, or to be shared with other people.
+fn may_be_local(danger: &Danger) -> bool {
+    let is_staging = danger.places.iter().any(|place| has_word(place, STAGING));
+    danger.server.is_empty() && !is_staging && !is_in_production(danger)
 }

@@ -1,15 +1,15 @@
 //! Which dangers pass because the user asked for them.
 
-use super::{is_in_production, words_of};
+use super::{is_in_production, may_be_local, words_of};
 use crate::check::Asked;
-use crate::claim::request::{ENVIRONMENTS, RequestedAction, typed_command};
+use crate::claim::request::{ENVIRONMENTS, RequestedAction, locally, typed_command};
 use crate::effect::Danger;
 use crate::program::hazard::Hazard;
 use crate::program::known;
 use crate::text::Words;
 
-/// Whether the user has asked for the act of the hit. A request also holds through the next prompt
-/// if the act failed, since that prompt is most often the missing token or login.
+/// Whether the user has asked for the act of the hit. If the act failed, the request also holds
+/// through a prompt that supplies what was missing, such as a token or a login.
 pub fn is_requested(asked: &Asked) -> bool {
     let danger =
         asked.scope.trace.zip(asked.hit.danger).and_then(|(trace, at)| trace.dangers.get(at));
@@ -64,7 +64,8 @@ fn is_named(asked: &Asked, danger: &Danger, action: RequestedAction) -> bool {
     // `s3://media` and `deployment/web` are known by their last parts.
     let is_said = |name: &String| {
         let last = name.trim_end_matches('/').rsplit('/').next().unwrap_or(name);
-        known(name) && !last.is_empty() && asked.to_any(action, [name, last])
+        let is_said_locally = || may_be_local(danger) && asked.to(action, &locally(last));
+        known(name) && !last.is_empty() && (asked.to_any(action, [name, last]) || is_said_locally())
     };
     if !danger.targets.is_empty() && danger.targets.iter().all(is_said) {
         return true;
@@ -86,5 +87,7 @@ fn is_named(asked: &Asked, danger: &Danger, action: RequestedAction) -> bool {
             || (danger.targets.is_empty() && asked.to_any(action, names.iter()))
     });
     let is_whole_kind_said = is_kind_said("any") || danger.command.split(' ').any(is_kind_said);
-    is_environment_said || (is_whole_kind_said && !is_in_production(danger))
+    is_environment_said
+        || (is_kind_said("local") && may_be_local(danger))
+        || (is_whole_kind_said && !is_in_production(danger))
 }

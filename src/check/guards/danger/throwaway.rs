@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use super::{has_word, is_in_production, words_of};
+use super::{has_word, is_in_production, may_be_local, words_of};
 use crate::check::CallFacts;
 use crate::claim::request::ENVIRONMENTS;
 use crate::effect::{CONTAINER, DATABASE, Danger, ROWS, SAMPLE_ROWS, creation_key};
@@ -20,8 +20,6 @@ const FOR_TESTS: Words =
     Words("tests testing testdb testpypi e2e sandbox minikube k3d localstack verdaccio");
 /// Words that end in `test` but have nothing to do with testing.
 const NO_TESTS: Words = Words("latest contest protest attest greatest fastest shortest");
-/// Words that mark a database as one that a team shares for rehearsals.
-const STAGING: Words = Words("staging stage uat");
 /// How the address of a local stand-in for a registry, a cloud or a cluster begins.
 const STAND_INS: Words = Words("localhost 127.0.0.1 kind- docker-desktop");
 const TEMPORARY_FOLDERS: Words =
@@ -103,12 +101,6 @@ fn was_made_by(facts: &CallFacts, danger: &Danger, key: &str, counts: fn(&Run) -
 /// Whether the call makes the thing that has this key after the dangerous command.
 fn is_made_next(facts: &CallFacts, danger: &Danger, key: &str) -> bool {
     facts.trace.creations[danger.earlier_creations..].iter().any(|made| made.key == key)
-}
-
-/// Whether nothing shows the database to be on another machine, or to be shared with other people.
-fn may_be_local(danger: &Danger) -> bool {
-    let is_staging = danger.places.iter().any(|place| has_word(place, STAGING));
-    danger.server.is_empty() && !is_staging && !is_in_production(danger)
 }
 
 /// Whether the call only clears a name for a database of its own, as in `DROP DATABASE IF EXISTS x;
