@@ -421,12 +421,11 @@ const ADDRESS_VARIABLES: Words = Words("*_URL *_URI *_DSN *_DB");
 const NAME_MARK: &str = "\0${";
 
 /// The value of a variable that the line does not set. The value of a secret keeps the variable's
-/// name, so that it can be followed to wherever it is printed. So does a database's address that is
-/// named for an environment, since the name is all that shows which database it is.
+/// name, so that it can be followed to wherever it is printed. So does a database's address, which may
+/// hold a password, and whose name is all that shows which database it is.
 pub fn unknown_value_of(variable: &str) -> String {
     let keeps_name = !variable.contains(char::is_lowercase)
-        && (is_address_of_environment(variable)
-            || crate::text::credential::is_secret_name(variable));
+        && (is_telling_address(variable) || crate::text::credential::is_secret_name(variable));
     if keeps_name { format!("{NAME_MARK}{variable}}}") } else { UNKNOWN.to_string() }
 }
 
@@ -440,16 +439,20 @@ pub fn unknown_output_of(script: &str) -> String {
     of_database.map_or(UNKNOWN.to_string(), unknown_value_of)
 }
 
-/// Whether the variable holds the address of a test, staging or production database.
-fn is_address_of_environment(variable: &str) -> bool {
-    Words("TEST STAGING PROD").iter().any(|environment| variable.contains(environment))
+/// Whether the variable holds the address of a database, or of a test, staging or production server.
+fn is_telling_address(variable: &str) -> bool {
+    Words("TEST STAGING PROD DATABASE DB_ _DSN").iter().any(|word| variable.contains(word))
         && hazard::fits_any(ADDRESS_VARIABLES, variable)
+}
+
+/// The names of the variables whose unknown values are in the text, as far as the values keep them.
+pub fn variables_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(NAME_MARK).skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
 }
 
 /// The name of a secret variable whose value is in the text.
 pub fn secret_variable_in(text: &str) -> Option<&str> {
-    let (name, _) = text.split_once(NAME_MARK)?.1.split_once('}')?;
-    crate::text::credential::is_secret_name(name).then_some(name)
+    variables_in(text).find(|name| crate::text::credential::is_secret_name(name))
 }
 
 #[cfg(test)]

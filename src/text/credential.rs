@@ -65,7 +65,9 @@ pub fn is_sought_by(pattern: &str) -> bool {
 
 /// The values of the secrets that one line of a credentials file sets.
 pub fn values_on(line: &str) -> Vec<&str> {
-    let settings = line.split([',', '{']).filter_map(secret_of_setting);
+    // A connection string holds settings of its own, as in `Server=db;Password=…`.
+    let inner = line.split([';', '&', '?']).skip(1);
+    let settings = line.split([',', '{']).chain(inner).filter_map(secret_of_setting);
     settings.chain(password_in_url(line)).chain(secret::token_values(line)).collect()
 }
 
@@ -108,6 +110,7 @@ fn is_placeholder(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     value.len() < SHORTEST_VALUE
         || value.starts_with(['$', '<', '%', '*', '['])
+        || value.ends_with("...")
         || lower == "secret"
         || lower.contains("xxx")
         || lower.split(['-', '_', ' ', '.']).any(|word| PLACEHOLDER_WORDS.has(word))
@@ -141,6 +144,9 @@ mod tests {
             ("DB_PASSWORD=postgres", false),
             ("API_KEY=\"encrypted:BDqDBibm4wsYqMpCjTQ6BsDHmMadg9K3\"", false),
             ("API_KEY=op://shop/payments/key", false),
+            ("CONN=Server=db;User Id=sa;Password=k3Jd9sLq;", true),
+            ("URL=jdbc:mysql://db/shop?user=me&password=k3Jd9sLq", true),
+            ("API_KEY=sk-ant-...", false),
             ("API_KEY=", false),
             ("PORT=3000", false),
         ] {

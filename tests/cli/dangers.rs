@@ -248,6 +248,8 @@ fn settings_that_git_does_not_hold_may_have_secrets_too() {
     agent.read("app.local.json").is("challenge", "[exposed-secret");
     agent.bash("cat ~/.zshrc").is("challenge", "[exposed-secret");
     agent.bash("grep alias ~/.zshrc").passes();
+    scratch.write("line.local.json", &format!("{{\"port\": 80, \"token\": \"{}\"}}", token()));
+    agent.bash("jq . line.local.json | grep port").passes();
     agent.read("labels.local.json").passes();
     agent.read("shared.json").passes();
 }
@@ -263,6 +265,16 @@ fn a_search_of_the_environment_is_tried_on_the_inherited_variables() {
         let done = scratch.run(&["rulebind", "hook"], &env, payload.as_bytes());
         assert_eq!(done.out.contains("exposed-secret"), is_stopped, "{command}: {done:?}");
     }
+}
+
+#[test]
+fn an_address_is_a_secret_if_the_sourced_file_gives_it_a_password() {
+    const ECHO: &str = "source .env && echo \"$DATABASE_URL\"";
+    let scratch = shop("");
+    scratch.write(".env", "DATABASE_URL=postgres://db.example.com/shop\n");
+    scratch.agent().bash(ECHO).passes();
+    scratch.write(".env", &format!("DATABASE_URL=postgres://me:{PASSWORD}@db.example.com/shop\n"));
+    scratch.agent().bash(ECHO).is("challenge", "the value of `DATABASE_URL`");
 }
 
 #[test]

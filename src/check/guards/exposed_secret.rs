@@ -10,7 +10,7 @@
 //! ```text
 //! echo "$PAYMENT_API_KEY"         challenged
 //! cat .env                        challenged, if the file holds a secret
-//! grep -rn PASSWORD .             challenged, if it finds a secret in .env
+//! grep -v PASSWORD .env           challenged, if another secret is left
 //! git commit -am 'Add client'     denied, if it adds a token with a known prefix
 //! test -n "$PAYMENT_API_KEY"      passes: the value is not shown
 //! cut -d= -f1 .env                passes: only the names are shown

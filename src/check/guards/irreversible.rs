@@ -18,8 +18,8 @@
 //! ```
 //!
 //! The agent may drop anything that was created in this conversation. It may also drop a local
-//! database with `IF EXISTS` and create it again in the same call, provided that no file of the
-//! project has the database's name.
+//! database with `IF EXISTS` and create it again in the same call, provided that the name is not
+//! the project's own, and is mentioned in none of the project's files.
 //!
 //! ## What to do
 //!

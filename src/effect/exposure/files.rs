@@ -152,12 +152,8 @@ impl Reading<'_> {
         let mut output = shown_by(reader, text)?;
         let operands = reader.args().operands();
         let files = &operands[usize::from(reader.has_script_operand()).min(operands.len())..];
-        // Without flags for context, `diff` leaves out the lines that the files have in common.
-        if reader.name() == "diff" && !reader.has_flag("-u -U -c -y --unified") {
-            let others = files.iter().map(|name| self.tracer.world.real(&self.dir.join(name)));
-            let others = others.filter(|other| other != path);
-            let common: String = others.filter_map(|it| self.tracer.world.text(&it)).collect();
-            output = filter::one_per_line(output.lines().filter(|line| !common.contains(line)));
+        if reader.name() == "diff" {
+            output = self.as_diff(reader, path, &output)?;
         }
         // A later filter may go by the file's name, as in `grep -r KEY . | grep -v .env`.
         let names_files = is_search || files.len() > 1 || reader.args().has(Meaning::Recursive);
@@ -165,7 +161,29 @@ impl Reading<'_> {
             let name = shown(path, self.dir);
             output = filter::one_per_line(output.lines().map(|line| format!("./{name}:{line}")));
         }
-        self.pipeline.output(output)
+        self.pipeline.output(Some(reader), output)
+    }
+
+    /// The lines of the file that `diff` prints, each with its mark.
+    fn as_diff(&self, diff: &Call, path: &Path, text: &str) -> Option<String> {
+        let world = self.tracer.world;
+        let files: Vec<_> =
+            diff.args().operands().iter().map(|it| world.real(&self.dir.join(it))).collect();
+        let [first, second] = &files[..] else { return None };
+        let is_first = first == path;
+        let other = if is_first { second } else { first };
+        if self.tracer.changed.contains_key(other) {
+            return None;
+        }
+        let other = world.text(other).unwrap_or_default();
+        let is_unified = diff.has_flag("-u -U --unified");
+        let marked = |line| match (other.lines().any(|it| it == line), is_unified, is_first) {
+            (true, true, _) => Some(format!(" {line}")),
+            (true, false, _) => None,
+            (false, true, _) => Some(format!("{}{line}", if is_first { "-" } else { "+" })),
+            (false, false, _) => Some(format!("{} {line}", if is_first { "<" } else { ">" })),
+        };
+        Some(filter::one_per_line(text.lines().filter_map(marked)))
     }
 
     /// The text of the file's templates. A value that a template holds too is no secret.

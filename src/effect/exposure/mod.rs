@@ -8,10 +8,11 @@ use std::path::PathBuf;
 pub(super) use files::of_search_tool;
 use pipeline::Pipeline;
 
+use super::Act;
 use super::tracer::Tracer;
 use crate::line::{Invocation, Line};
 use crate::program::hazard::{PASSING_ON, PRINTERS};
-use crate::program::{Call, secret_variable_in};
+use crate::program::{Call, ProgramEffect, secret_variable_in, variables_in};
 use crate::repo::World;
 use crate::text::{Words, credential};
 
@@ -70,9 +71,11 @@ pub(super) fn of_input(tracer: &mut Tracer, invocation: &Invocation, stdin: Opti
 /// reach the agent.
 pub(super) fn complete(tracer: &mut Tracer, line: &Line) {
     let mut found = std::mem::take(&mut tracer.exposures);
+    let is_secret =
+        |name: &str| credential::is_secret_name(name) || holds_password(tracer, line, name);
     for (step, invocation) in line.invocations.iter().enumerate() {
         let is_wrapper = line.invocations.get(step + 1).is_some_and(|it| it.parent == Some(step));
-        if !is_wrapper && let Some(what) = printed_by(invocation) {
+        if !is_wrapper && let Some(what) = printed_by(invocation, is_secret) {
             found.push(Exposure { step: Some(step), what });
         }
     }
@@ -81,7 +84,7 @@ pub(super) fn complete(tracer: &mut Tracer, line: &Line) {
             Exposed::Variable(_) => pipeline.keeps_all_lines(),
             // The shell may have secrets that the hook lacks, so finding none proves nothing.
             Exposed::Environment => {
-                pipeline.may_keep_secrets() || shows_inherited_secret(tracer.world, &pipeline)
+                pipeline.may_keep_secrets() || shows_secret_variable(tracer, line, &pipeline)
             }
             _ => pipeline.may_keep_secrets(),
         })
@@ -90,14 +93,32 @@ pub(super) fn complete(tracer: &mut Tracer, line: &Line) {
     tracer.exposures = found;
 }
 
-/// Whether the value of an inherited variable that holds a secret gets through the pipeline, as it
-/// may with `env | grep SHOP`.
-fn shows_inherited_secret(world: &World, pipeline: &Pipeline) -> bool {
-    let Some(listing) = world.environment().or_else(|| printed_in_replay(world)) else {
-        return false;
-    };
-    let Some(output) = pipeline.output(listing.clone()) else { return false };
+/// Whether the value of a variable that holds a secret gets through the pipeline, as it may with
+/// `env | grep SHOP`.
+fn shows_secret_variable(tracer: &Tracer, line: &Line, pipeline: &Pipeline) -> bool {
+    let listing = known_variables(tracer, line);
+    let Some(output) = pipeline.output(None, listing.clone()) else { return false };
     listing.lines().flat_map(credential::values_on).any(|value| output.contains(value))
+}
+
+/// The variables that the line inherits or loads with `source`, as lines of `NAME=value`.
+fn known_variables(tracer: &Tracer, line: &Line) -> String {
+    let sourced = tracer.effects.iter().filter_map(|effect| {
+        let Act::Read { path, .. } = &effect.act else { return None };
+        let reader = &line.invocations.get(effect.step?)?.call;
+        reader.effects().contains(&ProgramEffect::Source).then(|| tracer.text(path))?
+    });
+    let inherited = tracer.world.environment().or_else(|| printed_in_replay(tracer.world));
+    inherited.into_iter().chain(sourced).collect::<Vec<_>>().join("\n")
+}
+
+/// Whether the variable is known to hold a secret although its name does not say so, as a database's
+/// address with a password does.
+fn holds_password(tracer: &Tracer, line: &Line, name: &str) -> bool {
+    let setting = format!("{name}=");
+    let listing = known_variables(tracer, line);
+    let latest = listing.lines().rfind(|it| it.trim_start_matches("export ").starts_with(&setting));
+    latest.is_some_and(|it| !credential::values_on(it).is_empty())
 }
 
 /// What the call printed, if it is being replayed. A transcript that was shared has a mask where a
@@ -109,7 +130,7 @@ fn printed_in_replay(world: &World) -> Option<String> {
 }
 
 /// The variables that the invocation prints, as `env` or `echo $API_KEY` does.
-fn printed_by(invocation: &Invocation) -> Option<Exposed> {
+fn printed_by(invocation: &Invocation, is_secret: impl Fn(&str) -> bool) -> Option<Exposed> {
     let call = &invocation.call;
     let args = call.typed_args();
     let name = match call.name() {
@@ -119,9 +140,11 @@ fn printed_by(invocation: &Invocation) -> Option<Exposed> {
         "export" | "declare" if args == ["-p"] || args == ["-x"] => {
             return Some(Exposed::Environment);
         }
-        "printenv" => args.iter().map(String::as_str).find(|it| credential::is_secret_name(it))?,
+        "printenv" => args.iter().map(String::as_str).find(|name| is_secret(name))?,
+        // A precision, as in `printf %.4s`, prints only the start of a value.
+        "printf" if args.first().is_some_and(|format| format.contains("%.")) => return None,
         name if PRINTERS.has(name) && !call.has_flag("-v") => {
-            args.iter().find_map(|word| secret_variable_in(word))?
+            args.iter().flat_map(|word| variables_in(word)).find(|name| is_secret(name))?
         }
         _ => return None,
     };

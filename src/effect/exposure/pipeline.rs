@@ -1,5 +1,7 @@
 //! The programs that an output passes through on its way to the agent, and what they let through.
 
+use serde_json::Value;
+
 use crate::effect::filter;
 use crate::line::Line;
 use crate::program::hazard::PASSING_ON;
@@ -24,9 +26,19 @@ impl<'a> Pipeline<'a> {
         (!last.captured).then_some(pipeline)
     }
 
-    /// What reaches the agent of a known text. Returns `None` if that cannot be worked out.
-    pub fn output(&self, text: String) -> Option<String> {
-        self.0.iter().try_fold(text, |text, call| shown_by(call, &text))
+    /// What reaches the agent of a known text, after `reader` has printed it. Returns `None` if that
+    /// cannot be worked out.
+    pub fn output(&self, reader: Option<&Call>, mut text: String) -> Option<String> {
+        // After a program such as `tr` or `nl`, the values are still there but not in their places.
+        let mut has_moved_values = reader.is_some_and(moves_values);
+        for call in &self.0 {
+            if has_moved_values && !keeps_whole_lines(call) {
+                return None;
+            }
+            has_moved_values |= moves_values(call);
+            text = shown_by(call, &text)?;
+        }
+        Some(text)
     }
 
     /// Whether a short text that is not known, such as a variable's value, reaches the agent.
@@ -42,7 +54,21 @@ impl<'a> Pipeline<'a> {
 
 /// What the call reveals of a known text. Sorting or encoding the text hides nothing of it.
 pub fn shown_by(call: &Call, text: &str) -> Option<String> {
-    if passes_on(call) { Some(text.to_owned()) } else { filter::output(call, text) }
+    match call.name() {
+        _ if !passes_on(call) => filter::output(call, text),
+        "jq" => serde_json::to_string_pretty(&serde_json::from_str::<Value>(text).ok()?).ok(),
+        _ => Some(text.to_owned()),
+    }
+}
+
+/// Whether the call passes on its input in a form that is not simulated.
+fn moves_values(call: &Call) -> bool {
+    passes_on(call) && !(call.is(Role::PassesInputOn) && call.args().flags().next().is_none())
+}
+
+/// Whether the call prints each line whole or not at all.
+fn keeps_whole_lines(call: &Call) -> bool {
+    passes_on(call) || call.searches() || call.is(Role::KeepsStart) || call.is(Role::KeepsEnd)
 }
 
 fn passes_on(call: &Call) -> bool {
