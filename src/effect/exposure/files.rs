@@ -101,7 +101,7 @@ impl Reading<'_> {
     /// The file's text. A replay cannot see the file, so there the text is what the call printed.
     fn text_of(&self, path: &Path) -> Option<String> {
         match self.tracer.world.bytes(path) {
-            Some(bytes) => Some(decoded(&bytes).into()),
+            Some(bytes) => Some(decoded(&bytes)),
             None => printed_in_replay(self.tracer.world),
         }
     }
