@@ -153,7 +153,6 @@ pub struct Consent {
     pub asked: Vec<u32>,
     /// What the prompt before the latest one asked for, if the latest one invites a retry. It
     /// covers only another try at an irreversible act that failed.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub earlier: Vec<u32>,
     /// What the agent's last message offered: first for a plain yes, then for each numbered option.
     pub offered: Vec<Vec<u32>>,

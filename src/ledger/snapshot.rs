@@ -62,3 +62,18 @@ fn load(file: &Path, journal: &Journal) -> Option<Snapshot> {
 fn ending(journal: &Journal, length: u64) -> u64 {
     fingerprint(journal.read(length.saturating_sub(FINGERPRINTED_BYTES), length))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The cache's format has no field names, so one field that is skipped when empty would make
+    /// every snapshot unreadable, and nothing but the speed would show it.
+    #[test]
+    fn a_snapshot_can_be_read_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("snapshot");
+        cache::save(&file, 0, &Snapshot { length: 7, ..Snapshot::default() });
+        assert_eq!(cache::load::<Snapshot>(&file, 0).map(|snapshot| snapshot.length), Some(7));
+    }
+}
