@@ -304,6 +304,9 @@ fn the_clients_search_tool_shows_a_secret_only_if_its_pattern_selects_one() {
         let answer = agent.step(&json!({"tool": "Grep", "input": input}));
         assert_eq!(answer.is_by("exposed-secret"), is_stopped, "{input}: {answer:?}");
     }
+    scratch.write(".gitignore", "");
+    let input = json!({"pattern": "DB_", "output_mode": "content"});
+    agent.step(&json!({"tool": "Grep", "input": input})).is("challenge", "[exposed-secret");
 }
 
 #[test]

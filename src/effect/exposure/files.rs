@@ -12,7 +12,7 @@ use crate::effect::{Act, Effect, Search, filter};
 use crate::line::{Line, tidy};
 use crate::program::{Call, Meaning};
 use crate::repo::{relative, shown};
-use crate::source::{self};
+use crate::source;
 use crate::text::{Words, decoded, secret};
 
 /// How deep below its root a search is followed. That reaches `apps/web/.env`, and spares a walk
@@ -106,18 +106,17 @@ impl Reading<'_> {
         }
     }
 
-    /// The credentials files that a recursive search opens, each with its text.
+    /// The credentials files whose secrets a recursive search would show, each with its text.
     fn reached_by(&self, search: &Search) -> Vec<(PathBuf, String)> {
-        // Secrets are kept in ignored files. A search that skips those opens one only if a glob
-        // names it and it lies directly in the search's root.
-        let deepest = match search.skips_ignored {
-            true if search.only.is_empty() => return Vec::new(),
-            true => 1,
-            false => SEARCH_DEPTH,
-        };
+        // A search that skips ignored files seldom meets a secret, so only its root is looked at.
+        let deepest = if search.skips_ignored { 1 } else { SEARCH_DEPTH };
         let depth = Some(search.depth.unwrap_or(deepest).min(deepest));
-        let files = Search { depth, ..search.clone() }
-            .reaches(self.tracer.world, |file| source::credentials(file).is_some());
+        // Git is asked about each file that is wanted, so most are ruled out by their text first.
+        let is_wanted = |file: &Path| {
+            source::credentials(file).is_some()
+                && self.text_of(file).is_some_and(|text| self.shows_secret(file, &text, true))
+        };
+        let files = Search { depth, ..search.clone() }.reaches(self.tracer.world, is_wanted);
         files.into_iter().filter_map(|file| Some((file.clone(), self.text_of(&file)?))).collect()
     }
 
@@ -142,7 +141,7 @@ impl Reading<'_> {
         let Some(output) = self.output(path, text, is_search) else { return false };
         let mut values = source::secret_values(path, text);
         let templates = std::cell::LazyCell::new(|| self.templates_of(path));
-        !secret::find(&output).is_empty()
+        secret::find(&output).iter().any(|found| found.kind == secret::PRIVATE_KEY)
             || values.any(|it| output.contains(it) && !templates.contains(it))
     }
 

@@ -31,7 +31,7 @@ pub struct Exposure {
 /// Where an exposed secret comes from.
 #[derive(Debug)]
 pub enum Exposed {
-    /// A private key or a credentials file.
+    /// A private key, a credentials file or a file of personal settings.
     File(PathBuf),
     /// The value of the variable with this name.
     Variable(String),
