@@ -12,7 +12,7 @@ use crate::text::Words;
 
 pub use super::table::hazards::{
     CONTAINER_FLAGS_WITH_VALUE, HOSTED_DATABASES, MIGRATION_TABLES, PASSING_ON, PLACE_VARIABLES,
-    PRINTERS, RESOURCE_NOUNS, SSH_FLAGS_WITH_VALUE,
+    PRINTERS, PRODUCTION, RESOURCE_NOUNS, SSH_FLAGS_WITH_VALUE, STAGING,
 };
 
 /// A kind of harm that a guard stops with no rule.

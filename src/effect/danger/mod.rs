@@ -17,14 +17,14 @@ use super::Act;
 use super::exposure::{self, Exposed};
 use super::tracer::Tracer;
 use crate::line::Invocation;
-use crate::program::hazard::{self, Deed, Hazard, KnownCommand, PLACE_VARIABLES};
+use crate::program::hazard::{
+    self, Deed, Hazard, KnownCommand, PLACE_VARIABLES, PRODUCTION, STAGING,
+};
 use crate::program::{Call, Meaning, Role};
 use crate::text::Words;
 
 /// The host names of this machine.
 const THIS_MACHINE: Words = Words("localhost 127.0.0.1 [::1]");
-/// Words that mark a server or a cluster as one that other people rely on.
-const SHARED_ENVIRONMENTS: Words = Words("prod production prd live staging stage uat");
 
 /// The family of names that databases belong to, whichever program makes or drops them.
 pub const DATABASE: &str = "database";
@@ -175,10 +175,10 @@ impl Launch<'_> {
     /// names such as `prod` or `staging`. What was made on one server says nothing of another.
     fn server_among(&self, places: &[String]) -> String {
         let is_apart = |place: &&String| {
-            let mut words = place.split(|c: char| !c.is_ascii_alphabetic());
+            let mut words = place.split(|c: char| !c.is_ascii_alphabetic()).map(str::to_lowercase);
             (self.is_remote && self.hosts.contains(place))
                 || (place.contains('.') && !THIS_MACHINE.open(place))
-                || words.any(|word| SHARED_ENVIRONMENTS.has(&word.to_lowercase()))
+                || words.any(|word| PRODUCTION.has(&word) || STAGING.has(&word))
         };
         places.iter().filter(is_apart).map(String::as_str).collect::<Vec<_>>().join(" ")
     }

@@ -45,6 +45,10 @@ pub const SHARED_PROGRAMS: Words = Words(
     webpack postgres mysqld mongod redis redis-server nginx uvicorn gunicorn dotnet sshd ssh java \
     docker next nuxt deno cargo go git perl mysql",
 );
+/// Words that mark a database, a cluster or a resource as a production one.
+pub const PRODUCTION: Words = Words("prod production prd live");
+/// Words that mark a database or a cluster as one that a team shares for rehearsals.
+pub const STAGING: Words = Words("staging stage uat");
 /// The clients whose databases are never on this machine.
 pub const HOSTED_DATABASES: Words = Words("wrangler turso heroku snow snowsql");
 /// The tables in which migration tools note what they have applied. They hold none of the user's data.

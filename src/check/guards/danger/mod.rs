@@ -10,13 +10,9 @@ use throwaway::is_throwaway;
 use crate::check::{CallFacts, Hit, Site};
 use crate::effect::Danger;
 use crate::program::UNKNOWN;
-use crate::program::hazard::Hazard;
+use crate::program::hazard::{Hazard, PRODUCTION, STAGING};
 use crate::text::{Phrase, Words, code_span, one_line, secret};
 
-/// Words that mark a database, a cluster or a resource as a production one.
-const PRODUCTION: Words = Words("prod production prd live");
-/// Words that mark a database as one that a team shares for rehearsals.
-const STAGING: Words = Words("staging stage uat");
 const COMMAND_CHARACTERS: usize = 100;
 
 /// The hits for the dangers that `wording` gives a cause and an advice for.
