@@ -299,6 +299,10 @@ impl Git {
 
     /// The folders of the submodules that are checked out.
     pub fn submodules(&self) -> Vec<PathBuf> {
+        // Most repositories have none, and then git need not be started.
+        if !self.root.join(".gitmodules").is_file() {
+            return Vec::new();
+        }
         let settings =
             self.names(&["config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$"]);
         let folders = settings

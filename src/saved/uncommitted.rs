@@ -63,9 +63,6 @@ impl Uncommitted {
 
 /// The folders of the repository's submodules, from its root.
 fn submodules(git: &Git, world: &World) -> Vec<PathBuf> {
-    if !world.is_file(&git.root.join(".gitmodules")) {
-        return Vec::new();
-    }
     // `.gitmodules` may be a stranger's file, and may name any folder.
     let below_root = |folder: PathBuf| {
         let name = world.real(&folder).strip_prefix(world.real(&git.root)).ok()?.to_owned();

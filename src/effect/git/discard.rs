@@ -209,9 +209,7 @@ impl GitCommand<'_, '_> {
         if self.args.has("--force") {
             let Dirty { modified, staged, .. } = self.dirty(&self.pathspec(operands));
             self.sweep(modified.iter().chain(&staged).map(|name| self.root.join(name)).collect());
-            if self.tracer.world.is_file(&self.root.join(".gitmodules")) {
-                self.sweep(self.submodules(operands));
-            }
+            self.sweep(self.submodules(operands));
         }
         paths.iter().for_each(|path| self.tracer.keep(self.tracer.world.real_entry(path), None));
     }
