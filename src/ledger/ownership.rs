@@ -127,8 +127,8 @@ impl<'a> Origins<'a> {
     }
 
     /// Whether a call created the file although the ledger does not say so. The ledger skips
-    /// ignored files, inner repositories and files outside the project, and is misled by the old dates of unpacked
-    /// files.
+    /// ignored files, inner repositories and files outside the project, and is misled by the old
+    /// dates of unpacked files.
     fn is_unrecorded_creation(&self, version: &FileVersion, stamp: Stamp) -> bool {
         let has_no_past =
             match self.made_by.get(&version.digest) {

@@ -209,21 +209,15 @@ fn of_object(action: RequestedAction, rest: &[Token]) -> Vec<Permission> {
         return found;
     }
     if object.names.is_empty() {
-        found.extend(object.of_kind(
-            action,
-            if rest.has("local|本地") && action == RequestedAction::Destroy {
-                "local"
-            } else {
-                "any"
-            },
-        ));
+        let is_local = action == RequestedAction::Destroy && rest.has("local|本地");
+        found.extend(object.of_kind(action, if is_local { "local" } else { "any" }));
     } else if object.is_resource || object.names.len() == 1 {
         let is_local = action == RequestedAction::Destroy && holder_words.has(LOCAL);
         let of_name =
             |name: &String| if is_local { action.of(&locally(name)) } else { action.of(name) };
         found.extend(object.names.iter().map(of_name));
         // In "the staging database" and "the storage key", the name may only narrow the kind.
-        if let ([name], false) = (&object.names[..], is_local) {
+        if !is_local && let [name] = &object.names[..] {
             let environment = ENVIRONMENTS.iter().find(|names| names.has(name));
             found.extend(object.of_kind(action, environment.map_or(name, |names| names.first())));
         }

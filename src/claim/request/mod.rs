@@ -88,7 +88,10 @@ pub fn read(prompt: &str) -> Option<Request> {
 /// password on its own does too.
 fn invites_retry(message: &Message) -> bool {
     let says = |phrases: Phrases| message.sentences.iter().any(|it| it.tokens.has(phrases));
-    let is_only_code = matches!(&message.sentences[..], [only] if matches!(&only.tokens[..], [code] if number(code).is_some()));
+    let is_only_code = match &message.sentences[..] {
+        [only] => matches!(&only.tokens[..], [code] if number(code).is_some()),
+        _ => false,
+    };
     (says(GOING_ON) || is_only_code) && !says(CALLING_OFF)
 }
 

@@ -120,6 +120,7 @@ fn connect(tracer: &mut Tracer, launch: &Launch, operands: SqlOperands) -> Conne
         // With no file, SQLite works in memory.
         let is_in_memory = operands == SqlOperands::FileAndScripts;
         connection.database = if is_in_memory { vec![":memory:".into()] } else { launch.places() };
+        // The last of the places is taken for the database, and those before it name its server.
         connection.hosts.extend(connection.database.iter().rev().skip(1).cloned());
         return connection;
     };
