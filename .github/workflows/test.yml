@@ -14,7 +14,7 @@ jobs:
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: |
           sudo apt-get update -qq
-          sudo apt-get install -qq -y --no-install-recommends wine wine64 gcc-mingw-w64-x86-64-win32
+          sudo apt-get install -qq -y --no-install-recommends wine wine64 wine64-preloader gcc-mingw-w64-x86-64-win32
       - uses: mamba-org/setup-micromamba@v3
       - run: .ci/run
         shell: bash -el {0}
