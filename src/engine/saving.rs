@@ -2,19 +2,21 @@
 //! some of the user's.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Engine;
 use crate::audit::Decision;
 use crate::check::Survivors;
 use crate::effect::{self, Act, Text, Trace};
 use crate::event::{Tool, ToolCall};
-use crate::ledger::{FileVersion, Lineage};
+use crate::ledger::{FileDigest, FileVersion, Lineage};
 use crate::line::Invocation;
 use crate::program::{CheckKind, Role};
 use crate::project::settings::Mode;
-use crate::repo::{Stamp, relative};
-use crate::saved::{Omission, OmissionReason, Privacy, SaveReason, SavedFile, Store, Uncommitted};
+use crate::repo::relative;
+use crate::saved::{
+    LatestCopy, Omission, OmissionReason, Privacy, SaveReason, SavedFile, Store, Uncommitted,
+};
 use crate::text::{Phrase, some_of};
 
 /// File times lag the clock by up to this many nanoseconds.
@@ -90,7 +92,7 @@ impl Engine<'_> {
         };
         let root = self.project.root.clone();
         let mut touched = store.latest(&root);
-        touched.retain(|(file, _)| {
+        touched.retain(|LatestCopy { file, .. }| {
             self.world
                 .arrived(&root.join(file.name.path()))
                 .is_some_and(|time| time + CLOCK_TICK >= began)
@@ -99,7 +101,7 @@ impl Engine<'_> {
             return;
         }
         let trace = effect::trace(&call.tool, &self.event.cwd, self.world);
-        touched.retain(|(file, _)| !is_edited(&root.join(file.name.path()), &trace));
+        touched.retain(|LatestCopy { file, .. }| !is_edited(&root.join(file.name.path()), &trace));
         let lost = self.lost_among(touched, &store);
         if lost.is_empty() || !self.is_first_delivery() {
             return;
@@ -132,11 +134,10 @@ impl Engine<'_> {
 
     /// Returns the saved files that are lost: their content is gone, was not the agent's, and is
     /// kept nowhere else.
-    fn lost_among(&mut self, mut files: Vec<(SavedFile, Stamp)>, store: &Store) -> Vec<SavedFile> {
+    fn lost_among(&mut self, mut files: Vec<LatestCopy>, store: &Store) -> Vec<SavedFile> {
         let root = &self.project.root;
-        files.retain(|(file, _)| {
-            crate::ledger::FileDigest::on_disk(&root.join(file.name.path()), self.world)
-                .map(|it| it.bytes)
+        files.retain(|LatestCopy { file, .. }| {
+            FileDigest::on_disk(&root.join(file.name.path()), self.world).map(|it| it.bytes)
                 != Some(file.digest)
         });
         let Some(ledger) = self.ledger.as_deref_mut().filter(|_| !files.is_empty()) else {
@@ -145,16 +146,33 @@ impl Engine<'_> {
         // The survey finds the content if the call has only moved it.
         ledger.survey(self.project, self.event.at, self.world);
         let survivors = Survivors::new(ledger.session(), &[], self.world);
-        let lineage = |(file, stamp): &(SavedFile, Stamp)| {
+        let lineage = |LatestCopy { file, stamp, born }: &LatestCopy| {
             let version = FileVersion { path: root.join(file.name.path()), digest: file.digest };
-            survivors.lineage_of_saved(version, *stamp)
+            survivors.lineage_of_saved(version, *stamp, *born)
         };
         let lineages: Vec<_> = files.iter().map(lineage).collect();
         let last_copies = survivors.last_copies(&lineages).into_iter();
-        last_copies
-            .filter(|&at| self.is_gone(&files[at].0, &lineages[at], store))
-            .map(|at| files[at].0.clone())
-            .collect()
+        let mut lost: Vec<_> = last_copies
+            .filter(|&at| self.is_gone(&files[at].file, &lineages[at], store))
+            .map(|at| files[at].file.clone())
+            .collect();
+        if !lost.is_empty() {
+            let moved = self.digests_in_inner_repositories();
+            lost.retain(|file| !moved.contains(&file.digest));
+        }
+        lost
+    }
+
+    /// The digests of the uncommitted files in submodules and nested repositories. The ledger's survey
+    /// does not look there, so it misses a file that was moved to such a place.
+    fn digests_in_inner_repositories(&self) -> HashSet<u64> {
+        let root = &self.project.root;
+        let names = Uncommitted::of(root, self.world).into_iter().flat_map(|it| it.names);
+        let is_inner = |path: &PathBuf| {
+            path.parent().and_then(|dir| self.world.work_tree(dir)).as_ref() != Some(root)
+        };
+        let files = names.map(|name| root.join(name)).filter(is_inner);
+        files.filter_map(|path| Some(FileDigest::on_disk(&path, self.world)?.bytes)).collect()
     }
 
     /// Whether most of the lines that the user had added to the committed file are no longer in it.

@@ -65,14 +65,20 @@ impl<'a> Origins<'a> {
 
     /// The lineage of the content that a file holds now.
     pub fn lineage(&self, newest: FileVersion, world: &World) -> Lineage {
-        let is_new = || self.session.has_made(&newest.path, world);
-        let stamp = world.stamp(&newest.path).filter(|_| is_new());
-        self.lineage_by_stamp(newest, stamp)
+        let (stamp, born) = (world.stamp(&newest.path), world.born(&newest.path));
+        self.lineage_by_stamp(newest, stamp, born)
     }
 
     /// Traces a file's content back through the agent's changes to the content it started from.
-    /// `stamp` is the one that the file had with this content, if the agent may have created the file.
-    pub fn lineage_by_stamp(&self, newest: FileVersion, stamp: Option<Stamp>) -> Lineage {
+    /// `stamp` is the one that the file had with this content, and `born` is when the file was created.
+    pub fn lineage_by_stamp(
+        &self,
+        newest: FileVersion,
+        stamp: Option<Stamp>,
+        born: Option<i64>,
+    ) -> Lineage {
+        // A move or an edit also gives a file a new stamp, so only its birth shows that it is new.
+        let stamp = stamp.filter(|_| born.is_some_and(|time| self.session.was_working_at(time)));
         let is_output = self.session.background_outputs.contains(&path_key(&newest.path));
         if is_output || stamp.is_some_and(|stamp| self.is_unrecorded_creation(&newest, stamp)) {
             return Lineage { versions: vec![newest], is_from_nothing: true };

@@ -84,7 +84,16 @@ pub(super) struct TreeState {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct SeenFile {
     stamp: Stamp,
+    born: Option<i64>,
     copy: Result<SavedFile, OmissionReason>,
+}
+
+/// The latest copy of a file, with what the disk said of the file when the copy was made.
+pub struct LatestCopy {
+    pub file: SavedFile,
+    pub stamp: Stamp,
+    /// When the file was created, if that is known.
+    pub born: Option<i64>,
 }
 
 impl TreeState {
@@ -107,11 +116,11 @@ impl Store {
         state.filter(|state: &TreeState| state.version == VERSION).unwrap_or_default()
     }
 
-    /// The latest copy of each file of this work tree that was uncommitted at the last save, with the
-    /// stamp that the file had then.
-    pub fn latest(&self, root: &Path) -> Vec<(SavedFile, Stamp)> {
-        let files = self.state(root).files.into_values();
-        files.filter_map(|seen| Some((seen.copy.ok()?, seen.stamp))).collect()
+    /// The latest copy of each file of this work tree that was uncommitted at the last save.
+    pub fn latest(&self, root: &Path) -> Vec<LatestCopy> {
+        let latest =
+            |SeenFile { stamp, born, copy }| Some(LatestCopy { file: copy.ok()?, stamp, born });
+        self.state(root).files.into_values().filter_map(latest).collect()
     }
 
     /// Copies what is uncommitted in the work tree. Nothing is written if nothing has changed.
@@ -153,7 +162,8 @@ impl Store {
                     self.copy(root, name, &mut room)?
                 }
             };
-            new.files.insert(stored_name, SeenFile { stamp, copy });
+            let born = privacy.world.born(&root.join(name));
+            new.files.insert(stored_name, SeenFile { stamp, born, copy });
         }
 
         // Work that stays uncommitted is saved anew each day, so that its only save does not expire.

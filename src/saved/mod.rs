@@ -20,7 +20,7 @@ mod uncommitted;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use capture::{FILE_BYTES, Omission, OmissionReason, Privacy};
+pub use capture::{FILE_BYTES, LatestCopy, Omission, OmissionReason, Privacy};
 pub use expiry::{KEPT_DAYS, TOTAL_BYTES};
 use jiff::Timestamp;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};

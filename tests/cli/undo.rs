@@ -81,6 +81,31 @@ fn work_in_a_submodule_or_a_nested_repository_comes_back() {
 }
 
 #[test]
+fn a_file_that_moves_within_or_into_a_nested_repository_is_not_lost() {
+    let scratch = Scratch::new("", FILES);
+    scratch.sh("git clone -q . nested").says(0, "");
+    scratch.write("nested/notes.txt", "precious inside\n");
+    scratch.write("notes.txt", "precious outside\n");
+    let agent = scratch.agent();
+    for script in ["mv nested/notes.txt nested/moved.txt", "mv notes.txt nested/came.txt"] {
+        assert_eq!(run_script(&scratch, &agent, script).notice, "", "{script}");
+    }
+    let answer = run_script(&scratch, &agent, "rm nested/moved.txt");
+    assert!(answer.notice.contains("nested/moved.txt"), "{answer:?}");
+}
+
+#[test]
+fn a_file_in_a_nested_repository_stays_the_users_after_a_script_adds_to_it() {
+    let scratch = Scratch::new("", FILES);
+    scratch.sh("git clone -q . nested").says(0, "");
+    scratch.write("nested/notes.txt", "precious\n");
+    let agent = scratch.agent();
+    assert_eq!(run_script(&scratch, &agent, "echo more >> nested/notes.txt").notice, "");
+    let answer = run_script(&scratch, &agent, "rm nested/notes.txt");
+    assert!(answer.notice.contains("nested/notes.txt"), "{answer:?}");
+}
+
+#[test]
 fn a_loss_inside_an_inner_repository_says_where_to_run_undo() {
     let scratch = Scratch::new("", FILES);
     scratch.sh("git clone -q . 'in ner'").says(0, "");

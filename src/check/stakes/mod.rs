@@ -156,9 +156,14 @@ impl<'a> Survivors<'a> {
         self.origins.lineage(version, self.world)
     }
 
-    /// The lineage of a content that the file no longer holds, and had with this stamp.
-    pub fn lineage_of_saved(&self, version: FileVersion, stamp: Stamp) -> Lineage {
-        self.origins.lineage_by_stamp(version, Some(stamp))
+    /// The lineage of a content that the file no longer holds, and had with this stamp and time of birth.
+    pub fn lineage_of_saved(
+        &self,
+        version: FileVersion,
+        stamp: Stamp,
+        born: Option<i64>,
+    ) -> Lineage {
+        self.origins.lineage_by_stamp(version, Some(stamp), born)
     }
 
     /// The positions of the lineages that the agent did not make from nothing, and of which no version
