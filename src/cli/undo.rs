@@ -42,15 +42,22 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Answer {
     let world = World::live();
+    let paths = arguments
+        .paths
+        .iter()
+        .map(|path| Ok(world.real_entry(&std::path::absolute(path)?)))
+        .collect::<anyhow::Result<Vec<_>>>()?;
+    if let Some(outer) = outer_keeper(&super::root(&world)?, &paths, arguments, &world) {
+        if !arguments.json {
+            say(format_args!("In {}:", shown(&outer)));
+        }
+        std::env::set_current_dir(outer)?;
+    }
     let project = project_despite_mistakes(&world)?;
     let root = &project.root;
     let store =
         Store::of(root).context("copies are saved only in a git repository, and this is none")?;
-    let names = arguments
-        .paths
-        .iter()
-        .map(|path| name_in(root, path, &world))
-        .collect::<anyhow::Result<Vec<_>>>()?;
+    let names = paths.iter().map(|path| name_in(root, path)).collect::<anyhow::Result<Vec<_>>>()?;
     if arguments.list {
         list(&store, arguments, &names, root);
         return Ok(true);
@@ -91,10 +98,38 @@ pub fn run(arguments: &Arguments) -> Answer {
     Ok(true)
 }
 
-/// The path from the work tree's root. The file itself may be gone.
-fn name_in(root: &Path, path: &Path, world: &World) -> anyhow::Result<PathBuf> {
-    let absolute = world.real_entry(&std::path::absolute(path)?);
-    Ok(absolute
+/// The repository around `root` that has the newest of the saves asked for, unless `root` itself has
+/// it. A conversation saves the work in submodules and nested repositories in its own repository.
+fn outer_keeper(
+    root: &Path,
+    paths: &[PathBuf],
+    arguments: &Arguments,
+    world: &World,
+) -> Option<PathBuf> {
+    let is_asked_for = |save: &Save| match &arguments.at {
+        Some(id) => save.id == *id,
+        None => arguments.list || !paths.is_empty() || save.reason == SaveReason::Lost,
+    };
+    let is_wanted = |file: PathBuf| match paths {
+        [] => file.starts_with(root),
+        _ => paths.iter().any(|path| file.starts_with(path)),
+    };
+    let newest_in = |tree: &Path| {
+        let holds_wanted = |save: &Save| {
+            save.destination(tree) == tree
+                && save.files.iter().any(|file| is_wanted(tree.join(file.name.path())))
+        };
+        Some(Store::of(tree)?.saves().filter(is_asked_for).find(holds_wanted)?.time)
+    };
+    let around = |tree: &Path| world.work_tree(tree.parent()?);
+    let outer_trees = std::iter::successors(around(root), |tree| around(tree));
+    let (time, keeper) = outer_trees.filter_map(|tree| Some((newest_in(&tree)?, tree))).max()?;
+    (Some(time) > newest_in(root)).then_some(keeper)
+}
+
+/// The absolute path as a name from the work tree's root. The file itself may be gone.
+fn name_in(root: &Path, path: &Path) -> anyhow::Result<PathBuf> {
+    Ok(path
         .strip_prefix(root)
         .ok()
         .with_context(|| format!("{} lies outside this work tree", path.display()))?

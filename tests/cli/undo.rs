@@ -106,6 +106,22 @@ fn a_file_in_a_nested_repository_stays_the_users_after_a_script_adds_to_it() {
 }
 
 #[test]
+fn undo_in_a_submodule_finds_the_copies_of_the_repository_around_it() {
+    let scratch = Scratch::new("", FILES);
+    scratch.sh(SUBMODULE).says(0, "");
+    scratch.sh("git clone -q ../lib other").says(0, "");
+    scratch.write("sub/a.txt", "a\nprecious\n");
+    let agent = scratch.agent();
+    for undo in ["undo --yes", "undo a.txt --yes"] {
+        run_script(&scratch, &agent, "git -C sub checkout -q .");
+        scratch.sh("cd other && rulebind undo --yes").says(1, "No lost work");
+        scratch.sh("cd sub && rulebind undo --list").says(0, "sub/a.txt");
+        scratch.sh(&format!("cd sub && rulebind {undo}")).says(0, "Brought back 1 file");
+        assert_eq!(scratch.read("sub/a.txt"), "a\nprecious\n");
+    }
+}
+
+#[test]
 fn a_loss_inside_an_inner_repository_says_where_to_run_undo() {
     let scratch = Scratch::new("", FILES);
     scratch.sh("git clone -q . 'in ner'").says(0, "");
