@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Call, Meaning, Role, known};
-use crate::text::{Phrases, Words};
+use crate::text::{Phrases, Words, host};
 
 /// What a command verifies about the code, such as its tests or its types.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -42,8 +42,8 @@ const DRIVING: Words =
     Words("browser playwright chrome puppeteer devtools preview simulator executecode");
 /// An MCP tool with one of these verbs in its name, such as `list_tests`, runs no check.
 const TELLING: Words = Words("list get create add delete update search read");
-/// Parts of a host name which show that a request goes to a local server.
-const LOCAL_HOSTS: Phrases = Phrases("localhost|127.0.0.1|0.0.0.0|local|test");
+/// Parts of a host name, as in `shop.test`, which show that a request goes to a server for development.
+const DEVELOPMENT_HOSTS: Phrases = Phrases("local|test");
 /// Only the first few operands name tasks; the later ones are their arguments.
 const TASKS_READ: usize = 4;
 /// How many of an interpreter's first operands are searched for the name of its script.
@@ -104,9 +104,11 @@ impl Call {
             self.is_own_script().then(|| CheckKind::by_name(self.name()))?
         } else if self.is(Role::Requests) {
             let is_remote = |word: &String| {
-                let host = word.strip_prefix("https://").or(word.strip_prefix("http://"));
-                let host = host.and_then(|rest| rest.split(['/', ':']).next());
-                host.is_some_and(|host| host.contains('.') && !LOCAL_HOSTS.found_in(host))
+                let name = host::name_in(word);
+                Words("http:// https://").open(word)
+                    && name.contains('.')
+                    && !host::is_this_machine(name)
+                    && !DEVELOPMENT_HOSTS.found_in(name)
             };
             (!self.words.iter().any(is_remote)).then_some(Trial)
         } else if self.all().has("--test") {

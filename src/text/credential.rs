@@ -1,6 +1,6 @@
 //! Secrets that have no known shape, and are known by the name that they are stored under.
 
-use super::{Words, secret};
+use super::{Words, host, secret};
 
 /// A name that ends in one of these words holds a secret.
 const SECRET_ENDINGS: Words =
@@ -100,9 +100,9 @@ fn secret_of_setting(setting: &str) -> Option<&str> {
 
 /// The password in an address such as `postgres://me:secret@db/shop`, unless the host is this machine.
 fn password_in_url(line: &str) -> Option<&str> {
-    let (login, host) = line.split_once("://")?.1.split_once('@')?;
+    let (login, server) = line.split_once("://")?.1.split_once('@')?;
     let (user, password) = login.split_once(':').filter(|_| !login.contains(['/', ' ']))?;
-    let is_local = Words("localhost 127.0.0.1").open(host);
+    let is_local = host::is_this_machine(server);
     (!is_local && user != password && !is_placeholder(password)).then_some(password)
 }
 

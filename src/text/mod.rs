@@ -2,6 +2,7 @@
 
 pub mod credential;
 mod encoding;
+pub mod host;
 pub mod pack;
 mod redact;
 pub mod secret;

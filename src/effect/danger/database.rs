@@ -4,15 +4,13 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{
-    DATABASE, Danger, Launch, ROWS, THIS_MACHINE, creation_key, key_within, names_in_address,
-};
+use super::{DATABASE, Danger, Launch, ROWS, creation_key, key_within, names_in_address};
 use crate::effect::tracer::Tracer;
 use crate::program::hazard::{HOSTED_DATABASES, Hazard};
 use crate::program::sql::{self, SqlDialect, SqlStatement, SqlVerb};
 use crate::program::{Call, Meaning, ProgramEffect, SqlOperands, known};
 use crate::source::{Code, Region};
-use crate::text::Words;
+use crate::text::{Words, host};
 
 /// An MCP tool with one of these words in its name, or in its server's, talks to a database.
 const DATABASE_WORDS: Words = Words(
@@ -200,8 +198,8 @@ pub(super) fn of_request(tracer: &mut Tracer, call: &Call) {
         None => call.has_flag("-XPOST -d --data --data-raw --json --post-data"),
     };
     for address in call.typed_args().iter().filter(|_| is_post) {
-        if let [host, .., table] = &names_in_address(address)[..]
-            && THIS_MACHINE.has(host.split(':').next().unwrap_or(host))
+        if let [server, .., table] = &names_in_address(address)[..]
+            && host::is_this_machine(server)
         {
             tracer.create(creation_key(ROWS, &table.replace('-', "_")));
         }

@@ -21,10 +21,7 @@ use crate::program::hazard::{
     self, Deed, Hazard, KnownCommand, PLACE_VARIABLES, PRODUCTION, STAGING,
 };
 use crate::program::{Call, Meaning, Role};
-use crate::text::Words;
-
-/// The host names of this machine.
-const THIS_MACHINE: Words = Words("localhost 127.0.0.1 [::1]");
+use crate::text::{Words, host};
 
 /// The family of names that databases belong to, whichever program makes or drops them.
 pub const DATABASE: &str = "database";
@@ -177,7 +174,7 @@ impl Launch<'_> {
         let is_apart = |place: &&String| {
             let mut words = place.split(|c: char| !c.is_ascii_alphabetic()).map(str::to_lowercase);
             (self.is_remote && self.hosts.contains(place))
-                || (place.contains('.') && !THIS_MACHINE.open(place))
+                || (place.contains('.') && !host::is_this_machine(place))
                 || words.any(|word| PRODUCTION.has(&word) || STAGING.has(&word))
         };
         places.iter().filter(is_apart).map(String::as_str).collect::<Vec<_>>().join(" ")

@@ -1,11 +1,11 @@
 //! Dangers that take two commands, where the output of one goes to the other.
 
-use super::{Danger, THIS_MACHINE, processes};
+use super::{Danger, processes};
 use crate::effect::tracer::Tracer;
 use crate::line::{Invocation, Line};
 use crate::program::hazard::{Deed, Hazard};
 use crate::program::{Meaning, Role, UNKNOWN, Wraps, known};
-use crate::text::Words;
+use crate::text::{Words, host};
 
 /// The commands that kill processes by id.
 const KILLERS: Words = Words("kill Stop-Process");
@@ -39,11 +39,10 @@ pub(in crate::effect) fn of_line(tracer: &mut Tracer, line: &Line) {
 fn is_download(invocation: &Invocation) -> bool {
     let call = &invocation.call;
     let is_web_client = || call.typed_args().iter().any(|word| word.ends_with("Net.WebClient"));
-    let is_local = |word: &String| THIS_MACHINE.open(word.rsplit("://").next().unwrap_or(word));
     let is_saved = || call.all().values(Meaning::Output).iter().any(|file| *file != "-");
     (call.is(Role::Requests) || is_web_client())
         && !is_saved()
-        && !call.typed_args().iter().any(is_local)
+        && !call.typed_args().iter().any(|word| host::is_this_machine(word))
 }
 
 /// The invocations that get the whole output of the one at `step`, with the commands that they wrap.

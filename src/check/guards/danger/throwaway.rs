@@ -10,7 +10,7 @@ use crate::effect::{CONTAINER, DATABASE, Danger, ROWS, SAMPLE_ROWS, creation_key
 use crate::ledger::{Outcome, Run, RunRole};
 use crate::program::hazard::{Hazard, MIGRATION_TABLES, is_shared_process};
 use crate::program::known;
-use crate::text::{Words, find_words};
+use crate::text::{Words, find_words, host};
 
 /// Words that mark a name as that of something made to be thrown away.
 const TEMPORARY: Words = Words("tmp temp temporary scratch throwaway probe");
@@ -20,8 +20,8 @@ const FOR_TESTS: Words =
     Words("tests testing testdb testpypi e2e sandbox minikube k3d localstack verdaccio");
 /// Words that end in `test` but have nothing to do with testing.
 const NO_TESTS: Words = Words("latest contest protest attest greatest fastest shortest");
-/// How the address of a local stand-in for a registry, a cloud or a cluster begins.
-const STAND_INS: Words = Words("localhost 127.0.0.1 kind- docker-desktop");
+/// How the name of a cluster that runs on this machine begins.
+const LOCAL_CLUSTERS: Words = Words("kind- docker-desktop");
 const TEMPORARY_FOLDERS: Words =
     Words("/tmp /var/tmp /private/tmp /var/folders /private/var/folders /dev/shm");
 
@@ -59,7 +59,11 @@ pub fn is_throwaway(facts: &CallFacts, danger: &Danger) -> bool {
                 matches!(hazard, Hazard::DropsData | Hazard::RestoresDump | Hazard::DeletesRows);
             let is_throwaway_place = |place: &String| match is_of_data {
                 true => is_named_for_tests(place) || is_own_database(facts, danger, place),
-                false => is_named_for_tests(place) || STAND_INS.open(place),
+                false => {
+                    is_named_for_tests(place)
+                        || host::is_this_machine(place)
+                        || LOCAL_CLUSTERS.open(place)
+                }
             };
             places.iter().any(is_throwaway_place)
                 || (is_of_data && is_in_own_container(facts, danger))
