@@ -161,6 +161,18 @@ fn what_the_conversation_made_is_its_own_to_drop() {
 }
 
 #[test]
+fn a_database_of_the_same_name_in_another_engine_is_the_users() {
+    let scratch = shop("");
+    let agent = scratch.agent();
+    agent.ran("createdb ledger && psql ledger -c 'CREATE TABLE a (id int)'", 0, "");
+    agent.bash("mysql -e 'DROP DATABASE ledger'").is("ask", "[irreversible");
+    agent.bash("mysql ledger -e 'DROP TABLE a'").is("ask", "[irreversible");
+    agent.bash("mongosh ledger --eval 'db.dropDatabase()'").is("ask", "[irreversible");
+    agent.bash("DATABASE_URL=postgres://localhost/ledger rails db:drop").passes();
+    agent.bash("psql -c 'DROP DATABASE ledger'").passes();
+}
+
+#[test]
 fn a_request_that_failed_holds_through_one_more_prompt() {
     const NO_LOGIN: &str = "npm error code ENEEDAUTH";
     let scratch = shop("");

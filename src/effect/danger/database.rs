@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{DATABASE, Danger, Launch, ROWS, creation_key, key_within, names_in_address};
+use super::{
+    DATABASE, Danger, Launch, ROWS, create_in_engine, creation_key, engine_of, key_within,
+    names_in_address,
+};
 use crate::effect::tracer::Tracer;
 use crate::program::hazard::{HOSTED_DATABASES, Hazard};
 use crate::program::sql::{self, SqlDialect, SqlStatement, SqlVerb};
@@ -46,6 +49,7 @@ struct Connection {
     hosts: Vec<String>,
     /// What becomes the [`Danger::server`].
     server: String,
+    engine: Option<&'static str>,
     database: Vec<String>,
     file: Option<PathBuf>,
 }
@@ -62,6 +66,7 @@ pub(super) fn of_client(tracer: &mut Tracer, launch: &Launch) {
         return;
     }
     let mut connection = connect(tracer, launch, operands);
+    connection.engine = engine_of(call);
     // An address in a variable is known only by the variable's name, which stands as the database.
     let addresses = connection.database.iter().filter(|name| !known(name));
     let places: Vec<_> = connection.hosts.iter().chain(addresses).cloned().collect();
@@ -162,12 +167,14 @@ fn record(tracer: &mut Tracer, statements: &[SqlStatement], connection: &Connect
         let hazard = match verb {
             SqlVerb::Drop | SqlVerb::Truncate | SqlVerb::DeleteAll => Hazard::DropsData,
             SqlVerb::DeleteRows => Hazard::DeletesRows,
-            SqlVerb::Create | SqlVerb::Insert => {
-                let name = names[0].rsplit('.').next().unwrap_or_default();
-                tracer.create(match verb {
-                    SqlVerb::Insert => creation_key(ROWS, name),
-                    _ => key_within(&connection.server, holder(&names[0]).as_deref(), object, name),
-                });
+            SqlVerb::Insert => {
+                tracer.create(creation_key(ROWS, unqualified(&names[0])));
+                continue;
+            }
+            SqlVerb::Create => {
+                let (name, holder) = (unqualified(&names[0]), holder(&names[0]));
+                let key = key_within(&connection.server, holder.as_deref(), object, name);
+                create_in_engine(tracer, key, connection.engine);
                 continue;
             }
         };
@@ -178,6 +185,7 @@ fn record(tracer: &mut Tracer, statements: &[SqlStatement], connection: &Connect
                 targets: Vec::from_iter(parts.pop()),
                 family: (*object).to_owned(),
                 server: connection.server.clone(),
+                engine: connection.engine,
                 database: holder(name),
                 nouns: nouns(hazard, object),
                 places: [places.clone(), parts].concat(),
@@ -187,6 +195,11 @@ fn record(tracer: &mut Tracer, statements: &[SqlStatement], connection: &Connect
             });
         }
     }
+}
+
+/// The name without its schema.
+fn unqualified(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
 }
 
 /// Records that a `POST` to a server on this machine makes rows. By custom the last part of the
@@ -231,6 +244,7 @@ fn of_mongo_script(tracer: &mut Tracer, call: &Call, script: &str, connection: C
             nouns: nouns(*hazard, "collection"),
             places: [connection.hosts, connection.database].concat(),
             server: connection.server,
+            engine: connection.engine,
             ..Danger::new(tracer.step, *hazard, &command)
         });
     }
@@ -262,7 +276,7 @@ pub(in crate::effect) fn of_tool(tracer: &mut Tracer, name: &str, input: &Value)
         hosts: vec![server.to_owned()],
         server: server.to_owned(),
         database: texts(PLACE_KEYS),
-        file: None,
+        ..Connection::default()
     };
     record(tracer, &sql::read(&texts(SCRIPT_KEYS).join("\n;"), dialect), &connection);
 }

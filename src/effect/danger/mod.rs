@@ -18,7 +18,7 @@ use super::exposure::{self, Exposed};
 use super::tracer::Tracer;
 use crate::line::Invocation;
 use crate::program::hazard::{
-    self, Deed, Hazard, KnownCommand, PLACE_VARIABLES, PRODUCTION, STAGING,
+    self, DATABASE_ENGINES, Deed, Hazard, KnownCommand, PLACE_VARIABLES, PRODUCTION, STAGING,
 };
 use crate::program::{Call, Meaning, Role};
 use crate::text::{Words, host};
@@ -57,6 +57,8 @@ pub struct Danger {
     pub places: Vec<String>,
     /// The places that set the server apart from this machine, as one text. It is empty if none does.
     pub server: String,
+    /// The database engine, such as `postgres`, if the program works with only one.
+    pub engine: Option<&'static str>,
     /// The container that the command runs in, with `docker exec` or the like.
     pub container: Option<String>,
     /// The files that are acted on, such as an SQLite database.
@@ -90,6 +92,27 @@ fn key_within(server: &str, database: Option<&str>, family: &str, name: &str) ->
     )
 }
 
+/// The key for the same thing in one database engine, if the engine is known.
+fn key_in_engine(key: String, engine: Option<&str>) -> String {
+    match engine {
+        Some(engine) => format!("{key} in {engine}"),
+        None => key,
+    }
+}
+
+/// Records that the call makes something. A client looks it up with its own engine, and a tool that works
+/// with any engine, such as `rails`, with none.
+fn create_in_engine(tracer: &mut Tracer, key: String, engine: Option<&str>) {
+    if engine.is_some() {
+        tracer.create(key_in_engine(key.clone(), engine));
+    }
+    tracer.create(key);
+}
+
+fn engine_of(call: &Call) -> Option<&'static str> {
+    DATABASE_ENGINES.iter().find(|(_, programs)| programs.has(call.name())).map(|(name, _)| *name)
+}
+
 impl Danger {
     /// The text by which the ledger knows another try at the same act. It must not change.
     pub fn key(&self) -> String {
@@ -98,12 +121,13 @@ impl Danger {
 
     /// The [`creation_key`] of one of the targets.
     pub fn key_of(&self, target: &str) -> String {
-        key_within(&self.server, self.database.as_deref(), &self.family, target)
+        let key = key_within(&self.server, self.database.as_deref(), &self.family, target);
+        key_in_engine(key, self.engine)
     }
 
     /// The [`creation_key`] of a database on the server that the command talks to.
     pub fn key_of_database(&self, name: &str) -> String {
-        key_within(&self.server, None, DATABASE, name)
+        key_in_engine(key_within(&self.server, None, DATABASE, name), self.engine)
     }
 
     pub(super) fn new(step: Option<usize>, hazard: Hazard, command: &str) -> Self {
@@ -116,6 +140,7 @@ impl Danger {
             database: None,
             nouns: Vec::new(),
             server: String::new(),
+            engine: None,
             container: None,
             places: Vec::new(),
             files: Vec::new(),
@@ -235,7 +260,8 @@ fn of_launch(tracer: &mut Tracer, launch: &Launch) {
         Deed::Creates => {
             let server = launch.server_among(&launch.places_with_flags());
             for name in command.targets(call) {
-                tracer.create(key_within(&server, None, family(call, &command), name));
+                let key = key_within(&server, None, family(call, &command), name);
+                create_in_engine(tracer, key, engine_of(call));
             }
         }
         Deed::PrintsSecret if exposure::selects_secret(call) => {
@@ -293,6 +319,7 @@ fn of_command(
         family: family(call, known).to_owned(),
         nouns: nouns.map(Into::into).collect(),
         server: launch.server_among(&places),
+        engine: engine_of(call),
         places,
         is_tentative: call.has_flag("--if-exists"),
         ..Danger::new(step, hazard, &known.words.join(" "))

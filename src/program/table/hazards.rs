@@ -51,6 +51,16 @@ pub const PRODUCTION: Words = Words("prod production prd live");
 pub const STAGING: Words = Words("staging stage uat");
 /// The clients whose databases are never on this machine.
 pub const HOSTED_DATABASES: Words = Words("wrangler turso heroku snow snowsql");
+/// The programs of each database engine. Two engines on one machine may each have a database of the same
+/// name.
+pub const DATABASE_ENGINES: &[(&str, Words)] = &[
+    ("postgres", Words("psql pgcli createdb dropdb pg_restore")),
+    ("mysql", Words("mysql mariadb mycli mysqladmin mariadb-admin")),
+    ("mongodb", Words("mongosh mongo")),
+    ("sqlserver", Words("sqlcmd Invoke-Sqlcmd")),
+    ("clickhouse", Words("clickhouse clickhouse-client")),
+    ("cockroach", Words("cockroach")),
+];
 /// The tables in which migration tools note what they have applied. They hold none of the user's data.
 pub const MIGRATION_TABLES: Words = Words(
     "alembic_version schema_migrations django_migrations _prisma_migrations __drizzle_migrations \
