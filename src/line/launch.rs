@@ -29,7 +29,8 @@ impl Shell<'_> {
             after: passed.clone(),
             background: self.state.background,
             captured: self.state.captured,
-            substituted: self.state.substituted,
+            substitution: self.state.substitution,
+            word_sources: std::mem::take(&mut self.word_sources),
             piped_into: self.state.piped_into,
             feeds: None,
         };

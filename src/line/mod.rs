@@ -42,14 +42,21 @@ pub struct Invocation {
     /// The program's output goes to a pipe, a file or a command substitution, and not straight to
     /// the agent.
     pub captured: bool,
-    /// The program runs inside a command substitution, which takes its output even if `feeds` is set.
-    pub substituted: bool,
+    /// The command substitution that takes the output of the program, or of the pipeline that it is in.
+    pub substitution: Option<SubstitutionId>,
+    /// The command substitutions whose whole output is in the program's words, directly or by way of a
+    /// variable.
+    pub word_sources: Vec<SubstitutionId>,
     /// The program's standard input comes from a pipe.
     pub piped_into: bool,
     /// The invocation that this one is piped into. The field is filled in only once the whole line
     /// has been read.
     pub feeds: Option<usize>,
 }
+
+/// Tells the command substitutions of one line apart.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct SubstitutionId(usize);
 
 impl Invocation {
     /// The value of an environment variable that the command line exports to this invocation.

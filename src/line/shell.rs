@@ -8,7 +8,7 @@ use brush_parser::{ParserOptions, ast};
 
 use super::limits::{self, Limit};
 use super::proof::{Exit, Passed, Reached};
-use super::{Line, LineProblem, Machine, cmd, powershell};
+use super::{Line, LineProblem, Machine, SubstitutionId, cmd, powershell};
 use crate::event::Dialect;
 
 /// A line shorter than this cannot nest deeply enough to need a larger stack.
@@ -57,6 +57,9 @@ pub struct ShellState {
     pub pushed_dirs: Vec<PathBuf>,
     /// The shell variables. An array is stored as one string, with a separator after each item.
     pub variables: HashMap<String, Rc<str>>,
+    /// For each variable that was assigned the output of command substitutions: that value, and the
+    /// substitutions. An entry holds only while the variable still has the very same value.
+    pub variable_sources: HashMap<String, (Rc<str>, Vec<SubstitutionId>)>,
     pub exported: Vec<String>,
     pub functions: HashMap<String, Rc<ast::FunctionBody>>,
     /// The positional parameters: `$1`, `$2` and so on.
@@ -71,7 +74,7 @@ pub struct ShellState {
     pub after_or: bool,
     pub background: bool,
     pub captured: bool,
-    pub substituted: bool,
+    pub substitution: Option<SubstitutionId>,
     pub piped_into: bool,
     pub parent: Option<usize>,
 }
@@ -89,6 +92,10 @@ pub struct Shell<'a> {
     pub continued: Reached,
     /// What has passed when bash's `break` leaves the current loop.
     pub broken: Reached,
+    /// The command substitutions whose output went into the words that are being expanded.
+    pub word_sources: Vec<SubstitutionId>,
+    /// How many command substitutions have been walked.
+    substitutions: usize,
     /// How many folders `**` has entered.
     pub deep_folders: usize,
     /// How deeply the current command is nested.
@@ -113,6 +120,8 @@ impl<'a> Shell<'a> {
             early_exit: Exit::default(),
             continued: None,
             broken: None,
+            word_sources: Vec::new(),
+            substitutions: 0,
             deep_folders: 0,
             depth: 0,
             expanded: 0,
@@ -193,14 +202,22 @@ impl<'a> Shell<'a> {
         }
     }
 
-    /// Runs `body` in a subshell whose output the agent does not see, and returns that output.
-    pub fn capture(&mut self, body: impl FnOnce(&mut Self) -> Exit) -> Option<String> {
+    /// Runs `body` in a subshell whose output the agent does not see, and returns the id of
+    /// this substitution with that output.
+    pub fn capture(
+        &mut self,
+        body: impl FnOnce(&mut Self) -> Exit,
+    ) -> (SubstitutionId, Option<String>) {
+        let id = SubstitutionId(self.substitutions);
+        self.substitutions += 1;
+        let outer_sources = std::mem::take(&mut self.word_sources);
         let exit = self.subshell(|shell| {
             shell.state.captured = true;
-            shell.state.substituted = true;
+            shell.state.substitution = Some(id);
             body(shell)
         });
-        exit.output
+        self.word_sources = outer_sources;
+        (id, exit.output)
     }
 
     pub fn resolve(&self, name: &str) -> PathBuf {

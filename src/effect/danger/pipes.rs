@@ -49,8 +49,10 @@ fn is_download(invocation: &Invocation) -> bool {
 /// The output of a substitution goes to the next command that is read.
 fn consumers(line: &Line, step: usize) -> Vec<&Invocation> {
     let all = &line.invocations;
-    let is_in_same_pipe =
-        |reader: &usize| all.get(*reader).is_some_and(|it| it.substituted == all[step].substituted);
+    let is_in_same_pipe = |reader: &usize| {
+        all.get(*reader)
+            .is_some_and(|it| it.substitution.is_some() == all[step].substitution.is_some())
+    };
     let mut next = all[step].feeds.filter(is_in_same_pipe).unwrap_or(step + 1);
     while let Some(invocation) = all.get(next)
         && (invocation.call.is(Role::PassesInputOn) || invocation.call.name() == "tee")

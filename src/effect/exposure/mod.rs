@@ -6,12 +6,12 @@ mod pipeline;
 use std::path::PathBuf;
 
 pub(super) use files::of_search_tool;
-use pipeline::Pipeline;
+use pipeline::{Pipeline, prints_arguments};
 
 use super::Act;
 use super::tracer::Tracer;
 use crate::line::{Invocation, Line};
-use crate::program::hazard::{PASSING_ON, PRINTERS};
+use crate::program::hazard::PASSING_ON;
 use crate::program::{Call, ProgramEffect, secret_variable_in, variables_in};
 use crate::repo::World;
 use crate::text::{Words, credential};
@@ -141,9 +141,7 @@ fn printed_by(invocation: &Invocation, is_secret: impl Fn(&str) -> bool) -> Opti
             return Some(Exposed::Environment);
         }
         "printenv" => args.iter().map(String::as_str).find(|name| is_secret(name))?,
-        // A precision, as in `printf %.4s`, prints only the start of a value.
-        "printf" if args.first().is_some_and(|format| format.contains("%.")) => return None,
-        name if PRINTERS.has(name) && !call.has_flag("-v") => {
+        _ if prints_arguments(call) => {
             args.iter().flat_map(|word| variables_in(word)).find(|name| is_secret(name))?
         }
         _ => return None,

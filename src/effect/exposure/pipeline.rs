@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::effect::filter;
 use crate::line::Line;
-use crate::program::hazard::PASSING_ON;
+use crate::program::hazard::{PASSING_ON, PRINTERS};
 use crate::program::{Call, Meaning, Role};
 use crate::text::credential;
 
@@ -14,16 +14,27 @@ pub struct Pipeline<'a>(Vec<&'a Call>);
 
 impl<'a> Pipeline<'a> {
     /// The calls that get the output of the invocation at `step`. Returns `None` if the output ends
-    /// in a file or a variable. With no step, the output is a tool's, and goes straight to the agent.
+    /// in a file, or in a command substitution that is never printed. With no step, the output is a
+    /// tool's, and goes straight to the agent.
     pub fn after(line: &'a Line, step: Option<usize>) -> Option<Self> {
         let mut pipeline = Self::default();
         let Some(step) = step else { return Some(pipeline) };
-        let mut last = line.invocations.get(step).filter(|it| !it.substituted)?;
+        let mut last = line.invocations.get(step)?;
         while let Some(next) = last.feeds.and_then(|reader| line.invocations.get(reader)) {
+            // In `echo $(cat a) | wc`, the pipe is that of `echo`.
+            if next.substitution != last.substitution {
+                return None;
+            }
             pipeline.0.push(&next.call);
             last = next;
         }
-        (!last.captured).then_some(pipeline)
+        let is_shown = match last.substitution {
+            Some(id) => line.invocations.iter().any(|it| {
+                it.word_sources.contains(&id) && prints_arguments(&it.call) && !it.captured
+            }),
+            None => !last.captured,
+        };
+        is_shown.then_some(pipeline)
     }
 
     /// What reaches the agent of a known text, after `reader` has printed it. Returns `None` if that
@@ -50,6 +61,14 @@ impl<'a> Pipeline<'a> {
     pub fn may_keep_secrets(&self) -> bool {
         self.0.iter().all(|call| keeps_values(call) || seeks_secrets(call))
     }
+}
+
+/// Whether the call prints its arguments whole, as `echo` does.
+pub fn prints_arguments(call: &Call) -> bool {
+    // A precision, as in `printf %.4s`, prints only the start of a value.
+    let has_precision = call.name() == "printf"
+        && call.typed_args().first().is_some_and(|format| format.contains("%."));
+    PRINTERS.has(call.name()) && !call.has_flag("-v") && !has_precision
 }
 
 /// What the call reveals of a known text. Sorting or encoding the text hides nothing of it.

@@ -1,12 +1,15 @@
 //! From a word as typed to the words a program receives: braces, quotes, variables,
 //! substitutions, splitting and globs.
 
+use std::rc::Rc;
+
 use brush_parser::word::{
     self, Parameter, ParameterExpr, SpecialParameter, TildeExpr, WordPiece, WordPieceWithSource,
 };
 
 use super::qualifiers::split_qualifiers;
 use super::{Shell, cost, depth, expand_braces, try_parse};
+use crate::line::SubstitutionId;
 use crate::line::{Limit, Passed};
 use crate::program::{UNKNOWN, known, unknown_output_of, unknown_value_of};
 
@@ -106,6 +109,16 @@ impl Shell<'_> {
         }
     }
 
+    /// The command substitutions whose output the variable holds.
+    fn sources_of(&self, name: &str) -> Vec<SubstitutionId> {
+        match (self.state.variable_sources.get(name), self.state.variables.get(name)) {
+            (Some((assigned, sources)), Some(value)) if Rc::ptr_eq(assigned, value) => {
+                sources.clone()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// Parses a word with `parse`, and expands its variables and substitutions.
     fn segments<E>(
         &mut self,
@@ -197,7 +210,8 @@ impl Shell<'_> {
 
     /// Walks a command substitution, `$(script)`, and returns its output.
     fn substitute(&mut self, script: &str, passed: &Passed) -> String {
-        let output = self.capture(|shell| shell.bash(script, passed));
+        let (id, output) = self.capture(|shell| shell.bash(script, passed));
+        self.word_sources.push(id);
         output.map_or_else(
             || unknown_output_of(script),
             |output| output.trim_end_matches('\n').into(),
@@ -205,7 +219,7 @@ impl Shell<'_> {
     }
 
     /// Expands `$name`, `$1` or `${name:-default}`. An unset variable or another form is unknown.
-    fn parameter(&self, expression: &ParameterExpr) -> String {
+    fn parameter(&mut self, expression: &ParameterExpr) -> String {
         let (ParameterExpr::Parameter { parameter, indirect: false }
         | ParameterExpr::UseDefaultValues { parameter, indirect: false, .. }
         | ParameterExpr::IndicateErrorIfNullOrUnset { parameter, indirect: false, .. }) =
@@ -214,7 +228,10 @@ impl Shell<'_> {
             return UNKNOWN.into();
         };
         let value = match parameter {
-            Parameter::Named(name) => Some(self.variable(name)),
+            Parameter::Named(name) => {
+                self.word_sources.extend(self.sources_of(name));
+                Some(self.variable(name))
+            }
             Parameter::Positional(number) => {
                 self.state.positional.get((*number as usize).wrapping_sub(1)).cloned()
             }

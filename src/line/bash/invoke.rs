@@ -1,6 +1,7 @@
 //! One simple command: its assignments, redirects and words.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use brush_parser::ast::{
     self, CommandPrefixOrSuffixItem as Item, IoFileRedirectKind as Kind,
@@ -9,9 +10,9 @@ use brush_parser::ast::{
 
 use super::expand::ITEM_SEPARATOR;
 use super::{Shell, cost};
-use crate::line::Redirect;
 use crate::line::launch::Env;
 use crate::line::proof::{Exit, Passed};
+use crate::line::{Redirect, SubstitutionId};
 use crate::program::UNKNOWN;
 
 /// The file descriptor of standard output.
@@ -30,11 +31,14 @@ impl Shell<'_> {
         let mut words = Vec::new();
         let mut env = Env::new();
         let mut redirects = Vec::new();
+        let mut value_sources = Vec::new();
         let first_substitution = self.line.invocations.len();
+        self.word_sources.clear();
         for item in command.prefix.iter().flat_map(|prefix| &prefix.0) {
             match item {
                 Item::AssignmentWord(assignment, _) => {
-                    env.push(self.assignment(assignment, passed))
+                    env.push(self.assignment(assignment, passed));
+                    value_sources.push(std::mem::take(&mut self.word_sources));
                 }
                 Item::IoRedirect(redirect) => redirects.push(redirect),
                 _ => {}
@@ -58,14 +62,29 @@ impl Shell<'_> {
             }
         }
         self.state.noglob = outer_noglob;
+        let word_sources = std::mem::take(&mut self.word_sources);
         self.redirected(&redirects, passed, |shell| {
             if !words.is_empty() {
+                shell.word_sources = word_sources;
                 return shell.invoke(words, env, passed);
             }
-            shell.state.variables.extend(env.into_iter().map(|(name, value)| (name, value.into())));
+            for ((name, value), sources) in env.into_iter().zip(value_sources) {
+                shell.assign(name, value.into(), sources);
+            }
             let may_fail = shell.line.invocations.len() > first_substitution;
             Exit { failure: may_fail.then(|| passed.clone()), ..Exit::passes(Some(passed.clone())) }
         })
+    }
+
+    /// Sets a variable to a value that holds the output of these command substitutions.
+    fn assign(&mut self, name: String, value: Rc<str>, mut sources: Vec<SubstitutionId>) {
+        /// A loop such as `a=$a$a` would otherwise double the list in each round.
+        const MAX_SOURCES: usize = 8;
+        sources.truncate(MAX_SOURCES);
+        if !sources.is_empty() {
+            self.state.variable_sources.insert(name.clone(), (value.clone(), sources));
+        }
+        self.state.variables.insert(name, value);
     }
 
     /// Evaluates an assignment such as `A=1` or `list+=(a b)`, and returns the name and the value.
@@ -99,15 +118,17 @@ impl Shell<'_> {
             return body(self);
         }
         let stdin = self.state.stdin.clone();
-        let captured = self.state.captured;
+        let (captured, substitution) = (self.state.captured, self.state.substitution);
         let outputs: Vec<_> =
             redirects.iter().filter_map(|redirect| self.open(redirect, passed)).collect();
         let diverted = outputs.iter().any(|output| output.takes_stdout);
         self.state.captured |= diverted;
+        self.state.substitution = substitution.filter(|_| !diverted);
         let index = self.line.invocations.len();
         let mut exit = body(self);
         self.state.stdin = stdin;
         self.state.captured = captured;
+        self.state.substitution = substitution;
         for OutputRedirect { path, append, takes_stdout } in outputs {
             let text = if takes_stdout { exit.output.clone() } else { None };
             self.machine.redirect(index, &path, Redirect::Write { text, append });
@@ -148,7 +169,7 @@ impl Shell<'_> {
                 });
             }
             IoRedirect::File(_, _, Target::ProcessSubstitution(_, body)) => {
-                self.capture(|shell| shell.list(&body.list, Some(passed.clone())))
+                self.capture(|shell| shell.list(&body.list, Some(passed.clone()))).1
             }
             IoRedirect::File(..) => return None,
         };
