@@ -9,8 +9,8 @@ use super::pipeline::{Pipeline, shown_by};
 use super::{Exposed, Exposure, printed_in_replay};
 use crate::effect::tracer::Tracer;
 use crate::effect::{Act, Effect, Search, filter};
-use crate::line::{Line, tidy};
-use crate::program::{Call, Meaning};
+use crate::line::{Line, resolve, tidy};
+use crate::program::{Call, Meaning, Role};
 use crate::repo::{relative, shown};
 use crate::source;
 use crate::text::{Words, decoded, secret};
@@ -148,9 +148,12 @@ impl Reading<'_> {
     /// What reaches the agent of the file's text, or `None` if that cannot be worked out.
     fn output(&self, path: &Path, text: &str, is_search: bool) -> Option<String> {
         let Some(reader) = self.reader else { return Some(text.to_owned()) };
-        let mut output = shown_by(reader, text)?;
         let operands = reader.args().operands();
         let files = &operands[usize::from(reader.has_script_operand()).min(operands.len())..];
+        let mut output = match reader.is(Role::PassesInputOn) && files.len() > 1 {
+            true => shown_by(reader, &self.joined(files, path, text))?,
+            false => shown_by(reader, text)?,
+        };
         if reader.name() == "diff" {
             output = self.as_diff(reader, path, &output)?;
         }
@@ -161,6 +164,18 @@ impl Reading<'_> {
             output = filter::one_per_line(output.lines().map(|line| format!("./{name}:{line}")));
         }
         self.pipeline.output(Some(reader), output)
+    }
+
+    /// The texts of the named files in a row, as `cat` joins them. The one at `path` holds `text`. A later
+    /// `head` or `tail` may cut that text off.
+    fn joined(&self, names: &[&str], path: &Path, text: &str) -> String {
+        let real = |name: &&str| self.tracer.world.real(&resolve(self.dir, name));
+        let files: Vec<_> = names.iter().map(real).collect();
+        let Some(at) = files.iter().position(|file| file == path) else { return text.to_owned() };
+        let texts = |files: &[PathBuf]| -> String {
+            files.iter().filter_map(|file| self.tracer.text(file)).collect()
+        };
+        texts(&files[..at]) + text + &texts(&files[at + 1..])
     }
 
     /// The lines of the file that `diff` prints, each with its mark.
