@@ -266,6 +266,12 @@ fn settings_that_git_does_not_hold_may_have_secrets_too() {
     agent.bash("grep alias ~/.zshrc").passes();
     scratch.write("line.local.json", &format!("{{\"port\": 80, \"token\": \"{}\"}}", token()));
     agent.bash("jq . line.local.json | grep port").passes();
+    for command in ["jq -r .token line.local.json", "cat app.local.json | jq '.[\"env\"]'"] {
+        agent.bash(command).is("challenge", "[exposed-secret");
+    }
+    for filter in [".port", ".missing", "keys", "'.token | length'", "-r .token | wc -c"] {
+        agent.bash(&format!("cat line.local.json | jq {filter}")).passes();
+    }
     agent.read("labels.local.json").passes();
     agent.read("shared.json").passes();
 }

@@ -74,9 +74,24 @@ pub fn prints_arguments(call: &Call) -> bool {
 /// What the call reveals of a known text. Sorting or encoding the text hides nothing of it.
 pub fn shown_by(call: &Call, text: &str) -> Option<String> {
     match call.name() {
-        _ if !passes_on(call) => filter::output(call, text),
-        "jq" => serde_json::to_string_pretty(&serde_json::from_str::<Value>(text).ok()?).ok(),
-        _ => Some(text.to_owned()),
+        "jq" => shown_by_jq(call, text),
+        _ if passes_on(call) => Some(text.to_owned()),
+        _ => filter::output(call, text),
+    }
+}
+
+/// What `jq` prints for a filter that is a plain path, such as `.`, `.auth.token` or `.keys[0]["id"]`.
+fn shown_by_jq(call: &Call, text: &str) -> Option<String> {
+    let path = call.args().operands().first().copied().unwrap_or(".");
+    let is_plain = |c: char| c.is_alphanumeric() || "._-[]\"".contains(c);
+    if !path.starts_with('.') || !path.chars().all(is_plain) || path.contains("[]") {
+        return None;
+    }
+    let keys = path.split(['.', '[', ']', '"']).filter(|key| !key.is_empty());
+    let pointer: String = keys.flat_map(|key| ["/", key]).collect();
+    match serde_json::from_str::<Value>(text).ok()?.pointer(&pointer)? {
+        Value::String(value) if call.has_flag("-r --raw-output") => Some(format!("{value}\n")),
+        value => serde_json::to_string_pretty(value).ok(),
     }
 }
 
@@ -93,6 +108,8 @@ fn keeps_whole_lines(call: &Call) -> bool {
 fn passes_on(call: &Call) -> bool {
     match call.name() {
         "jq" | "yq" => call.args().operands().first().is_none_or(|filter| *filter == "."),
+        // With no command, `xargs` echoes its input.
+        "xargs" => call.typed_args().is_empty(),
         "diff" => !call.args().has("-q --brief"),
         name => PASSING_ON.has(name) && !call.has_flag("-o --output"),
     }
