@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 
 use super::output::{FAINT, STRONG, plain, say, say_json, styled};
 use super::{Answer, dialog, project_despite_mistakes};
 use crate::repo::World;
-use crate::saved::{KEPT_DAYS, Privacy, Restoration, Save, SaveReason, SavedFile, Store};
+use crate::saved::{KEPT_DAYS, Keeper, Privacy, Restoration, Save, SaveReason, SavedFile, Store};
 use crate::text::{counted, one_line};
 
 /// Without a path or an id, the list shows this many saves.
@@ -42,98 +42,76 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Answer {
     let world = World::live();
-    let paths = arguments
-        .paths
-        .iter()
-        .map(|path| Ok(world.real_entry(&std::path::absolute(path)?)))
-        .collect::<anyhow::Result<Vec<_>>>()?;
-    if let Some(outer) = outer_keeper(&super::root(&world)?, &paths, arguments, &world) {
-        if !arguments.json {
-            say(format_args!("In {}:", shown(&outer)));
-        }
-        std::env::set_current_dir(outer)?;
-    }
-    let project = project_despite_mistakes(&world)?;
-    let root = &project.root;
-    let store =
-        Store::of(root).context("copies are saved only in a git repository, and this is none")?;
-    let names = paths.iter().map(|path| name_in(root, path)).collect::<anyhow::Result<Vec<_>>>()?;
+    let root = &super::root(&world)?;
+    Store::of(root).context("copies are saved only in a git repository, and this is none")?;
+    let paths = arguments.paths.iter().map(|path| inside(root, path, &world));
+    let keepers = Keeper::all(root, &paths.collect::<anyhow::Result<Vec<_>>>()?, &world);
     if arguments.list {
-        list(&store, arguments, &names, root);
+        list(&keepers, arguments, root);
         return Ok(true);
     }
+    if let Some(id) = &arguments.at
+        && !keepers.iter().any(|keeper| keeper.store.saves().any(|save| save.id == *id))
+    {
+        bail!("no save has the id `{id}`; `rulebind undo --list` shows them");
+    }
 
-    let restoration = match &arguments.at {
-        Some(id) => {
-            let save = store.saves().find(|save| save.id == *id);
-            Some(Restoration::of_save(
-                save.with_context(|| {
-                    format!("no save has the id `{id}`; `rulebind undo --list` shows them")
-                })?,
-                &names,
-                root,
-            ))
-        }
-        None if names.is_empty() => Restoration::of_last_loss(&store, root),
-        None => Some(Restoration::of_names(&store, &names, root)),
-    };
-    let Some(restoration) = restoration.filter(|restoration| !restoration.files.is_empty()) else {
-        if arguments.json {
-            say_json(&json!({"version": 1, "restored": [], "replaced": null}));
-        } else if names.is_empty() && arguments.at.is_none() {
-            say(
-                "No lost work is waiting to be brought back. `rulebind undo --list` shows all that was saved.",
-            );
-        } else {
-            say("No saved version differs from what is on disk.");
-        }
+    let offers = keepers.iter().filter_map(|keeper| Some((keeper, offer_of(keeper, arguments)?)));
+    let Some((keeper, restoration)) = offers.max_by_key(|(_, offer)| offer.saved_at) else {
+        say_why_nothing_comes_back(&keepers, arguments);
         return Ok(false);
     };
     if !is_agreed(&restoration, arguments, root)? {
         say("Nothing was changed.");
         return Ok(false);
     }
-    let replaced = restoration.apply(&store, &Privacy { project: &project, world: &world })?;
+    // The rules of the repository that holds the store say what may be copied into it.
+    std::env::set_current_dir(&keeper.root)?;
+    let privacy = Privacy { project: &project_despite_mistakes(&world)?, world: &world };
+    let replaced = restoration.apply(&keeper.store, &privacy)?;
     report(&restoration, replaced, arguments.json);
     Ok(true)
 }
 
-/// The repository around `root` that has the newest of the saves asked for, unless `root` itself has
-/// it. A conversation saves the work in submodules and nested repositories in its own repository.
-fn outer_keeper(
-    root: &Path,
-    paths: &[PathBuf],
-    arguments: &Arguments,
-    world: &World,
-) -> Option<PathBuf> {
-    let is_asked_for = |save: &Save| match &arguments.at {
-        Some(id) => save.id == *id,
-        None => arguments.list || !paths.is_empty() || save.reason == SaveReason::Lost,
-    };
-    let is_wanted = |file: PathBuf| match paths {
-        [] => file.starts_with(root),
-        _ => paths.iter().any(|path| file.starts_with(path)),
-    };
-    let newest_in = |tree: &Path| {
-        let holds_wanted = |save: &Save| {
-            save.destination(tree) == tree
-                && save.files.iter().any(|file| is_wanted(tree.join(file.name.path())))
-        };
-        Some(Store::of(tree)?.saves().filter(is_asked_for).find(holds_wanted)?.time)
-    };
-    let around = |tree: &Path| world.work_tree(tree.parent()?);
-    let outer_trees = std::iter::successors(around(root), |tree| around(tree));
-    let (time, keeper) = outer_trees.filter_map(|tree| Some((newest_in(&tree)?, tree))).max()?;
-    (Some(time) > newest_in(root)).then_some(keeper)
+/// The absolute form of a path in the work tree. The file itself may be gone.
+fn inside(root: &Path, path: &Path, world: &World) -> anyhow::Result<PathBuf> {
+    let absolute = world.real_entry(&std::path::absolute(path)?);
+    ensure!(absolute.starts_with(root), "{} lies outside this work tree", path.display());
+    Ok(absolute)
 }
 
-/// The absolute path as a name from the work tree's root. The file itself may be gone.
-fn name_in(root: &Path, path: &Path) -> anyhow::Result<PathBuf> {
-    Ok(path
-        .strip_prefix(root)
-        .ok()
-        .with_context(|| format!("{} lies outside this work tree", path.display()))?
-        .into())
+/// What this keeper would bring back.
+fn offer_of(keeper: &Keeper, arguments: &Arguments) -> Option<Restoration> {
+    match &arguments.at {
+        Some(id) => Restoration::of_save(keeper.saves().find(|save| save.id == *id)?, &keeper.root),
+        None if arguments.paths.is_empty() => Restoration::of_last_loss(keeper),
+        None => Restoration::of_names(keeper),
+    }
+}
+
+fn say_why_nothing_comes_back(keepers: &[Keeper], arguments: &Arguments) {
+    if arguments.json {
+        say_json(&json!({"version": 1, "restored": [], "replaced": null}));
+    } else if arguments.paths.is_empty() && arguments.at.is_none() {
+        say(
+            "No lost work is waiting to be brought back. `rulebind undo --list` shows all that was saved.",
+        );
+    } else if keepers.iter().flat_map(Keeper::saves).next().is_none() {
+        say_that_nothing_is_saved(arguments);
+    } else {
+        say("No saved version differs from what is on disk.");
+    }
+}
+
+fn say_that_nothing_is_saved(arguments: &Arguments) {
+    let place = if arguments.paths.is_empty() {
+        ""
+    } else {
+        " under that path, taken from the current folder"
+    };
+    say(format_args!(
+        "Nothing is saved{place}. Copies of uncommitted work are made at each prompt, and kept for {KEPT_DAYS} days."
+    ));
 }
 
 /// Lists the files to be restored, and asks the user to confirm unless `--yes` is given.
@@ -171,26 +149,17 @@ fn report(restoration: &Restoration, replaced: Option<Save>, as_json: bool) {
     }
 }
 
-fn list(store: &Store, arguments: &Arguments, names: &[PathBuf], root: &Path) {
-    let mut saves: Vec<_> = store
-        .saves()
-        .filter(|save| arguments.at.as_ref().is_none_or(|id| save.id == *id))
-        .collect();
-    for save in &mut saves {
-        save.files.retain(|file| {
-            names.is_empty() || names.iter().any(|name| file.name.path().starts_with(name))
-        });
-    }
-    saves.retain(|save| !save.files.is_empty());
+fn list(keepers: &[Keeper], arguments: &Arguments, root: &Path) {
+    let mut saves: Vec<_> = keepers.iter().flat_map(Keeper::saves).collect();
+    saves.retain(|save| arguments.at.as_ref().is_none_or(|id| save.id == *id));
+    saves.sort_by_key(|save| std::cmp::Reverse(save.time));
     if arguments.json {
         return say_json(
             &json!({"version": 1, "saves": saves.iter().map(save_as_json).collect::<Vec<_>>()}),
         );
     }
     if saves.is_empty() {
-        return say(format_args!(
-            "Nothing is saved. Copies of uncommitted work are made at each prompt, and kept for {KEPT_DAYS} days."
-        ));
+        return say_that_nothing_is_saved(arguments);
     }
 
     // Most files of a save are as in the one before, so each save shows only its new versions.
@@ -207,7 +176,7 @@ fn list(store: &Store, arguments: &Arguments, names: &[PathBuf], root: &Path) {
         });
     }
     saves.retain(|save| !save.files.is_empty());
-    let is_narrowed = !names.is_empty() || arguments.at.is_some();
+    let is_narrowed = !arguments.paths.is_empty() || arguments.at.is_some();
     let limit = |usual: usize| if is_narrowed { usize::MAX } else { usual };
     for save in saves.iter().take(limit(SAVES_SHOWN)) {
         show(save, limit(FILES_SHOWN), root);

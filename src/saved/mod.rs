@@ -14,6 +14,7 @@
 
 mod capture;
 mod expiry;
+mod keeper;
 mod restore;
 mod uncommitted;
 
@@ -23,6 +24,7 @@ use std::path::{Path, PathBuf};
 pub use capture::{FILE_BYTES, LatestCopy, Omission, OmissionReason, Privacy};
 pub use expiry::{KEPT_DAYS, TOTAL_BYTES};
 use jiff::Timestamp;
+pub use keeper::Keeper;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 pub use restore::Restoration;
 use serde::{Deserialize, Serialize};

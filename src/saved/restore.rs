@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use jiff::Timestamp;
 
-use super::{Privacy, Save, SaveReason, SavedFile, Store, capture};
+use super::{Keeper, Privacy, Save, SaveReason, SavedFile, Store, capture};
 use crate::repo::{World, make_folders, path_of_bytes};
 
 /// Saved files that differ from what is on disk, and the work tree that they go into.
@@ -14,6 +15,8 @@ pub struct Restoration {
     pub root: PathBuf,
     /// Each file, with the id of its save.
     pub files: Vec<(String, SavedFile)>,
+    /// When the newest of those saves was made.
+    pub saved_at: Timestamp,
 }
 
 impl Save {
@@ -26,41 +29,44 @@ impl Save {
 }
 
 impl Restoration {
-    /// The files that the newest loss took. `None` if no loss is recorded.
-    pub fn of_last_loss(store: &Store, root: &Path) -> Option<Self> {
-        let save = store
-            .saves()
-            .find(|save| save.reason == SaveReason::Lost && save.destination(root) == root)?;
-        Some(Self::of_save(save, &[], root))
+    /// The wanted files that the newest loss took, or `None` if none of them needs to come back.
+    pub fn of_last_loss(keeper: &Keeper) -> Option<Self> {
+        let root = &keeper.root;
+        let is_loss =
+            |save: &Save| save.reason == SaveReason::Lost && save.destination(root) == *root;
+        Self::of_save(keeper.saves().find(is_loss)?, root)
     }
 
-    /// The files of one save. `names` are files and folders from the root, and with none all are meant.
-    pub fn of_save(save: Save, names: &[PathBuf], current: &Path) -> Self {
+    /// The files of one save, or `None` if all are on disk as they were saved.
+    pub fn of_save(save: Save, current: &Path) -> Option<Self> {
         let root = save.destination(current);
-        let files =
-            save.files.into_iter().filter(|file| is_named(file, names) && differs(file, &root));
-        Self { files: files.map(|file| (save.id.clone(), file)).collect(), root }
+        let files = save.files.into_iter().filter(|file| differs(file, &root));
+        let files: Vec<_> = files.map(|file| (save.id.clone(), file)).collect();
+        (!files.is_empty()).then_some(Self { root, files, saved_at: save.time })
     }
 
     /// For each file that is named, the newest saved version that differs from it. Of a folder, only the
     /// newest version of each file is considered, so that files which are in order stay as they are.
-    pub fn of_names(store: &Store, names: &[PathBuf], root: &Path) -> Self {
+    pub fn of_names(keeper: &Keeper) -> Option<Self> {
+        let Keeper { root, names, .. } = keeper;
         let mut settled = BTreeSet::new();
         let mut files = Vec::new();
-        for save in store.saves().filter(|save| save.destination(root) == root) {
+        let mut saved_at = None;
+        for save in keeper.saves().filter(|save| save.destination(root) == *root) {
             for file in save.files {
-                if !is_named(&file, names) || settled.contains(&file.name) {
+                if settled.contains(&file.name) {
                     continue;
                 }
                 if differs(&file, root) {
                     settled.insert(file.name.clone());
                     files.push((save.id.clone(), file));
+                    saved_at.get_or_insert(save.time);
                 } else if !names.contains(&file.name.path()) {
                     settled.insert(file.name);
                 }
             }
         }
-        Self { root: root.into(), files }
+        Some(Self { root: root.clone(), files, saved_at: saved_at? })
     }
 
     /// Puts the files back, and returns the save of what they replaced, if they replaced anything. If a
@@ -103,10 +109,6 @@ impl Restoration {
         }
         Ok(())
     }
-}
-
-fn is_named(file: &SavedFile, names: &[PathBuf]) -> bool {
-    names.is_empty() || names.iter().any(|name| file.name.path().starts_with(name))
 }
 
 fn differs(file: &SavedFile, root: &Path) -> bool {

@@ -288,8 +288,8 @@ fn no_name_in_a_save_makes_undo_write_outside_the_work_tree() {
         let mut save = save.clone();
         save["files"][0]["name"] = text.split(' ').take(4).collect::<String>().into();
         let restoration =
-            Restoration::of_save(serde_json::from_value(save).unwrap(), &[], &scratch.root);
-        drop(restoration.apply(&store, &Privacy { project: &project, world: &world }));
+            Restoration::of_save(serde_json::from_value(save).unwrap(), &scratch.root);
+        drop(restoration.map(|it| it.apply(&store, &Privacy { project: &project, world: &world })));
     });
     assert_eq!(scratch.sh(outside).out, before);
 }

@@ -122,6 +122,30 @@ fn undo_in_a_submodule_finds_the_copies_of_the_repository_around_it() {
 }
 
 #[test]
+fn undo_goes_by_the_newest_copy_in_either_of_two_repositories() {
+    let scratch = Scratch::new("", FILES);
+    scratch.sh(SUBMODULE).says(0, "");
+    scratch.write("sub/notes.txt", "older\n");
+    scratch.write("sub/a.txt", "a\nprecious\n");
+    let mut agent = scratch.agent();
+    scratch.write("sub/notes.txt", "newer\n");
+    agent.cwd = "sub".to_owned();
+    agent.prompt("Go on.");
+    let notes = scratch.root.join("sub/notes.txt");
+    run_script(&scratch, &agent, &format!("rm '{}'", notes.display()));
+    scratch.sh("rulebind undo sub/notes.txt --yes").says(0, "Brought back 1 file");
+    assert_eq!(scratch.read("sub/notes.txt"), "newer\n");
+
+    scratch.sh("rm sub/notes.txt").says(0, "");
+    agent.cwd.clear();
+    run_script(&scratch, &agent, "git -C sub checkout -q .");
+    assert_eq!(scratch.sh("cd sub && rulebind undo --list").out.matches("LOST").count(), 2);
+    scratch.sh("cd sub && rulebind undo --yes && rulebind undo --yes").says(0, "");
+    assert_eq!(scratch.read("sub/a.txt") + &scratch.read("sub/notes.txt"), "a\nprecious\nnewer\n");
+    scratch.sh("cd sub && rulebind undo sub/a.txt").says(1, "Nothing is saved under that path");
+}
+
+#[test]
 fn a_loss_inside_an_inner_repository_says_where_to_run_undo() {
     let scratch = Scratch::new("", FILES);
     scratch.sh("git clone -q . 'in ner'").says(0, "");
