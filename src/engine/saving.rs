@@ -2,7 +2,8 @@
 //! some of the user's.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::time::Duration;
 
 use super::Engine;
 use crate::audit::Decision;
@@ -102,7 +103,11 @@ impl Engine<'_> {
         }
         let trace = effect::trace(&call.tool, &self.event.cwd, self.world);
         touched.retain(|LatestCopy { file, .. }| !is_edited(&root.join(file.name.path()), &trace));
-        let lost = self.lost_among(touched, &store);
+        let mut lost = self.lost_among(touched, &store);
+        if !lost.is_empty() {
+            let moved = self.digests_in_inner_repositories(began);
+            lost.retain(|file| !moved.contains(&file.digest));
+        }
         if lost.is_empty() || !self.is_first_delivery() {
             return;
         }
@@ -152,27 +157,29 @@ impl Engine<'_> {
         };
         let lineages: Vec<_> = files.iter().map(lineage).collect();
         let last_copies = survivors.last_copies(&lineages).into_iter();
-        let mut lost: Vec<_> = last_copies
+        last_copies
             .filter(|&at| self.is_gone(&files[at].file, &lineages[at], store))
             .map(|at| files[at].file.clone())
-            .collect();
-        if !lost.is_empty() {
-            let moved = self.digests_in_inner_repositories();
-            lost.retain(|file| !moved.contains(&file.digest));
-        }
-        lost
+            .collect()
     }
 
-    /// The digests of the uncommitted files in submodules and nested repositories. The ledger's survey
-    /// does not look there, so it misses a file that was moved to such a place.
-    fn digests_in_inner_repositories(&self) -> HashSet<u64> {
-        let root = &self.project.root;
-        let names = Uncommitted::of(root, self.world).into_iter().flat_map(|it| it.names);
-        let is_inner = |path: &PathBuf| {
-            path.parent().and_then(|dir| self.world.work_tree(dir)).as_ref() != Some(root)
-        };
-        let files = names.map(|name| root.join(name)).filter(is_inner);
-        files.filter_map(|path| Some(FileDigest::on_disk(&path, self.world)?.bytes)).collect()
+    /// The digests of the files in submodules and nested repositories that are uncommitted, or were
+    /// committed since `began`. The ledger's survey does not look there, so it misses a file that was
+    /// moved to such a place.
+    fn digests_in_inner_repositories(&self, began: i64) -> HashSet<u64> {
+        let since = format!("--since=@{}", Duration::from_nanos(began.unsigned_abs()).as_secs());
+        let uncommitted = Uncommitted::of(&self.project.root, self.world);
+        let roots = uncommitted.into_iter().flat_map(|it| it.inner_roots);
+        let mut digests = HashSet::new();
+        for git in roots.filter_map(|root| self.world.git(&root)) {
+            let committed = git.names(&["log", &since, "-z", "--name-only", "--format="]);
+            let changed = git.status().into_iter().flat_map(|status| &status.entries);
+            let names =
+                changed.map(|entry| entry.path.clone()).chain(committed.unwrap_or_default());
+            let digest = |name| Some(FileDigest::on_disk(&git.root.join(name), self.world)?.bytes);
+            digests.extend(names.filter_map(digest));
+        }
+        digests
     }
 
     /// Whether most of the lines that the user had added to the committed file are no longer in it.

@@ -131,7 +131,7 @@ impl Store {
         call: Option<&str>,
         privacy: &Privacy,
     ) -> io::Result<Vec<Omission>> {
-        let Uncommitted { ref root, ref names, mut omissions } = uncommitted;
+        let Uncommitted { ref root, ref names, mut omissions, .. } = uncommitted;
         if names.is_empty() && !self.state_file(root).exists() {
             return Ok(omissions);
         }

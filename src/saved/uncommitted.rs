@@ -15,6 +15,8 @@ pub struct Uncommitted {
     pub root: PathBuf,
     /// The paths from the root. The tracked files come first.
     pub names: Vec<PathBuf>,
+    /// The roots of the submodules and nested repositories that were looked into.
+    pub inner_roots: Vec<PathBuf>,
     /// The inner repositories that were not looked into.
     pub(super) omissions: Vec<Omission>,
 }
@@ -25,6 +27,7 @@ impl Uncommitted {
         let (mut tracked, mut untracked, mut omissions) = (Vec::new(), Vec::new(), Vec::new());
         world.git(root)?.status()?;
         let mut folders = VecDeque::from([PathBuf::new()]);
+        let mut inner_roots = Vec::new();
         let mut count = 0;
         while let Some(folder) = folders.pop_front() {
             if count > MAX_INNER_REPOSITORIES {
@@ -39,6 +42,9 @@ impl Uncommitted {
                 omissions.push(Omission { name: folder, reason: OmissionReason::Unreadable });
                 continue;
             };
+            if git.root != root {
+                inner_roots.push(git.root.clone());
+            }
             let mut inner = submodules(git, world);
             for entry in &status.entries {
                 if entry.path.split('/').any(caches::is_tools_own)
@@ -57,7 +63,12 @@ impl Uncommitted {
             let is_separate = |name: &PathBuf| own_folder(&root.join(name)) != own_folder(root);
             folders.extend(inner.iter().map(|name| folder.join(name)).filter(is_separate));
         }
-        Some(Self { root: root.into(), names: [tracked, untracked].concat(), omissions })
+        Some(Self {
+            root: root.into(),
+            names: [tracked, untracked].concat(),
+            inner_roots,
+            omissions,
+        })
     }
 }
 

@@ -86,8 +86,13 @@ fn a_file_that_moves_within_or_into_a_nested_repository_is_not_lost() {
     scratch.sh("git clone -q . nested").says(0, "");
     scratch.write("nested/notes.txt", "precious inside\n");
     scratch.write("notes.txt", "precious outside\n");
+    scratch.write("nested/b.txt", "precious and changed\n");
     let agent = scratch.agent();
-    for script in ["mv nested/notes.txt nested/moved.txt", "mv notes.txt nested/came.txt"] {
+    for script in [
+        "cd nested; mv b.txt c.txt; git add c.txt; git commit -qm move",
+        "mv nested/notes.txt nested/moved.txt",
+        "mv notes.txt nested/came.txt",
+    ] {
         assert_eq!(run_script(&scratch, &agent, script).notice, "", "{script}");
     }
     let answer = run_script(&scratch, &agent, "rm nested/moved.txt");
