@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::effect::filter;
 use crate::line::Line;
 use crate::program::hazard::{PASSING_ON, PRINTERS};
-use crate::program::{Call, Meaning, Role};
+use crate::program::{Call, Meaning, Role, UNKNOWN};
 use crate::text::credential;
 
 /// The calls that an output is piped through, in order.
@@ -17,24 +17,29 @@ impl<'a> Pipeline<'a> {
     /// in a file, or in a command substitution that is never printed. With no step, the output is a
     /// tool's, and goes straight to the agent.
     pub fn after(line: &'a Line, step: Option<usize>) -> Option<Self> {
-        let mut pipeline = Self::default();
-        let Some(step) = step else { return Some(pipeline) };
+        let Some(step) = step else { return Some(Self::default()) };
+        let mut calls = Vec::new();
         let mut last = line.invocations.get(step)?;
         while let Some(next) = last.feeds.and_then(|reader| line.invocations.get(reader)) {
             // In `echo $(cat a) | wc`, the pipe is that of `echo`.
             if next.substitution != last.substitution {
                 return None;
             }
-            pipeline.0.push(&next.call);
+            calls.push(&next.call);
             last = next;
         }
-        let is_shown = match last.substitution {
-            Some(id) => line.invocations.iter().any(|it| {
-                it.word_sources.contains(&id) && prints_arguments(&it.call) && !it.captured
-            }),
-            None => !last.captured,
-        };
-        is_shown.then_some(pipeline)
+        let Some(id) = last.substitution else { return (!last.captured).then_some(Self(calls)) };
+        let printers = line.invocations.iter().enumerate().filter(|(_, it)| {
+            it.word_sources.contains(&id) && prints_arguments(&it.call) && it.substitution.is_none()
+        });
+        // Text around the value would change what a later filter cuts out.
+        let mut onward = printers.filter_map(|(step, printer)| {
+            Self::after(line, Some(step)).filter(|onward| {
+                onward.0.iter().all(|call| passes_on(call)) || echoes_one_value(&printer.call)
+            })
+        });
+        calls.extend(onward.next()?.0);
+        Some(Self(calls))
     }
 
     /// What reaches the agent of a known text, after `reader` has printed it. Returns `None` if that
@@ -66,9 +71,19 @@ impl<'a> Pipeline<'a> {
 /// Whether the call prints its arguments whole, as `echo` does.
 pub fn prints_arguments(call: &Call) -> bool {
     // A precision, as in `printf %.4s`, prints only the start of a value.
-    let has_precision = call.name() == "printf"
-        && call.typed_args().first().is_some_and(|format| format.contains("%."));
-    PRINTERS.has(call.name()) && !call.has_flag("-v") && !has_precision
+    let has_precision = |format: &String| {
+        let mut conversions = format.split('%').skip(1);
+        conversions.any(|it| {
+            it.trim_start_matches(|c: char| c == '-' || c.is_ascii_digit()).starts_with('.')
+        })
+    };
+    let is_cut = call.name() == "printf" && call.typed_args().first().is_some_and(has_precision);
+    PRINTERS.has(call.name()) && !call.has_flag("-v") && !is_cut
+}
+
+/// Whether the call is `echo "$value"`, with no other text.
+fn echoes_one_value(call: &Call) -> bool {
+    call.name() == "echo" && matches!(call.typed_args(), [word] if word.chars().eq([UNKNOWN]))
 }
 
 /// What the call reveals of a known text. Sorting or encoding the text hides nothing of it.
