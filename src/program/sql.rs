@@ -98,6 +98,10 @@ pub fn read(script: &str, dialect: SqlDialect) -> Vec<SqlStatement> {
         } else if words.creates_temporary() {
             temporary.extend(words.statement().into_iter().flat_map(|created| created.names));
         } else if let Some(mut statement) = words.statement() {
+            // In MySQL, `SCHEMA` is another word for `DATABASE`.
+            if dialect == SqlDialect::MySql && statement.object == "schema" {
+                statement.object = "database";
+            }
             statement.names.retain(|name| !temporary.contains(name));
             if !statement.names.is_empty() {
                 statements.push(SqlStatement { database: database.clone(), ..statement });
