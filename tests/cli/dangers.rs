@@ -161,13 +161,24 @@ fn what_the_conversation_made_is_its_own_to_drop() {
 }
 
 #[test]
-fn a_database_of_the_same_name_in_another_engine_is_the_users() {
+fn a_database_of_the_same_name_in_another_engine_or_on_another_host_is_the_users() {
     let scratch = shop("");
     let agent = scratch.agent();
     agent.ran("createdb ledger && psql ledger -c 'CREATE TABLE a (id int)'", 0, "");
     agent.bash("mysql -e 'DROP DATABASE ledger'").is("ask", "[irreversible");
     agent.bash("mysql ledger -e 'DROP TABLE a'").is("ask", "[irreversible");
     agent.bash("mongosh ledger --eval 'db.dropDatabase()'").is("ask", "[irreversible");
+    for elsewhere in [
+        "dropdb -hdb.example.com ledger",
+        "dropdb -h server2 ledger",
+        "PGHOST=server2 dropdb ledger",
+        "psql postgres://server2/ledger -c 'DROP TABLE a'",
+    ] {
+        agent.bash(elsewhere).is("ask", "[irreversible");
+    }
+    agent.bash("dropdb -h /run/postgresql ledger; dropdb -h 127.0.0.1 ledger").passes();
+    agent.bash("createdb -h db far; psql postgres://me@db:5432/far -c 'DROP TABLE a'").passes();
+    agent.bash("mysql -e 'CREATE DATABASE spare; DROP SCHEMA spare'").passes();
     agent.bash("DATABASE_URL=postgres://localhost/ledger rails db:drop").passes();
     agent.bash("psql -c 'DROP DATABASE ledger'").passes();
 }

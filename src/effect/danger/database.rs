@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::{
-    DATABASE, Danger, Launch, ROWS, create_in_engine, creation_key, engine_of, key_within,
+    DATABASE, Danger, HOST_VARIABLES, Launch, ROWS, create_in_engine, creation_key, key_within,
     names_in_address,
 };
 use crate::effect::tracer::Tracer;
@@ -31,8 +31,6 @@ const PLACE_KEYS: Words = Words("database db database_name databasename dbname b
 const INCLUDING_COMMANDS: Words = Words(r"\i \include .read source SOURCE");
 /// The schemas that a name with no schema usually belongs to.
 const DEFAULT_SCHEMAS: Words = Words("public main dbo");
-/// The variables that tell a client which host to connect to.
-const HOST_VARIABLES: Words = Words("PGHOST MYSQL_HOST");
 /// The methods of MongoDB's shell that destroy data, with the hazard of each.
 const MONGO_METHODS: &[(&str, Hazard)] = &[
     (".dropDatabase(", Hazard::DropsData),
@@ -49,7 +47,7 @@ struct Connection {
     hosts: Vec<String>,
     /// What becomes the [`Danger::server`].
     server: String,
-    engine: Option<&'static str>,
+    engine: Option<String>,
     database: Vec<String>,
     file: Option<PathBuf>,
 }
@@ -66,7 +64,7 @@ pub(super) fn of_client(tracer: &mut Tracer, launch: &Launch) {
         return;
     }
     let mut connection = connect(tracer, launch, operands);
-    connection.engine = engine_of(call);
+    connection.engine = launch.engine();
     // An address in a variable is known only by the variable's name, which stands as the database.
     let addresses = connection.database.iter().filter(|name| !known(name));
     let places: Vec<_> = connection.hosts.iter().chain(addresses).cloned().collect();
@@ -174,7 +172,7 @@ fn record(tracer: &mut Tracer, statements: &[SqlStatement], connection: &Connect
             SqlVerb::Create => {
                 let (name, holder) = (unqualified(&names[0]), holder(&names[0]));
                 let key = key_within(&connection.server, holder.as_deref(), object, name);
-                create_in_engine(tracer, key, connection.engine);
+                create_in_engine(tracer, key, connection.engine.as_deref());
                 continue;
             }
         };
@@ -185,7 +183,7 @@ fn record(tracer: &mut Tracer, statements: &[SqlStatement], connection: &Connect
                 targets: Vec::from_iter(parts.pop()),
                 family: (*object).to_owned(),
                 server: connection.server.clone(),
-                engine: connection.engine,
+                engine: connection.engine.clone(),
                 database: holder(name),
                 nouns: nouns(hazard, object),
                 places: [places.clone(), parts].concat(),

@@ -23,6 +23,9 @@ use crate::program::hazard::{
 use crate::program::{Call, Meaning, Role};
 use crate::text::{Words, host};
 
+/// The variables that tell a database's client which host to connect to.
+const HOST_VARIABLES: Words = Words("PGHOST MYSQL_HOST");
+
 /// The family of names that databases belong to, whichever program makes or drops them.
 pub const DATABASE: &str = "database";
 
@@ -57,8 +60,9 @@ pub struct Danger {
     pub places: Vec<String>,
     /// The places that set the server apart from this machine, as one text. It is empty if none does.
     pub server: String,
-    /// The database engine, such as `postgres`, if the program works with only one.
-    pub engine: Option<&'static str>,
+    /// The database engine and its host, such as `postgres at db2`, if the program works with only one
+    /// engine.
+    pub engine: Option<String>,
     /// The container that the command runs in, with `docker exec` or the like.
     pub container: Option<String>,
     /// The files that are acted on, such as an SQLite database.
@@ -109,10 +113,6 @@ fn create_in_engine(tracer: &mut Tracer, key: String, engine: Option<&str>) {
     tracer.create(key);
 }
 
-fn engine_of(call: &Call) -> Option<&'static str> {
-    DATABASE_ENGINES.iter().find(|(_, programs)| programs.has(call.name())).map(|(name, _)| *name)
-}
-
 impl Danger {
     /// The text by which the ledger knows another try at the same act. It must not change.
     pub fn key(&self) -> String {
@@ -122,12 +122,12 @@ impl Danger {
     /// The [`creation_key`] of one of the targets.
     pub fn key_of(&self, target: &str) -> String {
         let key = key_within(&self.server, self.database.as_deref(), &self.family, target);
-        key_in_engine(key, self.engine)
+        key_in_engine(key, self.engine.as_deref())
     }
 
     /// The [`creation_key`] of a database on the server that the command talks to.
     pub fn key_of_database(&self, name: &str) -> String {
-        key_in_engine(key_within(&self.server, None, DATABASE, name), self.engine)
+        key_in_engine(key_within(&self.server, None, DATABASE, name), self.engine.as_deref())
     }
 
     pub(super) fn new(step: Option<usize>, hazard: Hazard, command: &str) -> Self {
@@ -189,7 +189,10 @@ impl Launch<'_> {
     fn places_with_flags(&self) -> Vec<String> {
         let call = &self.invocation.call;
         let addresses = [call.places(), call.all().values(Meaning::Database)].concat();
-        let named = addresses.into_iter().flat_map(names_in_address);
+        // A host that is joined to its flag, as in `-hdb`, is found only by the program's row.
+        let mut hosts = call.all().values(Meaning::Host);
+        hosts.retain(|host| !addresses.contains(host));
+        let named = hosts.into_iter().chain(addresses).flat_map(names_in_address);
         self.places().into_iter().chain(named).collect()
     }
 
@@ -203,6 +206,25 @@ impl Launch<'_> {
                 || words.any(|word| PRODUCTION.has(&word) || STAGING.has(&word))
         };
         places.iter().filter(is_apart).map(String::as_str).collect::<Vec<_>>().join(" ")
+    }
+
+    /// What becomes the [`Danger::engine`].
+    fn engine(&self) -> Option<String> {
+        let call = &self.invocation.call;
+        let (engine, _) =
+            DATABASE_ENGINES.iter().find(|(_, programs)| programs.has(call.name()))?;
+        let mut addresses = call.args().values(Meaning::Host);
+        let names = call.args().values(Meaning::Database).into_iter();
+        let names = names.chain(call.args().operands().first().copied());
+        addresses.extend(names.filter(|name| name.contains("://")));
+        addresses.extend(HOST_VARIABLES.iter().filter_map(|name| self.invocation.variable(name)));
+        // A socket's path and an unknown value have no host's name. Inside a container, a name is
+        // most often that of another container on this machine.
+        let other_host = addresses
+            .into_iter()
+            .map(host::name_in)
+            .find(|name| !name.is_empty() && !host::is_this_machine(name) && self.hosts.is_empty());
+        Some(other_host.map_or((*engine).to_owned(), |name| format!("{engine} at {name}")))
     }
 
     /// The text on standard input. It may come from a file, as in `psql < a.sql`.
@@ -261,7 +283,7 @@ fn of_launch(tracer: &mut Tracer, launch: &Launch) {
             let server = launch.server_among(&launch.places_with_flags());
             for name in command.targets(call) {
                 let key = key_within(&server, None, family(call, &command), name);
-                create_in_engine(tracer, key, engine_of(call));
+                create_in_engine(tracer, key, launch.engine().as_deref());
             }
         }
         Deed::PrintsSecret if exposure::selects_secret(call) => {
@@ -319,7 +341,7 @@ fn of_command(
         family: family(call, known).to_owned(),
         nouns: nouns.map(Into::into).collect(),
         server: launch.server_among(&places),
-        engine: engine_of(call),
+        engine: launch.engine(),
         places,
         is_tentative: call.has_flag("--if-exists"),
         ..Danger::new(step, hazard, &known.words.join(" "))
