@@ -152,8 +152,8 @@ impl Store {
             let is_unchanged = |seen: &&SeenFile| {
                 seen.stamp == stamp && stamp.arrived + CLOCK_TICK < old.looked_at
             };
-            let copy = match old.files.get(&stored_name).filter(is_unchanged).map(|seen| &seen.copy)
-            {
+            let unchanged = old.files.get(&stored_name).filter(is_unchanged);
+            let copy = match unchanged.map(|seen| &seen.copy) {
                 _ if privacy.forbids(&root.join(name)) => Err(OmissionReason::Private),
                 _ if position >= MAX_FILES => Err(OmissionReason::TooMany),
                 Some(copy @ (Ok(_) | Err(OmissionReason::HoldsSecret))) => copy.clone(),
@@ -162,7 +162,8 @@ impl Store {
                     self.copy(root, name, &mut room)?
                 }
             };
-            let born = privacy.world.born(&root.join(name));
+            let born =
+                unchanged.map_or_else(|| privacy.world.born(&root.join(name)), |seen| seen.born);
             new.files.insert(stored_name, SeenFile { stamp, born, copy });
         }
 
