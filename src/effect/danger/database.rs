@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::{
-    DATABASE, Danger, HOST_VARIABLES, Launch, ROWS, create_in_engine, creation_key, key_within,
-    names_in_address,
+    DATABASE, Danger, Launch, ROWS, create_in_engine, creation_key, key_within, names_in_address,
 };
 use crate::effect::tracer::Tracer;
 use crate::program::hazard::{HOSTED_DATABASES, Hazard};
@@ -114,8 +113,7 @@ fn connect(tracer: &mut Tracer, launch: &Launch, operands: SqlOperands) -> Conne
     let args = launch.invocation.call.args();
     let mut connection = Connection { hosts: launch.hosts.to_vec(), ..Connection::default() };
     connection.hosts.extend(args.values(Meaning::Host).into_iter().flat_map(names_in_address));
-    let exported = HOST_VARIABLES.iter().filter_map(|name| launch.invocation.variable(name));
-    connection.hosts.extend(exported.map(Into::into));
+    connection.hosts.extend(launch.exported_hosts().map(Into::into));
     let first_operand = args.operands().first().copied();
     let Some(name) = args.value(Meaning::Database).or(first_operand) else {
         // With no file, SQLite works in memory.

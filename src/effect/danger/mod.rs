@@ -208,6 +208,11 @@ impl Launch<'_> {
         places.iter().filter(is_apart).map(String::as_str).collect::<Vec<_>>().join(" ")
     }
 
+    /// The hosts that the line's variables tell a database's client to connect to.
+    fn exported_hosts(&self) -> impl Iterator<Item = &str> {
+        HOST_VARIABLES.iter().filter_map(|name| self.invocation.variable(name))
+    }
+
     /// What becomes the [`Danger::engine`].
     fn engine(&self) -> Option<String> {
         let call = &self.invocation.call;
@@ -217,7 +222,7 @@ impl Launch<'_> {
         let names = call.args().values(Meaning::Database).into_iter();
         let names = names.chain(call.args().operands().first().copied());
         addresses.extend(names.filter(|name| name.contains("://")));
-        addresses.extend(HOST_VARIABLES.iter().filter_map(|name| self.invocation.variable(name)));
+        addresses.extend(self.exported_hosts());
         // A socket's path and an unknown value have no host's name. Inside a container, a name is
         // most often that of another container on this machine.
         let other_host = addresses
