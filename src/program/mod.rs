@@ -415,6 +415,11 @@ pub fn known(word: &str) -> bool {
     !word.contains(UNKNOWN)
 }
 
+/// Whether the word is one unknown value and nothing else, as `"$(date)"` is.
+pub fn is_one_unknown(word: &str) -> bool {
+    word.chars().eq([UNKNOWN])
+}
+
 /// The names of the variables that hold a database's address.
 const ADDRESS_VARIABLES: Words = Words("*_URL *_URI *_DSN *_DB");
 /// Opens an unknown value that keeps the name of its variable. It starts with [`UNKNOWN`].

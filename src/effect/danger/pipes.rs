@@ -4,7 +4,7 @@ use super::{Danger, processes};
 use crate::effect::tracer::Tracer;
 use crate::line::{Invocation, Line};
 use crate::program::hazard::{Deed, Hazard};
-use crate::program::{Meaning, Role, UNKNOWN, Wraps, known};
+use crate::program::{Meaning, Role, Wraps, is_one_unknown, known};
 use crate::text::{Words, host};
 
 /// The commands that kill processes by id.
@@ -67,7 +67,7 @@ fn consumers(line: &Line, step: usize) -> Vec<&Invocation> {
 /// Whether the invocation runs what it is given, by a pipe or a substitution, as a script.
 fn runs_input(invocation: &Invocation) -> bool {
     let call = &invocation.call;
-    let is_substituted = |word: &String| word.chars().eq([UNKNOWN]);
+    let is_substituted = |word: &String| is_one_unknown(word);
     if EVALUATORS.has(call.name()) {
         return call.typed_args().first().is_none_or(is_substituted);
     }

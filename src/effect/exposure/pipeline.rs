@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::effect::filter;
 use crate::line::Line;
 use crate::program::hazard::{PASSING_ON, PRINTERS};
-use crate::program::{Call, Meaning, Role, UNKNOWN};
+use crate::program::{Call, Meaning, Role, is_one_unknown};
 use crate::text::credential;
 
 /// The calls that an output is piped through, in order.
@@ -83,7 +83,7 @@ pub fn prints_arguments(call: &Call) -> bool {
 
 /// Whether the call is `echo "$value"`, with no other text.
 fn echoes_one_value(call: &Call) -> bool {
-    call.name() == "echo" && matches!(call.typed_args(), [word] if word.chars().eq([UNKNOWN]))
+    call.name() == "echo" && matches!(call.typed_args(), [word] if is_one_unknown(word))
 }
 
 /// What the call reveals of a known text. Sorting or encoding the text hides nothing of it.

@@ -11,7 +11,7 @@ use super::qualifiers::split_qualifiers;
 use super::{Shell, cost, depth, expand_braces, try_parse};
 use crate::line::SubstitutionId;
 use crate::line::{Limit, Passed};
-use crate::program::{UNKNOWN, known, unknown_output_of, unknown_value_of};
+use crate::program::{UNKNOWN, is_one_unknown, known, unknown_output_of, unknown_value_of};
 
 /// Ends each item of an array, which is stored as one string.
 pub(super) const ITEM_SEPARATOR: char = '\u{1f}';
@@ -102,7 +102,7 @@ impl Shell<'_> {
         match self.state.variables.get(name) {
             // For an array, `$name` is the first item in bash but every item in zsh.
             Some(items) if items.contains(ITEM_SEPARATOR) => UNKNOWN.to_string(),
-            Some(value) if value.chars().eq([UNKNOWN]) => unknown_value_of(name),
+            Some(value) if is_one_unknown(value) => unknown_value_of(name),
             Some(value) => value.to_string(),
             None if name == "PWD" => self.state.dir.to_string_lossy().into_owned(),
             None => unknown_value_of(name),
